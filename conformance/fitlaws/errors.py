@@ -1,0 +1,36 @@
+"""The errors that fitlaws raises on purpose. Each message is written for the user, with no traceback."""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+class FitlawsError(Exception):
+    """Something stopped fitlaws from judging: exit status 2."""
+
+
+class SetupError(FitlawsError):
+    """A target could not be found, built or started."""
+
+
+class InputError(FitlawsError):
+    """A file or a setting is unreadable, ambiguous or invalid."""
+
+
+class AdapterError(FitlawsError):
+    """An adapter died, hung or broke the protocol, on `case` if that is known."""
+
+    def __init__(self, message: str, case: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.case = case
+
+
+class Invalid(ValueError):
+    """Data has the wrong shape at `place`, a path such as `tasks[0].id`. Callers add where it came from."""
+
+    def __init__(self, place: str, cause: str) -> None:
+        super().__init__(f"{place}: {cause}" if place else cause)
+
+
+class Refused(Exception):
+    """Raised by a Python adapter when the system's own validation turns the input down."""
