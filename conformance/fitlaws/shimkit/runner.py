@@ -1,0 +1,177 @@
+"""Serve the `ADAPTER` object of a shim file over protocol 1: `python runner.py SHIM.py`.
+
+This script runs in the environment of the system under test, which may be old and has no fitlaws. So it
+keeps to the standard library of Python 3.8, and leaves no folder of ours on `sys.path`, where it could
+shadow the system. A shim reaches the files beside it by relative import: `from . import specs`.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+if __name__ == "__main__" and sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
+    del sys.path[0]
+
+import importlib.util
+import inspect
+import json
+import math
+import numbers
+import traceback
+import types
+from collections.abc import Mapping, Set
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, BinaryIO
+
+PROTOCOL = 1
+PACKAGE = "_fitlaws_shim"
+ERROR_TYPES = {"Refused": "refused", "AdapterError": "adapter"}
+
+
+class AdapterError(Exception):
+    """The request could not be put to the system, or its answer cannot be written."""
+
+
+def encode(value: Any) -> str:
+    """JSON text for a result. The `json` module cannot write a decimal exactly."""
+    if value is None or isinstance(value, (str, bool)):
+        return json.dumps(value)
+    if isinstance(value, (int, float, Decimal, numbers.Real)):
+        return encode_number(value)
+    if isinstance(value, (dict, Mapping)):
+        return "{" + ",".join(encode_member(key, item) for key, item in value.items()) + "}"
+    if isinstance(value, (list, tuple)):
+        return "[" + ",".join(map(encode, value)) + "]"
+    if isinstance(value, Set):
+        return "[" + ",".join(sorted(map(encode, value))) + "]"
+    raise AdapterError(f"the result holds a {type(value).__name__}, which is not plain data")
+
+
+def encode_member(key: Any, value: Any) -> str:
+    if not isinstance(key, str):
+        raise AdapterError(f"the result has the key {key!r}, which is not text")
+    return f"{json.dumps(key)}:{encode(value)}"
+
+
+def encode_number(value: Any) -> str:
+    if isinstance(value, (int, numbers.Integral)):
+        return str(int(value))
+    if isinstance(value, Decimal) and value.is_finite():
+        return str(value)
+    if isinstance(value, Fraction):
+        # A denominator of 2^a * 5^b needs max(a, b) places, which is less than its length in bits.
+        for places in range(value.denominator.bit_length()):
+            scaled = value * 10**places
+            if scaled.denominator == 1:
+                return format(Decimal(f"{scaled.numerator}e-{places}"), "f")
+    if not math.isfinite(value):
+        raise AdapterError(f"the result holds {value}, which is not a JSON number")
+    return repr(float(value))
+
+
+def hello(adapter: Any, protocol: Any) -> dict[str, Any]:
+    if protocol != PROTOCOL:
+        raise AdapterError(f"this adapter speaks protocol {PROTOCOL}, not {protocol}")
+    result = {"name": type(adapter).__name__, "operations": list(adapter.operations)}
+    for field in ("name", "version", "dialect", "cases"):
+        if getattr(adapter, field, None) is not None:
+            result[field] = getattr(adapter, field)
+    return result
+
+
+def call(adapter: Any, fields: dict[str, Any]) -> Any:
+    operation = fields.pop("op", None)
+    if operation == "hello":
+        return hello(adapter, fields.get("protocol"))
+    if operation not in list(adapter.operations) or not hasattr(adapter, operation):
+        raise AdapterError(f"this adapter has no operation {operation!r}")
+    method = getattr(adapter, operation)
+    try:
+        return method(**fields)
+    except TypeError:
+        # A method that cannot take the request is the adapter's fault, not a crash of the system.
+        try:
+            inspect.signature(method).bind(**fields)
+        except TypeError as mismatch:
+            raise AdapterError(f"{operation}() cannot take this request: {mismatch}") from None
+        raise
+
+
+def describe(error: BaseException) -> dict[str, str]:
+    for ancestor in type(error).__mro__:
+        if ancestor.__name__ in ERROR_TYPES:
+            return {"type": ERROR_TYPES[ancestor.__name__], "message": str(error)}
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    code = frames[-1].f_code
+    place = f"{os.path.basename(code.co_filename)}, in {code.co_name}"
+    return {"type": "crash", "message": f"{type(error).__name__}: {error} ({place})"}
+
+
+def parse(line: bytes) -> dict[str, Any]:
+    try:
+        request = json.loads(line, parse_float=Fraction)
+    except ValueError as error:
+        raise AdapterError(f"the request is not JSON: {error}") from None
+    if not isinstance(request, dict):
+        raise AdapterError("the request is not a JSON object")
+    return request
+
+
+def answer(adapter: Any, line: bytes) -> str:
+    request_id = None
+    try:
+        request = parse(line)
+        request_id = request.pop("id", None)
+        return encode({"id": request_id, "result": call(adapter, request)})
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # A system that calls sys.exit() has crashed too.
+        return encode({"id": request_id, "error": describe(error)})
+
+
+def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Keep the wire to ourselves: from here on, the system reads nothing and prints to standard error."""
+    requests = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "wb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return requests, answers
+
+
+def load(path: str) -> Any:
+    """Import the shim as a member of a private package, so that its name cannot clash with the system's."""
+    package = types.ModuleType(PACKAGE)
+    package.__path__ = [os.path.dirname(os.path.abspath(path))]
+    sys.modules[PACKAGE] = package
+    stem = os.path.splitext(os.path.basename(path))[0]
+    spec = importlib.util.spec_from_file_location(f"{PACKAGE}.{stem}", path)
+    if spec is None or spec.loader is None or not os.path.isfile(path):
+        sys.exit(f"{path} is not a Python file")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    if not hasattr(getattr(module, "ADAPTER", None), "operations"):
+        sys.exit(f"{path} must define ADAPTER, an object with an `operations` attribute")
+    return module.ADAPTER
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit("usage: python runner.py SHIM.py")
+    requests, answers = take_standard_streams()
+    adapter = load(sys.argv[1])
+    for line in requests:
+        if line.strip():
+            # Flushed one by one, so that if the system dies, the first unanswered case is the one to blame.
+            answers.write(answer(adapter, line).encode() + b"\n")
+            answers.flush()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (KeyboardInterrupt, BrokenPipeError):
+        os._exit(1)  # Nobody is listening any more.
