@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from attrs import field, frozen
+from attrs import Factory, field, frozen
 
 from fitlaws.errors import SetupError
 from fitlaws.targets._environments import Environment
@@ -60,6 +60,8 @@ class PythonTarget:
     default_version: str
     folder: Path
     setup: Callable[[tuple[int, ...] | None], Setup] = lambda release: Setup()
+    shim_folder: Path = Factory(lambda self: self.folder / "shim", takes_self=True)
+    """Targets for several parts of one system can share their shims' files and their pins."""
 
     def prepare(self, version: str | None, say: Callable[[str], None]) -> Launch:
         if version is None:
@@ -77,7 +79,7 @@ class PythonTarget:
 
     def _release(self, version: str, say: Callable[[str], None]) -> Launch:
         setup = self.setup(_numbers(version))
-        pins = self.folder / "shim" / f"requirements-{version}.txt"
+        pins = self.shim_folder / f"requirements-{version}.txt"
         if pins.is_file():
             requirements = pins.read_text(encoding="utf-8")
         else:
@@ -123,7 +125,7 @@ class PythonTarget:
         return self._launch(python, setup, {"PYTHONPATH": "", "PYTHONHOME": ""})
 
     def _launch(self, python: Path, setup: Setup, env: Mapping[str, str]) -> Launch:
-        argv = (str(python), str(RUNNER), str(self.folder / "shim" / setup.shim))
+        argv = (str(python), str(RUNNER), str(self.shim_folder / setup.shim))
         # Schedulers iterate over sets of names, and a replay must take the same path as the first run.
         return Launch(argv, {"PYTHONHASHSEED": "0", **env, **setup.env})
 
