@@ -1,0 +1,126 @@
+"""What the engine needs to know about an operation. `fitlaws.operations` lists them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Generator, Hashable, Iterable
+from enum import Enum
+from typing import Any, TypeAlias
+
+from attrs import define, field, frozen
+
+from fitlaws.choices import Source
+from fitlaws.dialect import Dialect
+from fitlaws.wire import Case
+
+
+@frozen
+class Failure:
+    """An answer that is an error: `type` is "refused" or "crash"."""
+
+    type: str
+    message: str
+
+
+@frozen
+class Violation:
+    """How a law was broken."""
+
+    symptom: str
+    """One of a few fixed words for this law. It tells faults apart, so it holds no ids or amounts."""
+    detail: str
+    """What was seen and why it is wrong, with this case's values."""
+    expected: Any = None
+    step: int = 0
+    """In a sequence, where it broke. Only the violations of the earliest step are kept."""
+
+
+class Vacuous(Enum):
+    """A law's answer when the case gives it nothing to check. Such a case is not counted as a pass."""
+
+    VACUOUS = "vacuous"
+
+
+VACUOUS = Vacuous.VACUOUS
+
+Ruling: TypeAlias = Violation | Vacuous | None
+Inquiry: TypeAlias = Generator[Case, Any, Ruling]
+"""A law that needs more answers yields each request, and is sent its result or a `Failure`."""
+
+
+@define
+class Trial:
+    """What a law looks at."""
+
+    case: Case
+    answer: Any
+    dialect: Dialect
+    facts: Any = None
+    """The operation's `study` of the other three, made once for all its laws."""
+
+
+def _always(dialect: Dialect) -> None:
+    return None
+
+
+@frozen(eq=False)
+class Law:
+    name: str
+    meaning: str
+    example: str
+    check: Callable[[Trial], Ruling | Inquiry]
+    """Returns None if the law held."""
+    excuse: Callable[[Dialect], str | None] = _always
+    """Why the law does not apply under a dialect, if it does not."""
+
+
+def no_crash(operation: str, example: str) -> Law:
+    """The law that every operation has first. The engine itself breaks it when an answer is a crash."""
+    meaning = "A valid request is answered or cleanly refused, and never crashes the system."
+    return Law(f"{operation}.no-crash", meaning, example, lambda trial: None)
+
+
+def _nothing(*_: Any) -> None:
+    return None
+
+
+@frozen(eq=False, kw_only=True)
+class Operation:
+    name: str
+    laws: tuple[Law, ...]
+    """`no_crash` first, then the most general: a finding is named after the first law that it breaks."""
+    cases: int
+    """How many cases a default check generates."""
+
+    generate: Callable[[Source, Dialect], Case]
+    read: Callable[[Case], Case]
+    """The case with its defaults filled in, or `Invalid`. The shrinker relies on it to drop nonsense."""
+    outside: Callable[[Case, Dialect], str | None] = _nothing
+    """Why a valid case may not be sent under a dialect, if it may not."""
+    check_answer: Callable[[Case, Any, Dialect], object]
+    """Raises `Invalid` if a result has the wrong shape: that is a broken adapter, not a finding."""
+    check_dialect: Callable[[Dialect], object] = _nothing
+    study: Callable[[Case, Any, Dialect], Any] = _nothing
+    judges_refusals: bool = False
+    """Whether laws see a `Failure` of type "refused" as the answer. Otherwise that case is unchecked."""
+    asks: Callable[[Dialect], Collection[str]] = lambda dialect: ()
+    """Further operations that an adapter must have, because this one's laws ask them."""
+
+    traits: Callable[[Case], frozenset[str]]
+    """What is notable in a case. The traits left after shrinking, with the symptom, identify a fault."""
+    loose: frozenset[str] = frozenset()
+    """Traits that come and go among the smallest cases of one fault, and so never mark another."""
+    classes: Callable[[Case], Iterable[str]] = lambda case: ()
+    """Further classes of input, counted beside the traits to show what a run reached."""
+
+    shrinks: Callable[[Case, bool], Iterable[Case]]
+    """Simpler cases, likeliest first; invalid ones are dropped. With False, only small steps that are
+    unlikely to leave one fault for another. With True, leaps too."""
+    exact: bool = True
+    """Whether a mutant can predict a real system's wrong answer, or only which law breaks where."""
+    gist: Callable[[Any], Hashable] = field(default=repr)
+    """What of a wrong result must be equal for a mutant to agree with it."""
+    orders: Callable[[Case], Iterable[Case]] = lambda case: (case,)
+    """The same case in other orders that a system is free to use. A mutant may agree in any of them."""
+
+    describe: Callable[[Case, Any, Violation | None], list[str]]
+    """A case and its answer, which may be a `Failure`, as a few short lines."""

@@ -1,0 +1,108 @@
+"""JSON with exact numbers. In memory a number is an `int` or, if it is not whole, a `Fraction`."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral
+from typing import Any, TypeAlias
+
+import msgspec
+
+Case: TypeAlias = dict[str, Any]
+Number: TypeAlias = int | Fraction
+
+MAX_EXPONENT = 400
+"""Beyond any float. It keeps a number such as 1e999999999 from being written out in full."""
+
+
+def exact(number: Number) -> Number:
+    """The number as an `int` if it is whole."""
+    return number if type(number) is int or number.denominator != 1 else number.numerator
+
+
+def read_number(text: str) -> Number:
+    """The exact value of a decimal numeral."""
+    try:
+        decimal = Decimal(text)
+    except ArithmeticError:
+        raise ValueError(f"the number {text[:40]} is out of range") from None
+    if not decimal.is_finite() or abs(decimal.adjusted()) > MAX_EXPONENT or len(text) > 2 * MAX_EXPONENT:
+        raise ValueError(f"the number {text[:40]} is out of range")
+    return exact(Fraction(decimal))
+
+
+def decimal_places(number: Number) -> int:
+    """How many digits follow the point. A fraction such as 1/3, which no JSON holds, is cut short."""
+    places = 0
+    while 10**places % number.denominator and places < 3 * MAX_EXPONENT:
+        places += 1
+    return places
+
+
+def show_number(number: Number) -> str:
+    places = decimal_places(number)
+    if not places:
+        return str(int(number))
+    digits = str(int(abs(number) * 10**places)).rjust(places + 1, "0")
+    return f"{'-' if number < 0 else ''}{digits[:-places]}.{digits[-places:]}"
+
+
+def _encode_other(value: object) -> msgspec.Raw:
+    if isinstance(value, Fraction):
+        return msgspec.Raw(show_number(value).encode())
+    raise TypeError(f"{type(value).__name__} is not JSON data")
+
+
+encode = msgspec.json.Encoder(enc_hook=_encode_other).encode
+decode = msgspec.json.Decoder(float_hook=read_number).decode
+
+
+def show(value: object, limit: int | None = None) -> str:
+    """One line of JSON, cut to `limit` characters."""
+    text = msgspec.json.format(encode(value), indent=0).decode()
+    return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
+
+
+def pretty(value: object) -> str:
+    """JSON as it is written to files."""
+    return msgspec.json.format(encode(value), indent=1).decode() + "\n"
+
+
+def digest(value: object) -> str:
+    """A short name for a piece of data."""
+    return hashlib.sha256(encode(value)).hexdigest()[:8]
+
+
+def plain(value: Any) -> Any:
+    """A copy of a Python value as it would be after a trip over the wire."""
+    kind = type(value)
+    if kind is str or kind is int or kind is bool or value is None:
+        return value
+    if kind is list:
+        return [plain(item) for item in value]
+    if kind is dict or isinstance(value, Mapping):
+        return {key if type(key) is str else _key(key): plain(item) for key, item in value.items()}
+    if kind is Fraction:
+        return exact(value)
+    if isinstance(value, (float, Decimal)):
+        return read_number(str(value))
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, (set, frozenset)):
+        return sorted((plain(item) for item in value), key=str)
+    if hasattr(value, "tolist"):  # NumPy's scalars and arrays
+        return plain(value.tolist())
+    if isinstance(value, Iterable) and not isinstance(value, (bytes, bytearray)):
+        return [plain(item) for item in value]
+    raise ValueError(f"{kind.__name__} is not plain data")
+
+
+def _key(key: object) -> str:
+    if not isinstance(key, str):
+        raise ValueError(f"the key {key!r} is not text")
+    return str.__str__(key)
