@@ -1,0 +1,33 @@
+"""Volcano's resource, node and GPU accounting."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from fitlaws.targets._go import GoTarget, Upstream
+
+APIS = "volcano.sh/apis"
+
+
+def _pins(upstream: Upstream) -> dict[str, str]:
+    """Since 1.14 the API types lie in a folder that a download leaves out, and are published apart."""
+    if APIS not in upstream.nested or upstream.version is None:
+        return {}
+    if upstream.version in ("v1.15.0", "v1.15.1"):  # the same types, and more module proxies hold them
+        return {APIS: "v1.15.2"}
+    return {APIS: upstream.version}
+
+
+def _tags(upstream: Upstream) -> list[str]:
+    file = upstream.folder / "pkg" / "scheduler" / "api" / "shared_device_pool.go"
+    return ["reservations"] if file.is_file() and b"DeviceReservation" in file.read_bytes() else []
+
+
+TARGET = GoTarget(
+    summary="Volcano: resource comparison, node bookkeeping and whole-GPU accounting",
+    folder=Path(__file__).parent,
+    module="volcano.sh/volcano",
+    default_version="v1.15.1",
+    pins=_pins,
+    tags=_tags,
+)
