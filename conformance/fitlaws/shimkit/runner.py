@@ -66,7 +66,7 @@ def encode_number(value: Any) -> str:
             scaled = value * 10**places
             if scaled.denominator == 1:
                 return format(Decimal(f"{scaled.numerator}e-{places}"), "f")
-    if not math.isfinite(value):
+    if isinstance(value, Decimal) or not math.isfinite(value):
         raise AdapterError(f"the result holds {value}, which is not a JSON number")
     return repr(float(value))
 

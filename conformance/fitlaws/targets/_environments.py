@@ -70,6 +70,8 @@ class Environment:
         shutil.rmtree(folder, ignore_errors=True)
         step = _uv(folder.parent, "venv", "--no-project", "--python", base, folder.name)
         if step.returncode == 0:
+            # The cache may lie inside the user's project. This ends uv's search for that project's overrides.
+            (folder / "pyproject.toml").write_text("[tool.uv]\n", encoding="utf-8")
             (folder / "requirements.txt").write_text(self.requirements, encoding="utf-8")
             step = _uv(folder, "pip", "install", "--python", "bin/python", "-r", "requirements.txt")
         if step.returncode != 0:
@@ -109,7 +111,6 @@ def _is_complete(folder: Path) -> bool:
 
 
 def _uv(cwd: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    """Runs inside the cache, where the settings of the user's own project do not reach."""
     return subprocess.run(
         [find_uv_bin(), "--quiet", "--color=never", "--no-python-downloads", *arguments],
         cwd=cwd,
