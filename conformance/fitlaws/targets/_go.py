@@ -128,10 +128,8 @@ class GoTarget:
         digest = hashlib.sha256(ascii(settings).encode())
         # The target's own Python files hold its hooks, and this file decides how they are used.
         files = [Path(__file__), *sorted(self.folder.glob("*.py"))]
-        files += [*sorted(KIT.rglob("*")), *sorted((self.folder / "shim").rglob("*"))]
-        for file in files:
-            if file.is_file():
-                digest.update(os.fsencode(file.name) + hashlib.sha256(file.read_bytes()).digest())
+        for file in [*files, *_sources(KIT), *_sources(self.folder / "shim")]:
+            digest.update(os.fsencode(file.name) + hashlib.sha256(file.read_bytes()).digest())
         return digest.hexdigest()[:20]
 
     def _flags(self, upstream: Upstream) -> list[str]:
@@ -185,13 +183,16 @@ class GoTarget:
         return work
 
 
+def _sources(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.rglob("*") if file.is_file() and not file.match("*_test.go"))
+
+
 def _copy(folder: Path, to: Path) -> None:
     """Copy contents only: an installed package may be read-only, and the copy must not be."""
-    for file in folder.rglob("*"):
-        if file.is_file():
-            copy = to / file.relative_to(folder)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)
+    for file in _sources(folder):
+        copy = to / file.relative_to(folder)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
 
 
 def _spell(side: str) -> str:
