@@ -1,0 +1,137 @@
+// Each test states what SwarmKit should do, and fails while its fault is there:
+//
+//	go test .
+//
+// The tests use SwarmKit's real store, scheduler and constraint enforcer. This file is their set-up.
+package swarmkit
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/moby/swarmkit/v2/api"
+	"github.com/moby/swarmkit/v2/api/genericresource"
+	"github.com/moby/swarmkit/v2/manager/orchestrator/constraintenforcer"
+	"github.com/moby/swarmkit/v2/manager/scheduler"
+	"github.com/moby/swarmkit/v2/manager/state/store"
+)
+
+const oneCPU = 1e9
+
+// cluster has one node, "node".
+type cluster struct {
+	t     *testing.T
+	store *store.MemoryStore
+	stop  func()
+}
+
+// withCluster runs a scenario on a fake clock, which lets each step wait until the manager is idle.
+func withCluster(t *testing.T, resources *api.Resources, scenario func(*testing.T, *cluster)) {
+	synctest.Test(t, func(t *testing.T) {
+		c := &cluster{t: t, store: store.NewMemoryStore(nil)}
+		defer c.store.Close()
+		c.start()
+		defer func() { c.stop() }()
+		c.change(func(tx store.Tx) error {
+			return store.CreateNode(tx, &api.Node{
+				ID:          "node",
+				Status:      api.NodeStatus{State: api.NodeStatus_READY},
+				Description: &api.NodeDescription{Resources: resources},
+			})
+		})
+		scenario(t, c)
+	})
+}
+
+func (c *cluster) start() {
+	placer, enforcer := scheduler.New(c.store), constraintenforcer.New(c.store)
+	go placer.Run(context.Background())
+	go enforcer.Run()
+	c.stop = func() { placer.Stop(); enforcer.Stop() }
+	time.Sleep(time.Minute)
+}
+
+// restart is what a change of leader does to the scheduler and the enforcer.
+func (c *cluster) restart() {
+	c.stop()
+	c.start()
+}
+
+func (c *cluster) change(write func(store.Tx) error) {
+	if err := c.store.Update(write); err != nil {
+		c.t.Fatal(err)
+	}
+	time.Sleep(time.Minute)
+}
+
+// describe is the node reporting its resources anew.
+func (c *cluster) describe(resources *api.Resources) {
+	c.change(func(tx store.Tx) error {
+		node := store.GetNode(tx, "node")
+		node.Description.Resources = resources
+		return store.UpdateNode(tx, node)
+	})
+}
+
+// submit adds a service and its task. If the scheduler assigns the task, its agent starts it.
+func (c *cluster) submit(id string, reservation *api.Resources, options ...func(*api.Task)) {
+	task := &api.Task{
+		ID:           id,
+		ServiceID:    id,
+		Spec:         api.TaskSpec{Resources: &api.ResourceRequirements{Reservations: reservation}},
+		Status:       api.TaskStatus{State: api.TaskStatePending},
+		DesiredState: api.TaskStateRunning,
+	}
+	for _, option := range options {
+		option(task)
+	}
+	c.change(func(tx store.Tx) error {
+		spec := api.ServiceSpec{Annotations: api.Annotations{Name: id}, Task: task.Spec}
+		if err := store.CreateService(tx, &api.Service{ID: id, Spec: spec}); err != nil {
+			return err
+		}
+		return store.CreateTask(tx, task)
+	})
+	if c.task(id).Status.State == api.TaskStateAssigned {
+		c.report(id, api.TaskStateRunning)
+	}
+}
+
+// report is the agent telling the manager a task's new state.
+func (c *cluster) report(id string, state api.TaskState) {
+	c.change(func(tx store.Tx) error {
+		task := store.GetTask(tx, id)
+		task.Status.State = state
+		return store.UpdateTask(tx, task)
+	})
+}
+
+func (c *cluster) task(id string) (task *api.Task) {
+	c.store.View(func(tx store.ReadTx) { task = store.GetTask(tx, id) })
+	return task
+}
+
+func (c *cluster) state(id string) api.TaskState { return c.task(id).Status.State }
+
+func (c *cluster) holds(id string) []string {
+	return genericresource.EnvFormat(c.task(id).AssignedGenericResources, "DOCKER_RESOURCE")
+}
+
+// given stops a test whose set-up went another way than it assumes.
+func (c *cluster) given(id string, state api.TaskState) {
+	if c.state(id) != state {
+		c.t.Fatalf("set-up: %s is %v, not %v", id, c.state(id), state)
+	}
+}
+
+func cpus(count int64) *api.Resources { return &api.Resources{NanoCPUs: count * oneCPU} }
+
+func gpus(count int64) *api.Resources {
+	return &api.Resources{Generic: []*api.GenericResource{genericresource.NewDiscrete("gpu", count)}}
+}
+
+func namedGPUs(ids ...string) *api.Resources {
+	return &api.Resources{Generic: genericresource.NewSet("gpu", ids...)}
+}
