@@ -5,12 +5,12 @@ Nothing here runs on a timer or a thread, so the cluster has settled exactly whe
 
 from __future__ import annotations
 
+import inspect
 import itertools
 from collections import deque
 from types import SimpleNamespace
 from typing import Any
 
-from dask.task_spec import Task
 from distributed import worker_state_machine as machine
 from distributed.scheduler import Scheduler
 from distributed.worker import Worker
@@ -123,23 +123,24 @@ class Cluster:
 
     async def remove_node(self, name: str) -> None:
         if node := self.nodes.pop(name, None):
-            await self.scheduler.remove_worker(
-                node.contact_address, expected=True, close=False, stimulus_id=self.stimulus()
-            )
+            remove = self.scheduler.remove_worker
+            orderly = known_to(remove, expected=True, safe=True)
+            await remove(node.contact_address, close=False, stimulus_id=self.stimulus(), **orderly)
 
     def submit(self, key: str, resources: dict[str, float]) -> None:
         """The second half of `update_graph`. The first unpickles the graph on another thread."""
-        self.scheduler._create_taskstate_from_graph(
-            dsk={key: Task(key, int)},
+        create = self.scheduler._create_taskstate_from_graph
+        create(
+            dsk={key: machine.ComputeTaskEvent.dummy(key, stimulus_id="").run_spec},
             keys={key},
             ordered={key: 0},
             client=CLIENT,
-            annotations_by_type={},
-            global_annotations={"resources": resources},
+            annotations_by_type={"resources": {key: resources}},
+            global_annotations=None,
             start=next(self.clock),
             submitting_task=None,
-            span_metadata={"collections": []},
             stimulus_id=self.stimulus(),
+            **known_to(create, dependencies={key: set()}, span_metadata={"collections": []}),
         )
 
     def finish(self, key: str) -> None:
@@ -174,6 +175,12 @@ class Cluster:
     async def close(self) -> None:
         """The scheduler was never started, so it has only its delayed clean-up calls to cancel."""
         await self.scheduler._ongoing_background_tasks.stop()
+
+
+def known_to(method: Any, **arguments: Any) -> dict[str, Any]:
+    """Those of `arguments` that `method` takes in this release."""
+    parameters = inspect.signature(method).parameters
+    return {name: value for name, value in arguments.items() if name in parameters}
 
 
 def idle_metrics() -> dict[str, Any]:
