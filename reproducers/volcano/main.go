@@ -1,0 +1,64 @@
+// Faults in Volcano's pkg/scheduler/api. Run one with `go run . NAME`.
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"volcano.sh/volcano/pkg/scheduler/api/devices/nvidia/gpushare"
+)
+
+var reproducers = map[string]func() (reproduced bool, seen string){
+	"thousandths-overflow":    thousandthsOverflow,
+	"float-rounding":          floatRounding,
+	"last-gpu-gone-panics":    lastGPUGonePanics,
+	"sidecar-gpus-not-summed": sidecarGPUsNotSummed,
+}
+
+func main() {
+	if len(os.Args) != 2 || reproducers[os.Args[1]] == nil {
+		fmt.Fprintln(os.Stderr, "name one of", slices.Sorted(maps.Keys(reproducers)))
+		os.Exit(2)
+	}
+	gpushare.GpuNumberEnable = true // deviceshare.GPUNumberEnable in the scheduler's configuration
+	if reproduced, seen := reproducers[os.Args[1]](); reproduced {
+		fmt.Println("REPRODUCED:", seen)
+	} else {
+		fmt.Println("not reproduced:", seen)
+	}
+}
+
+func list(name v1.ResourceName, quantity string) v1.ResourceList {
+	return v1.ResourceList{name: resource.MustParse(quantity)}
+}
+
+func node(resources v1.ResourceList) *v1.Node {
+	resources[v1.ResourcePods] = resource.MustParse("110")
+	return &v1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: "n1"},
+		Status:     v1.NodeStatus{Capacity: resources, Allocatable: resources},
+	}
+}
+
+func gpuNode(cards string) *v1.Node {
+	resources := list(gpushare.VolcanoGPUNumber, cards)
+	resources[gpushare.VolcanoGPUResource] = resource.MustParse("0")
+	return node(resources)
+}
+
+func container(name string, resources v1.ResourceList) v1.Container {
+	return v1.Container{Name: name, Resources: v1.ResourceRequirements{Requests: resources, Limits: resources}}
+}
+
+func pod(resources v1.ResourceList) *v1.Pod {
+	return &v1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "t1", UID: "t1"},
+		Spec:       v1.PodSpec{Containers: []v1.Container{container("main", resources)}},
+		Status:     v1.PodStatus{Phase: v1.PodPending},
+	}
+}

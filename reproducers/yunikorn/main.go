@@ -1,0 +1,23 @@
+// Faults in YuniKorn's core, shown through its public scheduler API. Run one with `go run . NAME`.
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+)
+
+var reproducers = map[string]func(*cluster){
+	"overcommit-blocks-other-nodes": overcommitBlocksOtherNodes,
+	"cluster-total-saturates":       clusterTotalSaturates,
+	"pending-total-saturates":       pendingTotalSaturates,
+}
+
+func main() {
+	if len(os.Args) != 2 || reproducers[os.Args[1]] == nil {
+		fmt.Fprintln(os.Stderr, "name one of", slices.Sorted(maps.Keys(reproducers)))
+		os.Exit(2)
+	}
+	reproducers[os.Args[1]](start())
+}
