@@ -1,0 +1,211 @@
+"""Laws of matching a spec against an offer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterator
+from fractions import Fraction
+from typing import Any
+
+from fitlaws.dialect import Dialect
+from fitlaws.operation import VACUOUS, Failure, Inquiry, Law, Ruling, Trial, Violation, no_crash
+from fitlaws.specs.dialect import SpecDialect, spec_dialect
+from fitlaws.specs.meaning import is_present, meaning, objection
+from fitlaws.specs.neutral import Written
+from fitlaws.specs.spellings import spellings
+from fitlaws.wire import Case, exact, show
+
+
+class Match:
+    """What the specs of a case mean, and what the main route made of them."""
+
+    def __init__(self, case: Case, answer: Any, dialect: Dialect) -> None:
+        self.dialect = spec_dialect(dialect)
+        self.specs: list[Written] = case["specs"]
+        self.offer: Written = case["offer"]
+        self.fits: bool = answer[self.dialect.main_route]
+        self.wanted = [meaning(spec, self.dialect) for spec in self.specs]
+        self.meaningful = all(None not in each.bounds.values() for each in self.wanted)
+
+
+def _ask(specs: list[Written], offer: Written) -> Generator[Case, Any, dict[str, bool] | None]:
+    answer = yield {"op": "match", "specs": specs, "offer": offer}
+    return None if isinstance(answer, Failure) else answer
+
+
+def _verdict(fits: bool) -> str:
+    return "fits" if fits else "does not fit"
+
+
+def is_as_written(trial: Trial) -> Ruling:
+    match: Match = trial.facts
+    if len(match.specs) > 1 or not match.meaningful:
+        return VACUOUS
+    reason = objection(match.wanted[0], match.offer, match.dialect)
+    if match.fits and reason:
+        return Violation(reason[0], f"the offer fits, but its {reason[1]}", False)
+    if not match.fits and not reason:
+        return Violation("turned down", "the offer does not fit, but has all that the spec asks for", True)
+    return None
+
+
+def spellings_agree(trial: Trial) -> Inquiry:
+    match: Match = trial.facts
+    ruling: Ruling = VACUOUS
+    if len(match.specs) > 1 or not match.meaningful:
+        return ruling
+    for word, spelling in spellings(match.specs[0], match.dialect):
+        if (other := (yield from _ask([spelling], match.offer))) is None:
+            continue
+        ruling = None
+        if other[match.dialect.main_route] != match.fits:
+            detail = f"the offer {_verdict(match.fits)}, but {_verdict(not match.fits)} {show(spelling)}"
+            return Violation(word, detail, "the same answer")
+    return ruling
+
+
+def is_monotone(trial: Trial) -> Inquiry:
+    match: Match = trial.facts
+    ruling: Ruling = VACUOUS
+    routes = [route for route in _routes(match) if trial.answer[route]]
+    if not routes or not match.meaningful:
+        return ruling
+    for larger in _larger_offers(match):
+        if (other := (yield from _ask(match.specs, larger))) is None:
+            continue
+        ruling = None
+        for route in routes:
+            if not other[route]:
+                return Violation(route, f"the offer fits by {route}, but {show(larger)} does not", "both fit")
+    return ruling
+
+
+def _routes(match: Match) -> list[str]:
+    return list(match.dialect.routes) if "shares" in match.offer else match.dialect.routes_of("whole")
+
+
+def _larger_offers(match: Match) -> Iterator[Written]:
+    """With a little more, and with the most there can be, of each kind that has no upper bound."""
+    has = match.offer["resources"]
+    little, most = dict(has), dict(has)
+    for name, kind in match.dialect.kinds.items():
+        capped = any(
+            bounds and bounds.high is not None for bounds in (each.bounds[name] for each in match.wanted)
+        )
+        # A first GPU would bring a vendor with it, which is more than more capacity.
+        brings_details = not has.get(name) and match.dialect.details(name)
+        if not capped and not brings_details and is_present(kind, has):
+            step = kind.step * (match.offer.get("shares", 1) if kind.divided else 1)
+            most[name] = exact(kind.most // step * step)
+            little[name] = min(exact(has.get(name, 0) + step), most[name])
+    yield from ({**match.offer, "resources": larger} for larger in (little, most) if larger != has)
+
+
+def routes_agree(trial: Trial) -> Ruling:
+    match: Match = trial.facts
+    main, *others = match.dialect.routes_of("whole")
+    for route in others:
+        if trial.answer[route] != match.fits:
+            detail = f"the offer {_verdict(match.fits)} by {main}, but {_verdict(not match.fits)} by {route}"
+            return Violation(route, detail, "the same answer")
+    return None
+
+
+def shares_agree(trial: Trial) -> Inquiry:
+    match: Match = trial.facts
+    if "shares" not in match.offer:
+        return VACUOUS
+    shares, main = match.offer["shares"], match.dialect.main_route
+    enough = shares if match.fits else None
+    for taken in range(1, shares) if enough is None else ():
+        portion = _portion(match.offer, Fraction(taken, shares), match.dialect)
+        if (other := (yield from _ask(match.specs, portion))) is None:
+            return VACUOUS
+        if other[main]:
+            enough = taken
+            break
+    for route in match.dialect.routes_of("share"):
+        if trial.answer[route] and enough is None:
+            detail = f"the offer fits by {route}, but by {main} no number of its {shares} shares does"
+            return Violation(f"{route} fits", detail, False)
+        if not trial.answer[route] and enough is not None:
+            detail = f"the offer does not fit by {route}, but by {main} {enough} of its {shares} shares do"
+            return Violation(f"{route} does not fit", detail, True)
+    return None
+
+
+def _portion(offer: Written, portion: Fraction, dialect: SpecDialect) -> Written:
+    resources = {
+        name: exact(amount * portion) if dialect.kinds[name].divided else amount
+        for name, amount in offer["resources"].items()
+    }
+    return {"resources": resources, "attributes": offer["attributes"]}
+
+
+def combined_means_both(trial: Trial) -> Inquiry:
+    match: Match = trial.facts
+    if len(match.specs) == 1 or not match.meaningful:
+        return VACUOUS
+    alone = []
+    for spec, wanted in zip(match.specs, match.wanted, strict=True):
+        answer = yield from _ask([spec], match.offer)
+        fits = objection(wanted, match.offer, match.dialect) is None
+        if answer is None or answer[match.dialect.main_route] != fits:
+            return VACUOUS  # Whatever is wrong here needs no second spec.
+        alone.append(fits)
+    if match.fits and not all(alone):
+        return Violation(
+            "fits", f"the offer fits the two combined, but not spec {alone.index(False) + 1}", False
+        )
+    if all(alone) and not match.fits:
+        return Violation("does not fit", "the offer fits each spec, but not the two combined", True)
+    return None
+
+
+def _unless(has: Callable[[SpecDialect], object], reason: str) -> Callable[[Dialect], str | None]:
+    return lambda dialect: None if has(spec_dialect(dialect)) else reason
+
+
+LAWS = (
+    no_crash("match", "An accepted spec with gpu null is matched, and raises nothing."),
+    Law(
+        "match.is-as-written",
+        "An offer fits exactly when its amounts are within the spec's bounds and its attributes are allowed.",
+        "cpu from 2 to 4 fits 4 CPUs, and neither 1 nor 5.",
+        is_as_written,
+    ),
+    Law(
+        "match.spellings-agree",
+        "Specs that mean the same fit the same offers.",
+        "gpu up to 2 fits a machine without GPUs if gpu from 0 to 2 does.",
+        spellings_agree,
+    ),
+    Law(
+        "match.is-monotone",
+        "An offer that fits still fits with more of any kind that has no upper bound.",
+        "If 16 GB will do for at least 8, so will 65,536.",
+        is_monotone,
+    ),
+    Law(
+        "match.routes-agree",
+        "All of a system's routes to matching a whole machine give the same answer.",
+        "A spec that fits a machine on offer fits that machine once it is in the pool.",
+        routes_agree,
+        _unless(
+            lambda dialect: dialect.routes_of("whole")[1:], "the system has one route to a whole machine"
+        ),
+    ),
+    Law(
+        "match.shares-agree",
+        "A shared machine fits exactly when some number of its shares would fit as a whole machine.",
+        "A spec that fits an ARM machine fits that machine split in two.",
+        shares_agree,
+        _unless(lambda dialect: dialect.routes_of("share"), "the system does not share machines"),
+    ),
+    Law(
+        "match.combined-means-both",
+        "Two specs combined fit exactly the offers that each fits.",
+        "cpu from 2 and cpu up to 4 make cpu from 2 to 4.",
+        combined_means_both,
+        _unless(lambda dialect: dialect.combine, "the system does not combine specs"),
+    ),
+)
