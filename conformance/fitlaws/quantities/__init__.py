@@ -1,0 +1,1 @@
+"""What the generator and the laws of `quantity` share. See docs/quantities.md."""
