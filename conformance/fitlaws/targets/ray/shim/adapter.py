@@ -17,6 +17,8 @@ from .wire import Json, bundle, read_dialect
 # Serve logs every placement.
 logging.getLogger("ray.serve").setLevel(logging.WARNING)
 
+CASES = {"history": 1200, "match": 400}
+
 
 def _dialect() -> Json:
     dialect = read_dialect("ray")
@@ -35,6 +37,7 @@ class Serve:
     version = ray.__version__
     operations = ("has_resource", "history", "spec", "match")
     dialect = _dialect()
+    cases = CASES
 
     def has_resource(self, want: Json, available: Json) -> Any:
         return _resources("AvailableNodeResources", available).can_fit(_resources("RequestedResources", want))

@@ -24,6 +24,7 @@ from .wire import AdapterError, Json, bundle, read_dialect
 HAS_LABELS = "label_selectors" in inspect.signature(ResourceRequestUtil.make).parameters
 
 NODE_TYPE = "worker"
+CASES = {"has_resource": 500, "history": 1000}
 
 
 def make_request(resources: dict[str, float], conditions: list[tuple[str, bool, list[str]]]) -> Any:
@@ -106,6 +107,7 @@ class Autoscaler:
     version = ray.__version__
     operations = ("has_resource", "history")
     dialect = _dialect()
+    cases = CASES
 
     def has_resource(self, want: Json, available: Json) -> bool:
         return is_feasible(make_request(bundle(want), []), bundle(available), {})

@@ -28,7 +28,7 @@ class Cluster:
         elif kind == "remove":
             self._remove_node(event["node"])
         elif kind == "submit":
-            self._deploy(event["task"]["id"], replica_config(_deployment_options(event["task"])))
+            self._submit(event["task"])
         elif kind == "finish":
             self._finish(event["task"])
         elif kind == "restart":
@@ -57,14 +57,15 @@ class Cluster:
             if place == node_id:
                 self.controller.stop(name)
 
-    def _deploy(self, name: str, config: Any) -> None:
-        self.configs[name] = config
+    def _submit(self, task: Json) -> None:
+        name = task["id"]
+        self.configs[name] = config = replica_config(_deployment_options(task))
         self.controller.deploy(name, config)
         _, self.requests[name] = start_replica(name, config)
 
     def _finish(self, name: str) -> None:
+        """The deployment stays, scaled down to no replicas."""
         self.controller.stop(name)
-        self.configs.pop(name, None)
         self.requests.pop(name, None)
 
     def _restart(self) -> None:
@@ -72,7 +73,10 @@ class Cluster:
         running = self.controller.running()
         self.controller = Controller(self.nodes)
         for name, config in list(self.configs.items()):
-            self._deploy(name, ReplicaConfig.from_proto_bytes(config.to_proto_bytes()))
+            self.configs[name] = ReplicaConfig.from_proto_bytes(config.to_proto_bytes())
+            self.controller.deploy(name, self.configs[name])
+        for name in self.requests:
+            _, self.requests[name] = start_replica(name, self.configs[name])
         for name, node_id in running.items():
             self.controller.recover(name, node_id)
 
