@@ -19,6 +19,7 @@ from fitlaws.wire import Case, Number, exact
 
 SMALL = (1, 2, 3, 4, 8, 16)
 FRACTIONS = tuple(Fraction(text) for text in ("0.5", "0.25", "1.5", "0.1", "0.9", "0.00001"))
+OPTIONAL = (0, {"min": 0}, {"max": 1}, {"min": 0, "max": 2})
 HUGE = (2**31, 2**53 + 1, 2**63, 10**30)
 
 CHANCES = {
@@ -62,7 +63,10 @@ class SpecWriter:
     def rival(self, request: Written) -> Written:
         """Another request about the things that this one mentions."""
         kinds, attributes = self.dialect.kinds, self.dialect.attributes
-        needs = {name: self.need(kinds[name]) for name in section(request, "resources")}
+        needs = {
+            name: deepcopy(need) if self.source.chance(0.3) else self.need(kinds[name])
+            for name, need in section(request, "resources").items()
+        }
         conditions = {name: self.condition(attributes[name]) for name in section(request, "attributes")}
         return self.section("resources", needs) | self.section("attributes", conditions)
 
@@ -71,7 +75,16 @@ class SpecWriter:
         needs = {name: self.need(kind) for name, kind in kinds if self.source.chance(self.density)}
         attributes = self.dialect.attributes.items()
         conditions = {name: self.condition(each) for name, each in attributes if self.uses("attributes", 0.5)}
+        for name in self.described([*needs, *conditions]):
+            if self.uses("zero", 0.6):
+                needs[name] = deepcopy(self.source.pick(OPTIONAL)) if self.dialect.ranges else 0
         return self.section("resources", needs) | self.section("attributes", conditions)
+
+    def described(self, mentioned: list[str]) -> list[str]:
+        """The kinds that these describe. Describing what one may have none of is a boundary of its own."""
+        return [
+            kind for kind in self.dialect.kinds if any(it in mentioned for it in self.dialect.details(kind))
+        ]
 
     def options(self) -> Written:
         chosen = {

@@ -126,10 +126,10 @@ def shares_agree(trial: Trial) -> Inquiry:
     for route in match.dialect.routes_of("share"):
         if trial.answer[route] and enough is None:
             detail = f"the offer fits by {route}, but by {main} no number of its {shares} shares does"
-            return Violation(f"{route} fits", detail, False)
+            return Violation(route, detail, False)
         if not trial.answer[route] and enough is not None:
             detail = f"the offer does not fit by {route}, but by {main} {enough} of its {shares} shares do"
-            return Violation(f"{route} does not fit", detail, True)
+            return Violation(route, detail, True)
     return None
 
 
@@ -168,16 +168,16 @@ def _unless(has: Callable[[SpecDialect], object], reason: str) -> Callable[[Dial
 LAWS = (
     no_crash("match", "An accepted spec with gpu null is matched, and raises nothing."),
     Law(
-        "match.is-as-written",
-        "An offer fits exactly when its amounts are within the spec's bounds and its attributes are allowed.",
-        "cpu from 2 to 4 fits 4 CPUs, and neither 1 nor 5.",
-        is_as_written,
-    ),
-    Law(
         "match.spellings-agree",
         "Specs that mean the same fit the same offers.",
         "gpu up to 2 fits a machine without GPUs if gpu from 0 to 2 does.",
         spellings_agree,
+    ),
+    Law(
+        "match.is-as-written",
+        "An offer fits exactly when its amounts are within the spec's bounds and its attributes are allowed.",
+        "cpu from 2 to 4 fits 4 CPUs, and neither 1 nor 5.",
+        is_as_written,
     ),
     Law(
         "match.is-monotone",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from attrs import fields_dict, frozen
@@ -12,7 +12,7 @@ from fitlaws import shape
 from fitlaws.dialect import Dialect
 from fitlaws.errors import Invalid
 from fitlaws.specs import neutral
-from fitlaws.wire import Number
+from fitlaws.wire import Number, show_number
 
 ODDITIES = ("null", "empty", "zero", "negative", "non-finite", "inexact", "huge", "inverted")
 FEATURES = (*ODDITIES, "attributes", "options", "groups", "both-levels")
@@ -64,8 +64,12 @@ class SpecDialect:
 
     def details(self, kind: str) -> list[str]:
         """The kinds and attributes that describe `kind`."""
-        described: dict[str, Kind | Attribute] = {**self.kinds, **self.attributes}
-        return [name for name, detail in described.items() if detail.of == kind]
+        return self._details[kind]
+
+    @cached_property
+    def _details(self) -> dict[str, list[str]]:
+        named: dict[str, Kind | Attribute] = {**self.kinds, **self.attributes}
+        return {kind: [name for name, detail in named.items() if detail.of == kind] for kind in self.kinds}
 
 
 @lru_cache(maxsize=64)
@@ -100,6 +104,9 @@ def _check_together(chosen: SpecDialect) -> None:
         raise Invalid("dialect.spec.routes", "the first route must be a 'whole' one")
     if both := chosen.accepts & chosen.refuses:
         raise Invalid("dialect.spec.refuses", f"{min(both)!r} is in 'accepts' too")
+    for name, kind in chosen.kinds.items():
+        _check_default(kind.default, kind, chosen, f"dialect.spec.kinds.{name}.default")
+        _check_default(kind.implied, kind, chosen, f"dialect.spec.kinds.{name}.implied")
     shape.distinct([*chosen.kinds, *chosen.attributes], "dialect.spec.attributes")
     independent = [name for name, kind in chosen.kinds.items() if kind.of is None]
     tables: dict[str, Mapping[str, Kind | Attribute]] = {
@@ -110,6 +117,15 @@ def _check_together(chosen: SpecDialect) -> None:
         for name, entry in entries.items():
             if entry.of is not None:
                 shape.one_of(entry.of, f"dialect.spec.{table}.{name}.of", independent)
+
+
+def _check_default(need: Any, kind: Kind, chosen: SpecDialect, place: str) -> None:
+    """Laws write defaults out, so each must be a need that can be sent."""
+    if isinstance(need, dict) and not chosen.ranges:
+        raise Invalid(place, "a range needs 'ranges'")
+    for amount in neutral.amounts(need):
+        if amount % kind.step or amount > kind.most:
+            raise Invalid(place, f"{show_number(amount)} is no amount that 'step' and 'most' allow")
 
 
 def _read_kind(value: Any, place: str) -> Kind:
