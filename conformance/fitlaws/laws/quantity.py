@@ -131,7 +131,8 @@ def _round_trip(trial: Trial) -> Ruling:
                 "unreadable", f"{term.text} is printed as {term.printed!r}, which is no quantity."
             )
         again = right_counts(reading.value * 10 ** trial.case["places"], facts.notation)
-        if not again & (term.right - {None}):
+        # Printing a count that is wrong already is the other laws' matter.
+        if not again & ({term.count, *term.right} - {None}):
             detail = f"{term.text} is printed as {term.printed}, which reads back as {_either(again)}."
             return Violation("changed", detail, _either(term.right))
     return None if accepted else VACUOUS
@@ -181,6 +182,13 @@ LAWS = (
         _unless(_can_be_inexact, "the notation cannot write a part of a unit"),
     ),
     Law(
+        "quantity.round-trip",
+        "What the system prints for a quantity reads back as the same count.",
+        "`2000E` is not printed as `2`.",
+        _round_trip,
+        _unless(lambda notation: notation.print, "the system does not print quantities"),
+    ),
+    Law(
         "quantity.limit",
         "A text beyond the limit is refused, or gives the limit, as the dialect says; it never wraps.",
         "`50E` is not 0, and not negative.",
@@ -203,13 +211,6 @@ LAWS = (
         "A larger amount never gives a smaller count.",
         "`10E` does not count as less than `9E`.",
         _monotone,
-    ),
-    Law(
-        "quantity.round-trip",
-        "What the system prints for a quantity reads back as the same count.",
-        "`2000E` is not printed as `2`.",
-        _round_trip,
-        _unless(lambda notation: notation.print, "the system does not print quantities"),
     ),
     Law(
         "quantity.sum",
