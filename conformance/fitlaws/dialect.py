@@ -33,6 +33,10 @@ def _positive(value: Any, place: str) -> int:
     return shape.whole(value, place, least=1)
 
 
+def _texts(value: Any, place: str) -> tuple[str, ...]:
+    return tuple(shape.texts(value, place))
+
+
 def _absent(value: Any, place: str) -> Number | str:
     return shape.one_of(value, place, ["unlimited"]) if isinstance(value, str) else shape.number(value, place)
 
@@ -49,7 +53,7 @@ class Dialect:
 
     labels: bool = _choice(False, shape.flag)
     label_case: str = _one_of("exact", "ignored")
-    label_keys: tuple[str, ...] = _choice((), lambda value, place: tuple(shape.texts(value, place)))
+    label_keys: tuple[str, ...] = _choice((), _texts)
     availability: tuple[str, ...] = _some_of("pause", "drain")
     states: tuple[str, ...] = _some_of("pending", "starting", "failed")
     parts: tuple[str, ...] = _some_of("main", "init", "sidecar", "overhead")
@@ -58,6 +62,7 @@ class Dialect:
     health: bool = _choice(False, shape.flag)
 
     max_nodes: int | None = _choice(None, _positive)
+    device_kinds: tuple[str, ...] = _choice((), _texts)
     assignments: bool = _choice(True, shape.flag)
     finish: bool = _choice(True, shape.flag)
     restart: bool = _choice(True, shape.flag)
@@ -94,4 +99,6 @@ def read_dialect(declared: Mapping[str, Any] | None, operation: str) -> Dialect:
 
 
 def _read(choices: Mapping[str, Any], place: str) -> dict[str, Any]:
-    return {key: _READERS[key](value, f"{place}.{key}") for key, value in choices.items() if value is not None}
+    return {
+        key: _READERS[key](value, f"{place}.{key}") for key, value in choices.items() if value is not None
+    }

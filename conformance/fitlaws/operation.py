@@ -107,6 +107,8 @@ class Operation:
 
     traits: Callable[[Case], frozenset[str]]
     """What is notable in a case. The traits left after shrinking, with the symptom, identify a fault."""
+    seen: Callable[[Case, Any], frozenset[str]] = lambda case, answer: frozenset()
+    """Further traits that only the result shows."""
     loose: frozenset[str] = frozenset()
     """Traits that come and go among the smallest cases of one fault, and so never mark another."""
     classes: Callable[[Case], Iterable[str]] = lambda case: ()
@@ -121,6 +123,10 @@ class Operation:
     """What of a wrong result must be equal for a mutant to agree with it."""
     orders: Callable[[Case], Iterable[Case]] = lambda case: (case,)
     """The same case in other orders that a system is free to use. A mutant may agree in any of them."""
+
+    contains: Callable[[Trial, Violation], Iterable[tuple[Case, Any]]] = lambda trial, violation: ()
+    """Simpler requests inside a failing case, each with the result that would account for the failure, or
+    with None if any wrong result would. The failure then belongs to the finding of that request."""
 
     describe: Callable[[Case, Any, Violation | None], list[str]]
     """A case and its answer, which may be a `Failure`, as a few short lines."""

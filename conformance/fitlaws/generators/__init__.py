@@ -1,0 +1,1 @@
+"""Generators of valid cases, each written once against `fitlaws.choices.Source`."""

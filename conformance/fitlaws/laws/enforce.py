@@ -1,0 +1,187 @@
+"""Laws of `enforce`. They accept every choice of victims that leaves a node full enough but not too full."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from fitlaws.dialect import Dialect
+from fitlaws.laws.arithmetic import Data, broken_constraint, is_active, overload, usable, why_it_fits
+from fitlaws.operation import VACUOUS, Failure, Inquiry, Law, Ruling, Trial, Violation, no_crash
+from fitlaws.wire import Case
+
+HOLDING = ("running", "starting")
+
+
+class Outcome:
+    """A node's tasks, sorted by what the enforcer did with them."""
+
+    def __init__(self, case: Case, answer: Any, dialect: Dialect) -> None:
+        self.node: Data = case["node"]
+        self.dialect = dialect
+        self.active = is_active(self.node)
+        self.named = set(answer)
+        self.live = [task for task in case["tasks"] if task["state"] in HOLDING]
+        self.idle = [task for task in case["tasks"] if task["state"] not in HOLDING]
+        self.victims = [task for task in self.live if task["id"] in self.named]
+        self.survivors = [task for task in self.live if task["id"] not in self.named]
+        self.held = [task["assignment"] for task in self.survivors]
+        self.overload = overload(self.node, self.held, dialect)
+
+    def could_have_stayed(self) -> Data | None:
+        for task in self.victims:
+            fits = not overload(self.node, [*self.held, task["assignment"]], self.dialect)
+            if fits and not broken_constraint(task, self.node, self.dialect):
+                return task
+        return None
+
+
+def names_its_tasks(trial: Trial) -> Ruling:
+    strangers = trial.facts.named.difference(task["id"] for task in trial.case["tasks"])
+    if strangers:
+        return Violation(
+            "unknown-task", f"evicted {min(strangers)}, which is not on the node", "its own tasks"
+        )
+    return None
+
+
+def survivors_fit(trial: Trial) -> Ruling:
+    outcome: Outcome = trial.facts
+    if not outcome.active:
+        return VACUOUS
+    if outcome.overload:
+        symptom, reason = outcome.overload
+        kept = ", ".join(task["id"] for task in outcome.survivors)
+        return Violation(symptom, f"kept {kept}, but {reason}", "more evictions")
+    return None
+
+
+def keeps_what_fits(trial: Trial) -> Ruling:
+    outcome: Outcome = trial.facts
+    if not outcome.active:
+        return VACUOUS
+    task = outcome.could_have_stayed()
+    if task:
+        reason = why_it_fits(task["assignment"], outcome.held, usable(outcome.node), trial.dialect)
+        return Violation("needless-eviction", f"evicted {task['id']}, but {reason}", f"{task['id']} stays")
+    return None
+
+
+def constraints_hold(trial: Trial) -> Ruling:
+    outcome: Outcome = trial.facts
+    if not outcome.active or not any("constraints" in task for task in outcome.live):
+        return VACUOUS
+    for task in outcome.survivors:
+        if broken := broken_constraint(task, outcome.node, trial.dialect):
+            detail = f"kept {task['id']}, but the node does not meet {broken}"
+            return Violation("constraint-broken", detail, f"{task['id']} is evicted")
+    return None
+
+
+def ended_hold_nothing(trial: Trial) -> Ruling | Inquiry:
+    outcome: Outcome = trial.facts
+    if not outcome.idle:
+        return VACUOUS
+    for task in outcome.idle:
+        # Turning away a task that has yet to start is a matter of policy.
+        if task["id"] in outcome.named and task["state"] != "pending":
+            detail = f"evicted {task['id']}, which is {task['state']} and holds nothing"
+            return Violation("evicts-ended-task", detail, f"{task['id']} is left alone")
+    victim = outcome.could_have_stayed() if outcome.active else None
+    return _is_right_without_idle_tasks(trial, victim) if victim else None
+
+
+def _is_right_without_idle_tasks(trial: Trial, victim: Data) -> Inquiry:
+    case = {**trial.case, "tasks": trial.facts.live}
+    answer = yield case
+    if isinstance(answer, Failure) or Outcome(case, answer, trial.dialect).could_have_stayed():
+        return None
+    detail = f"evicted {victim['id']} only because of tasks that hold nothing"
+    return Violation("charges-idle-task", detail, f"{victim['id']} stays")
+
+
+def unchanged_node(trial: Trial) -> Ruling:
+    outcome: Outcome = trial.facts
+    if overload(outcome.node, [task["assignment"] for task in outcome.live], trial.dialect):
+        return VACUOUS
+    if any(broken_constraint(task, outcome.node, trial.dialect) for task in outcome.live):
+        return VACUOUS
+    if outcome.victims:
+        return Violation("evicts", f"evicted {outcome.victims[0]['id']}, though every task fits", [])
+    return None
+
+
+def leaves_inactive_nodes(trial: Trial) -> Ruling:
+    outcome: Outcome = trial.facts
+    if outcome.active:
+        return VACUOUS
+    if outcome.victims:
+        state = outcome.node["availability"]
+        return Violation("evicts", f"evicted {outcome.victims[0]['id']} from a node set to {state}", [])
+    return None
+
+
+def second_pass(trial: Trial) -> Ruling | Inquiry:
+    outcome: Outcome = trial.facts
+    return _evicts_no_more(trial) if outcome.victims and outcome.survivors else VACUOUS
+
+
+def _evicts_no_more(trial: Trial) -> Inquiry:
+    answer = yield {**trial.case, "tasks": trial.facts.survivors}
+    if isinstance(answer, Failure):
+        return VACUOUS
+    return Violation("evicts-more", f"a second pass evicted {answer[0]} too", []) if answer else None
+
+
+LAWS = (
+    no_crash("enforce", "A node that has lost a kind raises no KeyError."),
+    Law(
+        "enforce.names-its-tasks",
+        "Only tasks of the node are evicted.",
+        "The answer lists task ids, not device ids.",
+        names_its_tasks,
+    ),
+    Law(
+        "enforce.survivors-fit",
+        "What the remaining tasks hold, all together, is on the node.",
+        "On gpu=3, two tasks that hold gpu=2 each cannot both stay.",
+        survivors_fit,
+    ),
+    Law(
+        "enforce.keeps-what-fits",
+        "No task is evicted that could have stayed beside the survivors.",
+        "On gpu=5, a task that holds gpu=1 stays.",
+        keeps_what_fits,
+    ),
+    Law(
+        "enforce.constraints-hold",
+        "The node meets the constraints of every task that stays.",
+        "A task with zone==a leaves a node that is now in zone b.",
+        constraints_hold,
+        lambda dialect: None if dialect.labels else "the dialect has no labels",
+    ),
+    Law(
+        "enforce.ended-hold-nothing",
+        "A task that has ended is not evicted, and neither it nor a pending one is charged to the node.",
+        "On cpu=1, a finished task with cpu=1 does not push out a running one.",
+        ended_hold_nothing,
+    ),
+    Law(
+        "enforce.unchanged-node",
+        "A node that still has all that its tasks hold and demand evicts nobody.",
+        "Attaching a network to a node costs it no task.",
+        unchanged_node,
+    ),
+    Law(
+        "enforce.leaves-inactive-nodes",
+        "The enforcer evicts nobody from a node that is paused or draining.",
+        "A paused node keeps a task whose device is gone.",
+        leaves_inactive_nodes,
+        lambda dialect: None if dialect.availability else "the dialect has no availability",
+    ),
+    Law(
+        "enforce.second-pass",
+        "A second pass over the survivors evicts nobody.",
+        "If two tasks must go, the first pass evicts both.",
+        second_pass,
+    ),
+)

@@ -1,0 +1,44 @@
+"""`has_resource`: is all of `want` in `available`?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from fitlaws import shape
+from fitlaws.generators.has_resource import generate
+from fitlaws.laws.arithmetic import show_resources
+from fitlaws.laws.has_resource import LAWS
+from fitlaws.operation import Operation, Violation
+from fitlaws.operations.cluster import shrink, survey
+from fitlaws.operations.cluster.read import read_resources, section
+from fitlaws.wire import Case
+
+
+def read(case: Case) -> Case:
+    shape.record(case, "", ["op"], ["want", "available"])
+    sides = {key: read_resources(section(case, key), key) for key in ("want", "available")}
+    return {"op": "has_resource", **sides}
+
+
+def classes(case: Case) -> Iterator[str]:
+    return survey.amount_classes(survey.Survey(case), case["available"], [case["want"]])
+
+
+def describe(case: Case, answer: Any, violation: Violation | None) -> list[str]:
+    return [f"want       {show_resources(case['want'])}", f"available  {show_resources(case['available'])}"]
+
+
+HAS_RESOURCE = Operation(
+    name="has_resource",
+    laws=LAWS,
+    cases=2000,
+    generate=generate,
+    read=read,
+    outside=survey.outside,
+    check_answer=lambda case, answer, dialect: shape.flag(answer, "result"),
+    traits=survey.traits,
+    classes=classes,
+    shrinks=shrink.shrinks,
+    describe=describe,
+)
