@@ -1,0 +1,1 @@
+"""The ways to reach a system: a Python object, a program, or the reference."""

@@ -1,0 +1,76 @@
+"""What the engine sees of any adapter."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from types import TracebackType
+from typing import Any, Self
+
+from attrs import frozen
+
+from fitlaws import shape
+from fitlaws.dialect import Dialect, read_dialect
+from fitlaws.errors import AdapterError, Invalid
+from fitlaws.operations import OPERATIONS
+from fitlaws.wire import Case
+
+
+@frozen
+class Hello:
+    name: str
+    version: str | None
+    dialects: dict[str, Dialect]
+    """The operations that the adapter answers, each with its dialect."""
+    cases: dict[str, int]
+    declared: dict[str, Any]
+    """The dialect as the adapter gave it."""
+    unknown: tuple[str, ...]
+    """Operations that it offers and this release does not know: from a later one, or misspelt."""
+
+
+def read_hello(data: Any) -> Hello:
+    try:
+        hello = shape.mapping(data, "result")
+        name = shape.text(hello.get("name"), "name")
+        offered = shape.texts(hello.get("operations"), "operations")
+        declared = shape.mapping(hello.get("dialect") or {}, "dialect")
+        shape.record(
+            declared.get("per_operation") or {}, "dialect.per_operation", (), [*OPERATIONS, *offered]
+        )
+        dialects = {op: read_dialect(declared, op) for op in OPERATIONS if op in offered}
+        for op, dialect in dialects.items():
+            OPERATIONS[op].check_dialect(dialect)
+        budgets = shape.mapping(hello.get("cases") or {}, "cases")
+        cases = {op: shape.whole(count, f"cases.{op}", least=1) for op, count in budgets.items()}
+    except Invalid as error:
+        raise AdapterError(f"the adapter's hello is wrong: {error}") from None
+    version = str(hello["version"]) if hello.get("version") else None
+    return Hello(
+        name, version, dialects, cases, declared, tuple(op for op in offered if op not in OPERATIONS)
+    )
+
+
+class Adapter(ABC):
+    hello: Hello
+    pipelined: bool = False
+    """Whether asking many cases at once costs little more time than asking one."""
+
+    @abstractmethod
+    def ask(self, cases: Sequence[Case]) -> list[Any]:
+        """A result or a `Failure` for each case. Raises `AdapterError` if the adapter itself breaks."""
+
+    def stderr_tail(self) -> str:
+        """The last of what the adapter logged, ready to append to a message."""
+        return ""
+
+    def close(self) -> None:  # noqa: B027
+        """Stop whatever was started."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()

@@ -1,0 +1,202 @@
+"""A program as an adapter, over protocol 1.
+
+One loop serves all three pipes without blocking on any, so a program that logs a lot, or answers only
+after it has read everything, cannot stall the suite.
+"""
+
+from __future__ import annotations
+
+import os
+import selectors
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from fitlaws.adapters.base import Adapter, read_hello
+from fitlaws.adapters.reply import read_reply
+from fitlaws.errors import AdapterError, Invalid, SetupError
+from fitlaws.operation import Failure
+from fitlaws.wire import Case, encode
+
+MAX_LINE = 64 << 20
+_TAIL_BYTES, _TAIL_LINES = 4000, 15
+# Waits for fitlaws to end, in whatever way, and then ends the adapter's whole process group.
+_REAPER = ("/bin/sh", "-c", 'trap "" INT TERM HUP; read _; kill -s KILL 0')
+
+
+class ProcessAdapter(Adapter):
+    pipelined = True
+
+    def __init__(self, argv: Sequence[str], timeout: float, env: Mapping[str, str] | None = None) -> None:
+        self._timeout = timeout
+        self._unsent = bytearray()
+        self._partial = bytearray()
+        self._lines: deque[bytes] = deque()
+        self._log = bytearray()
+        self._asked: deque[Case] = deque()
+        self._next_id = 1
+        self._closed = False
+        self._start(argv, env or {})
+        try:
+            (hello,) = self.ask([{"op": "hello", "protocol": 1}])
+            if isinstance(hello, Failure):
+                self._fail(f"the adapter answered hello with an error: {hello.message}")
+            self.hello = read_hello(hello)
+        except BaseException:
+            self.close()
+            raise
+
+    def _start(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
+        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+        self._reaper = subprocess.Popen(_REAPER, stdin=pipe, stdout=nowhere, stderr=nowhere, process_group=0)
+        try:
+            self._process = subprocess.Popen(
+                argv,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                bufsize=0,
+                env={**os.environ, **env},
+                process_group=self._reaper.pid,
+            )
+        except (OSError, ValueError) as error:
+            self._reaper.communicate()
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise SetupError(f"cannot start {shlex.join(argv)}: {cause}") from None
+        pipes = (self._process.stdin, self._process.stdout, self._process.stderr)
+        self._in, self._out, self._err = (each.fileno() for each in pipes if each)
+        self._selector = selectors.DefaultSelector()
+        for descriptor in (self._in, self._out, self._err):
+            os.set_blocking(descriptor, False)
+            if sys.platform == "linux":
+                import fcntl
+
+                with suppress(OSError):
+                    fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
+        self._selector.register(self._out, selectors.EVENT_READ)
+        self._selector.register(self._err, selectors.EVENT_READ)
+
+    def ask(self, cases: Sequence[Case]) -> list[Any]:
+        self.send(cases)
+        return self.receive(len(cases))
+
+    def send(self, cases: Sequence[Case]) -> None:
+        """Queue requests and write what the pipe takes, so that the adapter works while the caller does."""
+        if self._closed:
+            raise AdapterError("the adapter has been stopped")
+        for case in cases:
+            self._unsent += b'{"id":%d,%b\n' % (self._next_id, encode(case)[1:])
+            self._next_id += 1
+        self._asked.extend(cases)
+        self._write()
+
+    def receive(self, count: int) -> list[Any]:
+        """The answers to the oldest requests that have been sent."""
+        answers = []
+        for _ in range(count):
+            if not self._lines:
+                self._wait_for_line()
+            line = self._lines.popleft()
+            try:
+                answers.append(read_reply(line, self._next_id - len(self._asked)))
+            except Invalid as error:
+                self._fail(str(error))
+            self._asked.popleft()
+        return answers
+
+    def _wait_for_line(self) -> None:
+        deadline = time.monotonic() + self._timeout
+        while not self._lines:
+            if self._unsent and self._in not in self._selector.get_map():
+                self._selector.register(self._in, selectors.EVENT_WRITE)
+            elif not self._unsent and self._in in self._selector.get_map():
+                self._selector.unregister(self._in)
+            # Looked at first: all that a dead process wrote is then in the pipe.
+            dead = self._process.poll() is not None
+            ready = [key.fd for key, _ in self._selector.select(0 if dead else 0.25)]
+            if self._in in ready:
+                self._write()
+            if self._err in ready:
+                self._read_log()
+            if self._out in ready:
+                self._read_lines()
+            elif dead:
+                self._fail(f"the adapter {self._how_it_ended()}")
+            if not self._lines and time.monotonic() > deadline:
+                hint = "end each answer with a newline" if self._partial else "flush after each answer"
+                self._fail(f"the adapter gave no answer in {self._timeout:g} s ({hint}, or raise --timeout)")
+
+    def _write(self) -> None:
+        try:
+            del self._unsent[: os.write(self._in, self._unsent)]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            self._unsent.clear()  # Its answers so far still count; the first missing one is reported.
+
+    def _read_lines(self) -> None:
+        chunk = os.read(self._out, 1 << 20)
+        if not chunk and not self._partial.strip():
+            self._fail(f"the adapter {self._how_it_ended()}")
+        self._partial += chunk or b"\n"
+        if b"\n" in chunk or not chunk:
+            *lines, rest = bytes(self._partial).split(b"\n")
+            self._lines.extend(line for line in lines if line and not line.isspace())
+            self._partial = bytearray(rest)
+        elif len(self._partial) > MAX_LINE:
+            self._fail(f"the adapter wrote more than {MAX_LINE >> 20} MB without ending a line")
+
+    def _read_log(self) -> None:
+        with suppress(BlockingIOError):
+            chunk = os.read(self._err, 1 << 20)
+            self._log = (self._log + chunk)[-_TAIL_BYTES:]
+            if not chunk and self._err in self._selector.get_map():
+                self._selector.unregister(self._err)
+
+    def _how_it_ended(self) -> str:
+        try:
+            status = self._process.wait(1)
+        except subprocess.TimeoutExpired:
+            return "closed its standard output"
+        if status >= 0:
+            return f"exited with status {status}"
+        return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+
+    def stderr_tail(self) -> str:
+        if not self._closed:
+            self._read_log()
+        lines = self._log.decode(errors="replace").splitlines()[-_TAIL_LINES:]
+        return "\nIts standard error ended with:\n" + "\n".join(f"  | {it}" for it in lines) if lines else ""
+
+    def _fail(self, message: str) -> NoReturn:
+        case = self._asked[0] if self._asked and self._asked[0]["op"] != "hello" else None
+        when = "" if case or not self._asked else "before it answered hello, "
+        error = AdapterError(when + message + self.stderr_tail(), case)
+        self.close()
+        raise error
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        process = self._process
+        assert process.stdin
+        try:
+            process.stdin.close()
+            if not self._asked:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(2)  # Time to write a coverage file, say.
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._reaper.pid, signal.SIGKILL)
+            process.kill()
+            self._reaper.communicate()
+            self._selector.close()
+            with process:
+                pass

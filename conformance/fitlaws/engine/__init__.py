@@ -1,0 +1,1 @@
+"""Judging, shrinking, diagnosing and sorting failures into findings. The CLI and pytest are fronts on this."""

@@ -1,0 +1,161 @@
+"""Explains a failure by a mutant that fails in the same way, on this case and on fresh ones."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
+
+from attrs import define, frozen
+
+from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.choices import RandomSource
+from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.mutants import MUTANTS
+from fitlaws.operation import Failure
+from fitlaws.wire import Case, digest, encode
+
+Names = tuple[str, ...]
+
+_ROUND = 100
+_FEWEST = 5
+_OTHER_FAULTS = 0.1
+"""The share of cases on which a system may fail where the mutant does not, for faults of its own."""
+
+
+@frozen
+class Diagnosis:
+    mutants: Names
+    beside: Names = ()
+    """Faults found earlier, which the match took into account."""
+    agreed: int = 0
+
+    def __str__(self) -> str:
+        sentence = "Behaves as if " + " and ".join(MUTANTS[name].as_if for name in self.mutants)
+        if not self.agreed:
+            return sentence + "."
+        given = ", given the other faults found" if self.beside else ""
+        return f"{sentence} (agrees on {self.agreed} of {self.agreed} further cases{given})."
+
+
+@define(eq=False)
+class _Suspect:
+    mutants: Names
+    beside: Names
+    agreed: int = 0
+    missed: int = 0
+
+
+def _gist(verdict: Verdict) -> Hashable:
+    if not verdict.broken:
+        return None
+    operation = verdict.operation
+    if isinstance(verdict.answer, Failure):
+        return verdict.law
+    return (
+        (verdict.law, operation.gist(verdict.answer))
+        if operation.exact
+        else (verdict.key, verdict.violation.step)
+    )
+
+
+class Diagnoser:
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self._models: dict[Names, Judge] = {}
+
+    def _predict(self, names: Names, case: Case, follow: bool) -> Hashable:
+        if names not in self._models:
+            changes = dict.fromkeys(change for name in names for change in MUTANTS[name].changes)
+            self._models[names] = Judge(ReferenceAdapter(*changes), self._judge.dialects)
+        return _gist(self._models[names].judge([case], follow)[0])
+
+    def can_model(self, case: Case) -> bool:
+        return case["op"] in ReferenceAdapter().hello.dialects
+
+    def agrees(self, names: Names, verdict: Verdict, follow: bool | None = None) -> bool:
+        """Do these mutants, together, answer as the system did?"""
+        gist, follow = _gist(verdict), not verdict.direct if follow is None else follow
+        return any(self._predict(names, it, follow) == gist for it in verdict.operation.orders(verdict.case))
+
+    def explains(self, names: Names, verdict: Verdict) -> bool:
+        """As `agrees`, unless the reference itself breaks a law here, in a dialect that is not its own."""
+        if not self.can_model(verdict.case) or not self.agrees(names, verdict):
+            return False
+        return self._predict((), verdict.case, not verdict.direct) is None
+
+    def diagnose(self, verdict: Verdict, found: Names) -> Diagnosis | None:
+        """`found` are the mutants that explain the system's other faults."""
+        contexts = dict.fromkeys([(), *((name,) for name in found[:3]), found])
+        suspects = [
+            (tuple(name for name in mutant.parts or (mutant.name,) if name not in beside), beside)
+            for mutant in MUTANTS.values()
+            for beside in contexts
+            if mutant.name not in beside and self.explains((mutant.name, *beside), verdict)
+        ]
+        suspects = [pair for pair in dict.fromkeys(suspects) if pair[0]]
+        # First on cases of every sort. If other faults get in the way, then on cases like this one.
+        for narrow in (False, True):
+            left = self._question([_Suspect(*pair) for pair in suspects], verdict, narrow) if suspects else []
+            if left:
+                best = min(left, key=lambda it: (it.missed, len(it.mutants), len(it.beside), -it.agreed))
+                return Diagnosis(best.mutants, best.beside, best.agreed)
+        return None
+
+    def _question(self, suspects: list[_Suspect], verdict: Verdict, narrow: bool) -> list[_Suspect]:
+        follow = not verdict.direct
+        goal, rounds = (200, 20) if verdict.operation.exact and not follow else (50, 8)
+        fresh = self._fresh(verdict, narrow, rounds * _ROUND)
+        seen = 0
+        while suspects and (batch := list(islice(fresh, _ROUND if seen else _ROUND // 2))):
+            telling = {it: self._telling(it, batch, follow) for it in suspects}
+            # The first batch is asked whole, to see whether the system is wrong more widely than a suspect.
+            wanted = sorted(set().union(*telling.values())) if seen else range(len(batch))
+            answers = self._judge.judge([batch[index] for index in wanted], follow)
+            observed = {index: it for index, it in zip(wanted, answers, strict=True) if it.judged}
+            seen += len(batch)
+            suspects = [it for it in suspects if self._survives(it, telling[it], observed, follow, seen)]
+            if all(it.agreed >= goal for it in suspects) or (len(suspects) > 1 and seen > 1000):
+                break
+        return [it for it in suspects if it.agreed >= _FEWEST]
+
+    def _telling(self, suspect: _Suspect, batch: Sequence[Case], follow: bool) -> set[int]:
+        """The cases on which the suspected fault changes the answer."""
+        names = suspect.mutants + suspect.beside
+        telling = set()
+        for index, case in enumerate(batch):
+            gist = self._predict(names, case, follow)
+            if gist is not None and (
+                not suspect.beside or gist != self._predict(suspect.beside, case, follow)
+            ):
+                if self._predict((), case, follow) is None:
+                    telling.add(index)
+        return telling
+
+    def _survives(
+        self, suspect: _Suspect, telling: set[int], observed: dict[int, Verdict], follow: bool, seen: int
+    ) -> bool:
+        for index, verdict in observed.items():
+            if index not in telling and not verdict.broken:
+                continue
+            agrees = self.agrees(suspect.mutants + suspect.beside, verdict, follow)
+            if index in telling and not agrees:
+                return False
+            suspect.agreed += index in telling
+            suspect.missed += not agrees
+        return suspect.missed <= _OTHER_FAULTS * seen
+
+    def _fresh(self, verdict: Verdict, narrow: bool, tries: int) -> Iterator[Case]:
+        """Different cases that use the features of a failing one and, if `narrow`, no others."""
+        operation = verdict.operation
+        free = operation.loose | {"many-digits"}
+
+        def pin(feature: str) -> bool | None:
+            return True if feature in verdict.traits else False if narrow and feature not in free else None
+
+        source = RandomSource(digest(verdict.case), pin)
+        met = {encode(verdict.case)}
+        for _ in range(tries):
+            case = operation.generate(source, self._judge.dialects[operation.name])
+            if encode(case) not in met and (not narrow or operation.traits(case) <= verdict.traits | free):
+                met.add(encode(case))
+                yield case

@@ -1,0 +1,175 @@
+"""Asks an adapter about cases, and puts its answers before the laws."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from types import GeneratorType
+from typing import Any
+
+from attrs import define, field
+
+from fitlaws.adapters.base import Adapter
+from fitlaws.dialect import Dialect
+from fitlaws.errors import AdapterError, Invalid
+from fitlaws.operation import VACUOUS, Failure, Inquiry, Operation, Ruling, Trial, Violation
+from fitlaws.operations import OPERATIONS
+from fitlaws.wire import Case, show
+
+
+@define(eq=False)
+class Verdict:
+    """What the laws made of one case."""
+
+    case: Case
+    answer: Any
+    held: list[str] = field(factory=list)
+    broken: dict[str, Violation] = field(factory=dict)
+    """The most telling first."""
+    direct: bool = True
+    """Whether the first law was broken by this answer alone, without further requests."""
+    witness: Verdict | None = None
+    """If this answer is right, a further request whose answer is wrong by itself."""
+    _traits: frozenset[str] | None = None
+
+    @property
+    def operation(self) -> Operation:
+        return OPERATIONS[self.case["op"]]
+
+    @property
+    def judged(self) -> bool:
+        return bool(self.held or self.broken)
+
+    @property
+    def law(self) -> str:
+        return next(iter(self.broken))
+
+    @property
+    def violation(self) -> Violation:
+        return self.broken[self.law]
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.law, self.violation.symptom
+
+    @property
+    def traits(self) -> frozenset[str]:
+        if self._traits is None:
+            self._traits = self.operation.traits(self.case)
+            if not isinstance(self.answer, Failure):
+                self._traits |= self.operation.seen(self.case, self.answer)
+        return self._traits
+
+    def record(self, law: str, ruling: Ruling) -> None:
+        if ruling is None:
+            self.held.append(law)
+        elif ruling is not VACUOUS:
+            self.broken[law] = ruling
+
+
+def crash_symptom(message: str) -> str:
+    """What stays the same from one crash of a fault to the next: the kind of error, and where it arose."""
+    kind = re.match(r"[\w.]+(?=:)", message)
+    place = re.search(r"\(in [^()]*\)$", message)
+    return " ".join([kind[0] if kind else "crash", *([re.sub(r":\d+", "", place[0])] if place else [])])
+
+
+_Pending = tuple[Verdict, str, Inquiry, Case]
+
+
+class Judge:
+    """`dialects` stand in for the adapter's own when it is a mutant that plays another system."""
+
+    def __init__(self, adapter: Adapter, dialects: Mapping[str, Dialect] | None = None) -> None:
+        self.adapter = adapter
+        self.dialects = adapter.hello.dialects if dialects is None else dialects
+        self.requests = 0
+        self._laws = {
+            op: [(law.name, law.check) for law in OPERATIONS[op].laws if not law.excuse(dialect)]
+            for op, dialect in self.dialects.items()
+        }
+
+    def unsupported(self, op: str) -> str | None:
+        """Why the adapter cannot be judged on an operation."""
+        needed = [op, *OPERATIONS[op].asks(self.dialects[op])] if op in self.dialects else [op]
+        return next((f"the adapter has no {name}" for name in needed if name not in self.dialects), None)
+
+    def cannot_send(self, case: Case) -> str | None:
+        op = case["op"]
+        return self.unsupported(op) or OPERATIONS[op].outside(case, self.dialects[op])
+
+    def judge(self, cases: Sequence[Case], follow: bool = True) -> list[Verdict]:
+        """Without `follow`, laws that need further requests are left out."""
+        return self.judge_answers(cases, self.adapter.ask(cases), follow)
+
+    def judge_answers(
+        self, cases: Sequence[Case], answers: Sequence[Any], follow: bool = True
+    ) -> list[Verdict]:
+        self._accept(cases, answers)
+        pending: list[_Pending] = []
+        queue = pending if follow else None
+        verdicts = [self.rule(case, answer, queue) for case, answer in zip(cases, answers, strict=True)]
+        while pending:
+            asked, pending = pending, []
+            requests = [request for _, _, _, request in asked]
+            replies = self.adapter.ask(requests)
+            self._accept(requests, replies)
+            for (verdict, law, inquiry, request), reply in zip(asked, replies, strict=True):
+                ruling = _advance(verdict, law, inquiry, reply, pending)
+                if isinstance(ruling, Violation):
+                    self._find_witness(verdict, law, request, reply)
+        return verdicts
+
+    def rule(self, case: Case, answer: Any, pending: list[_Pending] | None = None) -> Verdict:
+        """The laws' verdict on an answer. Laws that need more are added to `pending`, if there is one."""
+        op = case["op"]
+        operation, dialect, laws = OPERATIONS[op], self.dialects[op], self._laws[op]
+        verdict = Verdict(case, answer)
+        if type(answer) is Failure:
+            if answer.type == "crash":
+                detail = f"crashed: {answer.message}"
+                verdict.broken[laws[0][0]] = Violation(crash_symptom(answer.message), detail, "an answer")
+                return verdict
+            if not operation.judges_refusals:
+                return verdict
+        trial = Trial(case, answer, dialect, operation.study(case, answer, dialect))
+        for name, check in laws:
+            ruling: Any = check(trial)
+            if ruling is None:
+                verdict.held.append(name)
+            elif type(ruling) is Violation:
+                verdict.broken[name] = ruling
+            elif type(ruling) is GeneratorType and pending is not None:
+                _advance(verdict, name, ruling, None, pending)
+        if len(verdict.broken) > 1:
+            first = min(violation.step for violation in verdict.broken.values())
+            verdict.broken = {law: it for law, it in verdict.broken.items() if it.step == first}
+        return verdict
+
+    def _accept(self, cases: Sequence[Case], answers: Sequence[Any]) -> None:
+        self.requests += len(cases)
+        for case, answer in zip(cases, answers, strict=True):
+            if type(answer) is not Failure:
+                try:
+                    OPERATIONS[case["op"]].check_answer(case, answer, self.dialects[case["op"]])
+                except Invalid as error:
+                    message = f"the adapter's answer has the wrong shape: {error}\n  | {show(answer, 300)}"
+                    raise AdapterError(message + self.adapter.stderr_tail(), case) from None
+
+    def _find_witness(self, verdict: Verdict, law: str, request: Case, reply: Any) -> None:
+        if verdict.law != law:
+            return
+        verdict.direct = False
+        if request["op"] == verdict.case["op"]:
+            witness = self.rule(request, reply)
+            verdict.witness = witness if witness.broken else None
+
+
+def _advance(verdict: Verdict, law: str, inquiry: Inquiry, reply: Any, pending: list[_Pending]) -> Ruling:
+    try:
+        pending.append((verdict, law, inquiry, inquiry.send(reply)))
+    except StopIteration as stop:
+        ruling: Ruling = stop.value
+        verdict.record(law, ruling)
+        return ruling
+    return VACUOUS

@@ -1,0 +1,118 @@
+"""Shrinks a failing case by editing its data.
+
+Hypothesis shrinks the choices that made a case. This works on the case itself, so it also serves cases
+from files, keeps related amounts in step, and asks a slow adapter about many candidates at once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.errors import Invalid
+from fitlaws.operations import OPERATIONS
+from fitlaws.wire import Case, encode
+
+MAX_REQUESTS = 6000
+REPEATS = 20
+Weight = tuple[int, int, int, int, bytes]
+
+
+def sharp_traits(case: Case) -> frozenset[str]:
+    operation = OPERATIONS[case["op"]]
+    return operation.traits(case) - operation.loose
+
+
+def weight(case: Case, traits: frozenset[str]) -> Weight:
+    """Orders cases by how much there is to read. Every step of a shrink lowers it, so a shrink ends."""
+    pieces = magnitude = 0
+    stack: list[Any] = [case]
+    while stack:
+        value = stack.pop()
+        pieces += 1
+        if type(value) is dict:
+            stack.extend(value.values())
+        elif type(value) is list:
+            stack.extend(value)
+        elif type(value) in (int, Fraction):
+            magnitude += abs(value.numerator) * value.denominator
+    text = encode(case)
+    return len(traits), pieces, magnitude, len(text), text
+
+
+def repeat(judge: Judge, verdict: Verdict, times: int = REPEATS) -> int:
+    """How often the same law breaks when the case is run again."""
+    again = judge.judge([verdict.case] * times, follow=not verdict.direct)
+    return sum(verdict.law in each.broken for each in again)
+
+
+class Shrinker:
+    """A shrink keeps the same law broken, and never brings in a new trait.
+
+    A gentle one keeps the symptom too and takes only small steps, so as to stay with the fault that it
+    began with. `avoid` rules out steps, and `enough` ends the shrink early.
+    """
+
+    def __init__(
+        self,
+        judge: Judge,
+        bold: bool,
+        avoid: Callable[[Verdict], object] = lambda verdict: False,
+        enough: Callable[[Verdict], object] = lambda verdict: False,
+    ) -> None:
+        self._judge, self._bold, self._avoid, self._enough = judge, bold, avoid, enough
+
+    def shrink(self, verdict: Verdict) -> Verdict:
+        limit = self._judge.requests + MAX_REQUESTS
+        verdict = self._descend(verdict, 1, limit)
+        if not self._enough(verdict) and repeat(self._judge, verdict, 8) < 8:
+            # The system chooses at random, so a candidate that passed once may still fail.
+            verdict = self._descend(verdict, 8, limit)
+        return verdict
+
+    def _descend(self, verdict: Verdict, tries: int, limit: int) -> Verdict:
+        tried: set[bytes] = set()
+        while self._judge.requests < limit and not self._enough(verdict):
+            smaller = self._step(verdict, tries, tried)
+            if smaller is None:
+                break
+            verdict = smaller
+        return verdict
+
+    def _step(self, verdict: Verdict, tries: int, tried: set[bytes]) -> Verdict | None:
+        candidates = self._candidates(verdict, tried)
+        size = 1
+        while batch := list(islice(candidates, size)):
+            for each in self._judge.judge([it for it in batch for _ in range(tries)], not verdict.direct):
+                if self._same_fault(verdict, each) and not self._avoid(each):
+                    return each
+            tried.update(map(encode, batch))
+            if self._judge.adapter.pipelined:
+                size = min(2 * size, 16)
+        return None
+
+    def _same_fault(self, old: Verdict, new: Verdict) -> bool:
+        if not new.broken or new.law != old.law or not (self._bold or new.key == old.key):
+            return False
+        return new.traits - new.operation.loose <= old.traits
+
+    def _candidates(self, verdict: Verdict, tried: set[bytes]) -> Iterator[Case]:
+        operation = verdict.operation
+        traits = sharp_traits(verdict.case)
+        bound = weight(verdict.case, traits)
+        offered = set()
+        for draft in operation.shrinks(verdict.case, self._bold):
+            try:
+                case = operation.read(draft)
+            except Invalid:
+                continue
+            text = encode(case)
+            if text in tried or text in offered:
+                continue
+            offered.add(text)
+            own = sharp_traits(case)
+            if own <= traits and weight(case, own) < bound and not self._judge.cannot_send(case):
+                yield case

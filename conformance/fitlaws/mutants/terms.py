@@ -1,0 +1,34 @@
+"""Faults in reading `kind=value` terms."""
+
+from __future__ import annotations
+
+from fitlaws.mutants.catalogue import mutant
+from fitlaws_models import TermParser
+from fitlaws_models.resources import Amount
+
+
+@mutant("negative-count-accepted", "a negative count were accepted", "parsing")
+class NegativeCountAccepted(TermParser):
+    def count(self, value: str) -> int:
+        return int(value) if int(value) < 0 else super().count(value)
+
+
+@mutant("last-id-wins", "each id of a kind replaced the one before", "parsing")
+class LastIdWins(TermParser):
+    def amount(self, values: list[str]) -> Amount:
+        amount = super().amount(values)
+        return amount[-1:] if isinstance(amount, list) else amount
+
+
+@mutant("repeated-id-accepted", "a device could be listed twice", "parsing")
+class RepeatedIdAccepted(TermParser):
+    def amount(self, values: list[str]) -> Amount:
+        return super().amount(values) if any(map(self.is_integer, values)) else values
+
+
+@mutant("term-without-value-crashes", "every term were assumed to have an `=`", "parsing")
+class TermWithoutValueCrashes(TermParser):
+    def split(self, term: str) -> tuple[str, str]:
+        if "=" not in term:
+            raise IndexError("list index out of range")
+        return super().split(term)

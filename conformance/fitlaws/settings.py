@@ -1,0 +1,60 @@
+"""The `[tool.fitlaws]` table of the nearest pyproject.toml."""
+
+from __future__ import annotations
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve, frozen
+
+from fitlaws import shape
+from fitlaws.errors import InputError
+from fitlaws.files import naming, read_text
+
+BASELINE = "fitlaws-baseline.json"
+
+
+@frozen
+class Settings:
+    targets: tuple[str, ...] = ()
+    seed: int | None = None
+    cases: int | None = None
+    timeout: float | None = None
+    baseline: Path = Path(BASELINE)
+    baseline_is_named: bool = False
+    """A baseline that was asked for by name must exist."""
+
+    def overridden(self, **options: Any) -> Settings:
+        """These settings, less those that an option replaces."""
+        given = {key: value for key, value in options.items() if value is not None}
+        return evolve(self, **given, baseline_is_named=self.baseline_is_named or "baseline" in given)
+
+
+def load_settings(start: Path | None = None) -> Settings:
+    here = start or Path.cwd()
+    path = next((it for folder in (here, *here.parents) if (it := folder / "pyproject.toml").is_file()), None)
+    if path is None:
+        return Settings(baseline=here / BASELINE)
+    try:
+        tools = tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n")).get("tool", {})
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+    with naming(path):
+        return _read(shape.mapping(tools, "tool").get("fitlaws", {}), path.parent)
+
+
+def _read(table: Any, folder: Path) -> Settings:
+    place = "tool.fitlaws"
+    data = shape.record(table, place, optional=["targets", "seed", "cases", "timeout", "baseline"])
+    targets, timeout = data.get("targets", []), data.get("timeout")
+    if timeout is not None and (type(timeout) not in (int, float) or not 0 < timeout < 1e9):
+        raise shape.wrong(f"{place}.timeout", "a number of seconds above 0", timeout)
+    return Settings(
+        targets=tuple(shape.texts([targets] if isinstance(targets, str) else targets, f"{place}.targets")),
+        seed=shape.whole(data["seed"], f"{place}.seed") if "seed" in data else None,
+        cases=shape.whole(data["cases"], f"{place}.cases", least=1) if "cases" in data else None,
+        timeout=timeout,
+        baseline=folder / shape.text(data.get("baseline", BASELINE), f"{place}.baseline"),
+        baseline_is_named="baseline" in data,
+    )
