@@ -1,0 +1,9 @@
+"""Laws for the resource logic of schedulers.
+
+This module imports next to nothing, because pytest loads the plugin in every project that has it installed.
+"""
+
+from fitlaws._suite import suite
+from fitlaws.errors import AdapterError, Refused
+
+__all__ = ["AdapterError", "Refused", "suite"]

@@ -1,0 +1,42 @@
+"""What a test file declares. The pytest plugin turns it into tests."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+
+class Suite:
+    def __init__(
+        self,
+        target: object,
+        operations: Iterable[str] | None,
+        baseline: str | os.PathLike[str] | bool,
+        cases: int | None,
+    ) -> None:
+        self.target = target
+        self.operations = None if operations is None else list(operations)
+        self.baseline = baseline
+        self.cases = cases
+
+    def __call__(self) -> None:
+        """Only reached if pytest collects this as an ordinary test, which must not pass for one."""
+        raise RuntimeError("the fitlaws plugin is not loaded; run pytest with -p fitlaws.pytest_plugin")
+
+
+def suite(
+    target: object,
+    *,
+    operations: Iterable[str] | None = None,
+    baseline: str | os.PathLike[str] | bool = True,
+    cases: int | None = None,
+) -> Suite:
+    """One pytest test for each law, when assigned to a name in a test module.
+
+        test_laws = fitlaws.suite(MyAdapter)
+
+    `target` is an adapter object or class, or any target that the command line takes. `operations` limits
+    the laws. `baseline` is a path from the test file's folder, or False for none; by default it is the
+    project's. `cases` is how many to generate for each operation.
+    """
+    return Suite(target, [operations] if isinstance(operations, str) else operations, baseline, cases)

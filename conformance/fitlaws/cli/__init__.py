@@ -1,0 +1,76 @@
+"""The `fitlaws` command. A subcommand's module is imported only when it runs, to keep `--help` quick."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from fitlaws.errors import FitlawsError
+
+# Each command with the module that defines it, and its line in the help.
+COMMANDS = {
+    "demo": ("demo", "Watch the laws catch Docker Swarm's two faults. Needs only Python."),
+    "check": ("check", "Judge targets by every law that applies, at a budget fit for CI."),
+    "replay": ("replay", "Judge one case file on one target, or on several side by side."),
+    "laws": ("listings", "List the laws, or explain some."),
+    "targets": ("listings", "List the targets that have a name, or show one's dialect."),
+    "mutants": ("listings", "List the mutants, or score the laws against them."),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"fitlaws.cli.{COMMANDS[cmd_name][0]}")
+        return next(
+            it for it in vars(module).values() if isinstance(it, click.Command) and it.name == cmd_name
+        )
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="fitlaws")
+def cli() -> None:
+    """Laws for the resource logic of schedulers: does this task fit, what does it hold, who must go?
+
+    Exit status: 0 conforms, 1 a law is broken, 2 could not judge, 130 interrupted.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(cli.main(arguments, "fitlaws", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except FitlawsError as error:
+        from fitlaws.reports.text import safe
+
+        click.echo("fitlaws: " + "\n".join(map(safe, str(error).split("\n"))), err=True)
+        sys.exit(2)
+    except (KeyboardInterrupt, click.Abort):
+        click.echo("fitlaws: interrupted", err=True)
+        sys.exit(130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(2)

@@ -1,0 +1,105 @@
+"""Options and output that several commands share."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from fitlaws.engine.check import Progress
+from fitlaws.files import write_text
+from fitlaws.reports.junit import junit
+from fitlaws.reports.text import Record, error_lines, safe
+from fitlaws.wire import pretty
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+# Each form of report: its option's name, how it is drawn from the report's data, and its help.
+FORMS: dict[str, tuple[Callable[[Record], str], str]] = {
+    "json": (pretty, "Write the report as JSON."),
+    "junit": (junit, "Write the report as JUnit XML."),
+}
+_COLOURS = {
+    "FAIL": "red",
+    "ERROR": "red",
+    "STALE": "red",
+    "KNOWN": "yellow",
+    "known": "yellow",
+    "ok": "green",
+}
+
+
+def report_options(command: Command) -> Command:
+    """Adds an option for each of `FORMS`. The command gathers them in `**outputs`."""
+    for name, (_, text) in reversed(FORMS.items()):
+        command = click.option(f"--{name}", type=FILE, help=text)(command)
+    return command
+
+
+def target_options(command: Command) -> Command:
+    seconds = click.FloatRange(0, 1e9, min_open=True)
+    for option in (
+        click.option("--timeout", type=seconds, metavar="SECONDS", help="How long one answer may take."),
+        click.option("--no-baseline", is_flag=True, help="Report known faults as findings too."),
+        click.option(
+            "--baseline", type=FILE, help="The file of known faults [default: fitlaws-baseline.json]."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def write_reports(report: Record, outputs: dict[str, Path | None]) -> None:
+    for name, path in outputs.items():
+        if path:
+            write_text(path, FORMS[name][0](report))
+
+
+def show(lines: Iterable[str], err: bool = False) -> None:
+    """Print lines that are already safe, with a leading verdict in colour."""
+    for line in lines:
+        word = line.lstrip().partition(" ")[0]
+        if word in _COLOURS:
+            line = line.replace(word, click.style(word, fg=_COLOURS[word], bold=word.isupper()), 1)
+        click.echo(line, err=err)
+
+
+def show_error(target: Record) -> None:
+    if target["error"]:
+        show(error_lines(target), err=True)
+
+
+def say(message: str) -> None:
+    click.echo(safe(message), err=True)
+
+
+@contextmanager
+def progress(target: str) -> Iterator[Progress]:
+    """A bar on a terminal. In a log, one line as each operation begins."""
+    if not sys.stderr.isatty():
+        yield lambda op, done, total: None if done else say(f"{target}: {op}, {total:,} cases")
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    label = bars.TextColumn("{task.description}", markup=False)
+    columns = (
+        bars.SpinnerColumn(),
+        label,
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeElapsedColumn(),
+    )
+    with bars.Progress(
+        *columns, console=Console(file=sys.stderr), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(safe(target), total=None)
+        yield lambda op, done, total: bar.update(
+            task, description=safe(f"{target}  {op}"), completed=done, total=total
+        )
