@@ -51,7 +51,10 @@ def _check_place(where: Any, place: str, dialect: Dialect) -> None:
 
 
 def traits(case: Case) -> frozenset[str]:
-    return survey.traits(case) | happenings(case)
+    # Dropping a task's last kind must not pass for a simplification: systems treat such a task apart.
+    tasks = [event["task"] for event in case["events"] if event["event"] == "submit"]
+    asks_nothing = any(task.get("reservation") == {} for task in tasks)
+    return survey.traits(case) | happenings(case) | ({"zero-request"} if asks_nothing else set())
 
 
 def classes(case: Case) -> Iterator[str]:
