@@ -13,7 +13,7 @@ from fitlaws.adapters.base import Adapter
 from fitlaws.dialect import Dialect
 from fitlaws.errors import AdapterError, Invalid
 from fitlaws.operation import VACUOUS, Failure, Inquiry, Operation, Ruling, Trial, Violation
-from fitlaws.operations import OPERATIONS
+from fitlaws.operations import JUDGED
 from fitlaws.wire import Case, show
 
 
@@ -34,7 +34,7 @@ class Verdict:
 
     @property
     def operation(self) -> Operation:
-        return OPERATIONS[self.case["op"]]
+        return JUDGED[self.case["op"]]
 
     @property
     def judged(self) -> bool:
@@ -85,18 +85,24 @@ class Judge:
         self.dialects = adapter.hello.dialects if dialects is None else dialects
         self.requests = 0
         self._laws = {
-            op: [(law.name, law.check) for law in OPERATIONS[op].laws if not law.excuse(dialect)]
+            op: [(law.name, law.check) for law in JUDGED[op].laws if not law.excuse(dialect)]
             for op, dialect in self.dialects.items()
         }
 
     def unsupported(self, op: str) -> str | None:
         """Why the adapter cannot be judged on an operation."""
-        needed = [op, *OPERATIONS[op].asks(self.dialects[op])] if op in self.dialects else [op]
+        needed = [op, *JUDGED[op].asks(self.dialects[op])] if op in self.dialects else [op]
         return next((f"the adapter has no {name}" for name in needed if name not in self.dialects), None)
 
     def cannot_send(self, case: Case) -> str | None:
         op = case["op"]
-        return self.unsupported(op) or OPERATIONS[op].outside(case, self.dialects[op])
+        return self.unsupported(op) or JUDGED[op].outside(case, self.dialects[op])
+
+    def ask(self, cases: Sequence[Case]) -> list[Any]:
+        """Answers of the right shape, which no law has seen."""
+        answers = self.adapter.ask(cases)
+        self._accept(cases, answers)
+        return answers
 
     def judge(self, cases: Sequence[Case], follow: bool = True) -> list[Verdict]:
         """Without `follow`, laws that need further requests are left out."""
@@ -112,8 +118,7 @@ class Judge:
         while pending:
             asked, pending = pending, []
             requests = [request for _, _, _, request in asked]
-            replies = self.adapter.ask(requests)
-            self._accept(requests, replies)
+            replies = self.ask(requests)
             for (verdict, law, inquiry, request), reply in zip(asked, replies, strict=True):
                 ruling = _advance(verdict, law, inquiry, reply, pending)
                 if isinstance(ruling, Violation):
@@ -123,7 +128,7 @@ class Judge:
     def rule(self, case: Case, answer: Any, pending: list[_Pending] | None = None) -> Verdict:
         """The laws' verdict on an answer. Laws that need more are added to `pending`, if there is one."""
         op = case["op"]
-        operation, dialect, laws = OPERATIONS[op], self.dialects[op], self._laws[op]
+        operation, dialect, laws = JUDGED[op], self.dialects[op], self._laws[op]
         verdict = Verdict(case, answer)
         if type(answer) is Failure:
             if answer.type == "crash":
@@ -140,7 +145,9 @@ class Judge:
             elif type(ruling) is Violation:
                 verdict.broken[name] = ruling
             elif type(ruling) is GeneratorType and pending is not None:
-                _advance(verdict, name, ruling, None, pending)
+                at_once = _advance(verdict, name, ruling, None, pending)
+                if type(at_once) is Violation and verdict.law == name:
+                    verdict.direct = False  # It asked nothing, but is only run when inquiries are followed.
         if len(verdict.broken) > 1:
             first = min(violation.step for violation in verdict.broken.values())
             verdict.broken = {law: it for law, it in verdict.broken.items() if it.step == first}
@@ -151,7 +158,7 @@ class Judge:
         for case, answer in zip(cases, answers, strict=True):
             if type(answer) is not Failure:
                 try:
-                    OPERATIONS[case["op"]].check_answer(case, answer, self.dialects[case["op"]])
+                    JUDGED[case["op"]].check_answer(case, answer, self.dialects[case["op"]])
                 except Invalid as error:
                     message = f"the adapter's answer has the wrong shape: {error}\n  | {show(answer, 300)}"
                     raise AdapterError(message + self.adapter.stderr_tail(), case) from None
