@@ -8,6 +8,7 @@ import logging
 import tempfile
 from fractions import Fraction
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import dask
@@ -49,6 +50,7 @@ class Dask:
     name = "dask"
     version = distributed.__version__
     operations = ("has_resource", "history")
+    cases = MappingProxyType({"has_resource": 300, "history": 1500})  # Each one builds a scheduler.
     dialect = json.loads(Path(__file__).with_name("dialect.json").read_text(encoding="utf-8"))
 
     def __init__(self) -> None:
