@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 
+from fitlaws.generators.palette import BUILTIN_KINDS
 from fitlaws.mutants.catalogue import mutant
 from fitlaws_models.resources import Amount, Arithmetic, Count, Ids, Resources, count_of, ids_of
 
@@ -117,6 +118,20 @@ class ZeroNeedsTheKind(Arithmetic):
 class WrapsAt32Bits(Arithmetic):
     def at_least(self, have: Count, want: Count) -> bool:
         return super().at_least(wrapped(have, 32), wrapped(want, 32))
+
+
+@mutant(
+    "thousandths-wrap",
+    "kinds other than cpu and memory were kept as thousandths in 64 bits",
+    "overflow and rounding",
+)
+class ThousandthsWrap(Arithmetic):
+    def has_resource(self, want: Resources, available: Resources) -> bool:
+        def stored(resources: Resources) -> Resources:
+            custom = [kind for kind, it in resources.items() if _is_number(it) and kind not in BUILTIN_KINDS]
+            return {**resources, **{kind: wrapped(count_of(resources[kind]) * 1000, 64) for kind in custom}}
+
+        return super().has_resource(stored(want), stored(available))
 
 
 @mutant("compared-as-doubles", "amounts were compared as 64-bit floats", "overflow and rounding")

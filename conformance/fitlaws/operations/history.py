@@ -17,6 +17,7 @@ from fitlaws.operations.cluster import survey
 from fitlaws.operations.cluster.events import happenings, outside, read_history
 from fitlaws.operations.cluster.show import describe_history
 from fitlaws.operations.cluster.shrink_events import shrinks
+from fitlaws.operations.cluster.strain import STRAINS, strains
 from fitlaws.wire import Case
 
 
@@ -74,7 +75,7 @@ def classes(case: Case) -> Iterator[str]:
 def seen(case: Case, answer: Any) -> frozenset[str]:
     pairs = zip(case["events"][1:], answer, strict=False)
     withdrawn = any(it["event"] == "finish" and it["task"] in before["pending"] for it, before in pairs)
-    return frozenset(["withdrawal"] if withdrawn else [])
+    return frozenset(["withdrawal"] if withdrawn else []) | strains(case, answer)
 
 
 def contains(trial: Trial, violation: Violation) -> Iterator[tuple[Case, Any]]:
@@ -115,7 +116,7 @@ HISTORY = Operation(
     study=study,
     traits=traits,
     seen=seen,
-    loose=frozenset({"several-tasks", "several-nodes", "zero-capacity", "node-returns"}),
+    loose=frozenset({"several-tasks", "several-nodes", "zero-capacity", "node-returns"}) | STRAINS,
     classes=classes,
     shrinks=shrinks,
     exact=False,

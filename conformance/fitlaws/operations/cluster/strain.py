@@ -1,0 +1,68 @@
+"""Traits of a history that say what strain the system was under. They let a baseline name a fault's cause."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from fitlaws.laws.arithmetic import Data, Resources, demand, usable
+from fitlaws.wire import Case
+
+STRAINS = frozenset(
+    {"overcommit-in-demand", "capacity-past-63-bits", "waiting-past-63-bits", "running-past-63-bits"}
+)
+
+
+def strains(case: Case, answer: Any) -> frozenset[str]:
+    """`overcommit-in-demand`: a task waits for a kind, or a slot, that some node is over in.
+
+    The others: the sum of one kind over the cluster's nodes, waiting tasks or running tasks needs 64 bits.
+    """
+    found: set[str] = set()
+    nodes: dict[str, Data] = {}
+    demands: dict[str, Resources] = {}
+    waiting: list[str] = []
+    for event, observation in zip(case["events"], answer, strict=True):
+        match event["event"]:
+            case "node":
+                nodes[event["node"]["id"]] = event["node"]
+            case "remove":
+                del nodes[event["node"]]
+            case "submit":
+                demands[event["task"]["id"]] = demand(event["task"])
+                waiting = [*waiting, event["task"]["id"]]  # if only for a moment
+            case "resize":
+                demands[event["task"]] = event["reservation"]
+        sums = {
+            "capacity": _total(node["resources"] for node in nodes.values()),
+            "waiting": _total(demands.get(name, {}) for name in {*waiting, *observation["pending"]}),
+            "running": _total(demands.get(name, {}) for name in observation["running"]),
+        }
+        found.update(
+            f"{what}-past-63-bits" for what, it in sums.items() if max(it.values(), default=0) >= 2**63
+        )
+        waiting = observation["pending"]
+        wanted = _total(demands.get(name, {}) for name in waiting)
+        for kind in _overcommitted(nodes.values(), observation["running"], demands) if waiting else ():
+            if kind is None or wanted[kind]:
+                found.add("overcommit-in-demand")
+    return frozenset(found)
+
+
+def _total(maps: Iterable[Resources]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for resources in maps:
+        total.update({kind: len(it) if isinstance(it, list) else it for kind, it in resources.items()})
+    return total
+
+
+def _overcommitted(
+    nodes: Iterable[Data], running: Data, demands: dict[str, Resources]
+) -> Iterator[str | None]:
+    """Each kind that a node is over in, or None for its limit on tasks."""
+    for node in nodes:
+        held = [demands.get(name, {}) for name, place in running.items() if place["node"] == node["id"]]
+        if len(held) > node.get("max_tasks", len(held)):
+            yield None
+        yield from _total(held) - _total([usable(node)])
