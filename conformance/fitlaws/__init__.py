@@ -3,7 +3,7 @@
 This module imports next to nothing, because pytest loads the plugin in every project that has it installed.
 """
 
-from fitlaws._suite import suite
+from fitlaws._suite import suite, upgrade_suite
 from fitlaws.errors import AdapterError, Refused
 
-__all__ = ["AdapterError", "Refused", "suite"]
+__all__ = ["AdapterError", "Refused", "suite", "upgrade_suite"]

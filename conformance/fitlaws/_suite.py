@@ -24,6 +24,10 @@ class Suite:
         raise RuntimeError("the fitlaws plugin is not loaded; run pytest with -p fitlaws.pytest_plugin")
 
 
+class UpgradeSuite(Suite):
+    old: object
+
+
 def suite(
     target: object,
     *,
@@ -40,3 +44,18 @@ def suite(
     project's. `cases` is how many to generate for each operation.
     """
     return Suite(target, [operations] if isinstance(operations, str) else operations, baseline, cases)
+
+
+def upgrade_suite(
+    old: object, new: object, *, baseline: str | os.PathLike[str] | bool = True, cases: int | None = None
+) -> Suite:
+    """One pytest test for each law of an upgrade: what `old` stored, `new` loads with the same meaning.
+
+        test_upgrade = fitlaws.upgrade_suite("corpus/", MyAdapter)
+
+    `new` is a target, as for `suite`. `old` is a target too, or a corpus: the path of a .json file or of a
+    folder of them, from the test file's folder.
+    """
+    declared = UpgradeSuite(new, None, baseline, cases)
+    declared.old = old
+    return declared

@@ -1,4 +1,4 @@
-"""`gpu: nvidia:..2` turns down a machine without GPUs, which `gpu: ..2` and `gpu: nvidia:0..2` both accept."""
+"""`gpu: nvidia:..2` turns down a machine without GPUs, which `gpu: ..2` and `gpu: nvidia:0..2` accept."""
 
 from _common import fits, machine, report, requirements
 

@@ -19,6 +19,8 @@ COMMANDS = {
     "demo": ("demo", "Watch the laws catch Docker Swarm's two faults. Needs only Python."),
     "check": ("check", "Judge targets by every law that applies, at a budget fit for CI."),
     "replay": ("replay", "Judge one case file on one target, or on several side by side."),
+    "upgrade": ("upgrade", "Check that the specs which one version stored load in another."),
+    "corpus": ("upgrade", "Record stored specs for a later release to load."),
     "laws": ("listings", "List the laws, or explain some."),
     "targets": ("listings", "List the targets that have a name, or show one's dialect."),
     "mutants": ("listings", "List the mutants, or score the laws against them."),

@@ -104,13 +104,13 @@ class _Run:
         except (AdapterError, SetupError) as error:
             return target_record(target.spec, run, saved, error, self.ops)
         if self.update:
-            self._update_baseline(run)
+            rewrite_baseline(run, settings.baseline)
         return target_record(target.spec, run, saved, operations=self.ops)
 
-    def _update_baseline(self, run: Check) -> None:
-        path = self.settings.baseline
-        old = load_baseline(path) if path.exists() else []
-        kept = [entry for entry in old if entry.id not in {stale.id for stale in run.stale}]
-        new = [Entry.of(finding, run.hello.name) for finding in run.triage.findings if not finding.entry]
-        save_baseline(path, kept + new)
-        run.notes.append(f"{path}: added {plural(len(new), 'fault')}, dropped {len(old) - len(kept)}.")
+
+def rewrite_baseline(run: Check, path: Path) -> None:
+    old = load_baseline(path) if path.exists() else []
+    kept = [entry for entry in old if entry.id not in {stale.id for stale in run.stale}]
+    new = [Entry.of(finding, run.hello.name) for finding in run.triage.findings if not finding.entry]
+    save_baseline(path, kept + new)
+    run.notes.append(f"{path}: added {plural(len(new), 'fault')}, dropped {len(old) - len(kept)}.")

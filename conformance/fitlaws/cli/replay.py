@@ -17,6 +17,7 @@ from fitlaws.reports.record import Record, finding_record, observed, run_record,
 from fitlaws.reports.text import finding_lines, plural, safe
 from fitlaws.settings import Settings, load_settings
 from fitlaws.target import Target
+from fitlaws.upgrade.adapter import Upgrading
 from fitlaws.wire import Case, show
 
 
@@ -57,12 +58,13 @@ def replay_on(
     target: Target, cases: Sequence[Case], path: Path, settings: Settings, baseline: bool
 ) -> Record:
     entries = target.baseline(settings) if baseline else []
+    ops = {case["op"] for case in cases}
     run, error = None, None
     replays: list[Record] = []
     findings = []
     try:
         with target.open(settings.timeout, common.say) as adapter:
-            run = Check(adapter)
+            run = Check(Upgrading(adapter) if "upgrade" in ops else adapter)
             run.load_baseline(entries)
             run.stale.clear()  # A replay is about its own case.
             for case in cases:
@@ -85,7 +87,6 @@ def replay_on(
                     replays.append(replayed | {"status": "passed", "detail": detail, "lines": lines})
     except (AdapterError, SetupError) as caught:
         error = caught
-    ops = {case["op"] for case in cases}
     return target_record(target.spec, run, None, error, ops, findings) | {"replays": replays}
 
 

@@ -16,7 +16,7 @@ from fitlaws.engine.finding import Finding, Signature
 from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.engine.triage import Triage
 from fitlaws.operation import Failure
-from fitlaws.operations import OPERATIONS
+from fitlaws.operations import JUDGED
 from fitlaws.wire import Case
 
 Progress = Callable[[str, int, int], None]
@@ -73,6 +73,8 @@ class Check:
         for entry in entries:
             if entry.target not in (None, self.hello.name):
                 continue
+            if entry.case["op"] == "upgrade" and "upgrade" not in self.judge.dialects:
+                continue  # It is for `fitlaws upgrade` to say whether that one is stale.
             verdict = None if self.judge.cannot_send(entry.case) else self._reproduce(entry)
             if verdict is None:
                 (self.stale if entry.binding else gone).append(entry)
@@ -94,14 +96,14 @@ class Check:
 
     def budget(self, op: str) -> int:
         """How many cases the operation gets by default."""
-        return self.hello.cases.get(op, OPERATIONS[op].cases)
+        return self.hello.cases.get(op, JUDGED[op].cases)
 
     def search(
         self, op: str, count: int, saved: Sequence[Case] = (), progress: Progress | None = None
     ) -> None:
         if self.judge.unsupported(op):
             return
-        generate, dialect = OPERATIONS[op].generate, self.judge.dialects[op]
+        generate, dialect = JUDGED[op].generate, self.judge.dialects[op]
         source = RandomSource(f"{self.seed}/{op}")
         first = [case for case in saved if case["op"] == op and not self.judge.cannot_send(case)]
         self.triage.sort(self._failures(first), budget=20_000)
@@ -122,7 +124,7 @@ class Check:
 
     def replay(self, case: Case) -> tuple[Verdict, Finding | None]:
         """Judge one case as it is. If it fails, the finding shows this case, with its fault's diagnosis."""
-        tries = 1 if OPERATIONS[case["op"]].exact else 20
+        tries = 1 if JUDGED[case["op"]].exact else 20
         verdicts = self.judge.judge([case] * tries)
         failures = [verdict for verdict in verdicts if verdict.broken]
         verdict = (failures or verdicts)[0]

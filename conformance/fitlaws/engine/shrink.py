@@ -13,7 +13,7 @@ from typing import Any
 
 from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.errors import Invalid
-from fitlaws.operations import OPERATIONS
+from fitlaws.operations import JUDGED
 from fitlaws.wire import Case, encode
 
 MAX_REQUESTS = 6000
@@ -22,7 +22,7 @@ Weight = tuple[int, int, int, int, bytes]
 
 
 def sharp_traits(case: Case) -> frozenset[str]:
-    operation = OPERATIONS[case["op"]]
+    operation = JUDGED[case["op"]]
     return operation.traits(case) - operation.loose
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from fitlaws.dialect import Dialect
 from fitlaws.operation import VACUOUS, Failure, Inquiry, Law, Ruling, Trial, Violation, no_crash
 from fitlaws.specs.dialect import SpecDialect, spec_dialect
-from fitlaws.specs.meaning import is_present, meaning, objection
+from fitlaws.specs.meaning import features, is_present, meaning, objection
 from fitlaws.specs.neutral import Written
 from fitlaws.specs.spellings import spellings
 from fitlaws.wire import Case, exact, show
@@ -22,7 +22,7 @@ class Match:
         self.dialect = spec_dialect(dialect)
         self.specs: list[Written] = case["specs"]
         self.offer: Written = case["offer"]
-        self.fits: bool = answer[self.dialect.main_route]
+        self.fits: bool = not isinstance(answer, Failure) and answer[self.dialect.main_route]
         self.wanted = [meaning(spec, self.dialect) for spec in self.specs]
         self.meaningful = all(None not in each.bounds.values() for each in self.wanted)
 
@@ -34,6 +34,15 @@ def _ask(specs: list[Written], offer: Written) -> Generator[Case, Any, dict[str,
 
 def _verdict(fits: bool) -> str:
     return "fits" if fits else "does not fit"
+
+
+def accepts_valid(trial: Trial) -> Ruling:
+    match: Match = trial.facts
+    if not all(features(spec, match.dialect).keys() <= match.dialect.accepts for spec in match.specs):
+        return VACUOUS
+    if isinstance(trial.answer, Failure):
+        return Violation("refused", f"refused a valid spec: {trial.answer.message}", "an answer")
+    return None
 
 
 def is_as_written(trial: Trial) -> Ruling:
@@ -161,6 +170,10 @@ def combined_means_both(trial: Trial) -> Inquiry:
     return None
 
 
+def _if_answered(check: Callable[[Trial], Ruling | Inquiry]) -> Callable[[Trial], Ruling | Inquiry]:
+    return lambda trial: VACUOUS if isinstance(trial.answer, Failure) else check(trial)
+
+
 def _unless(has: Callable[[SpecDialect], object], reason: str) -> Callable[[Dialect], str | None]:
     return lambda dialect: None if has(spec_dialect(dialect)) else reason
 
@@ -168,28 +181,34 @@ def _unless(has: Callable[[SpecDialect], object], reason: str) -> Callable[[Dial
 LAWS = (
     no_crash("match", "An accepted spec with gpu null is matched, and raises nothing."),
     Law(
-        "match.spellings-agree",
-        "Specs that mean the same fit the same offers.",
-        "gpu up to 2 fits a machine without GPUs if gpu from 0 to 2 does.",
-        spellings_agree,
+        "match.accepts-valid",
+        "A spec is matched, not refused, if it has no features but those that the system says it accepts.",
+        "cpu 1 against an offer of no CPU is false, and no error.",
+        accepts_valid,
     ),
     Law(
         "match.is-as-written",
         "An offer fits exactly when its amounts are within the spec's bounds and its attributes are allowed.",
         "cpu from 2 to 4 fits 4 CPUs, and neither 1 nor 5.",
-        is_as_written,
+        _if_answered(is_as_written),
+    ),
+    Law(
+        "match.spellings-agree",
+        "Specs that mean the same fit the same offers.",
+        "gpu up to 2 fits a machine without GPUs if gpu from 0 to 2 does.",
+        _if_answered(spellings_agree),
     ),
     Law(
         "match.is-monotone",
         "An offer that fits still fits with more of any kind that has no upper bound.",
         "If 16 GB will do for at least 8, so will 65,536.",
-        is_monotone,
+        _if_answered(is_monotone),
     ),
     Law(
         "match.routes-agree",
         "All of a system's routes to matching a whole machine give the same answer.",
         "A spec that fits a machine on offer fits that machine once it is in the pool.",
-        routes_agree,
+        _if_answered(routes_agree),
         _unless(
             lambda dialect: dialect.routes_of("whole")[1:], "the system has one route to a whole machine"
         ),
@@ -198,14 +217,14 @@ LAWS = (
         "match.shares-agree",
         "A shared machine fits exactly when some number of its shares would fit as a whole machine.",
         "A spec that fits an ARM machine fits that machine split in two.",
-        shares_agree,
+        _if_answered(shares_agree),
         _unless(lambda dialect: dialect.routes_of("share"), "the system does not share machines"),
     ),
     Law(
         "match.combined-means-both",
         "Two specs combined fit exactly the offers that each fits.",
         "cpu from 2 and cpu up to 4 make cpu from 2 to 4.",
-        combined_means_both,
+        _if_answered(combined_means_both),
         _unless(lambda dialect: dialect.combine, "the system does not combine specs"),
     ),
 )

@@ -147,7 +147,7 @@ def normalising_is_idempotent(trial: Trial) -> Ruling:
     return None if repeats else VACUOUS
 
 
-def round_trip(trial: Trial) -> Inquiry:
+def round_trip(trial: Trial) -> Ruling | Inquiry:
     journey: Journey = trial.facts
     for step in journey.passed("load"):
         if (before := journey.view_before(step)) != step.result:
@@ -157,7 +157,12 @@ def round_trip(trial: Trial) -> Inquiry:
     refusal = journey.ended_in("refused")
     if not refusal or journey.last.name != "load":
         return None if journey.passed("load") else VACUOUS
-    # A spec that is invalid by now is not storage's fault, and one that never gets in is never stored.
+    return _unloadable(trial, refusal)
+
+
+def _unloadable(trial: Trial, refusal: Failure) -> Inquiry:
+    """A spec that is invalid by now is not storage's fault, and one that never gets in is never stored."""
+    journey: Journey = trial.facts
     checks = ["validate"] if journey.accepted_at is not None else []
     again = yield from _ask(trial, trial.case["spec"], *checks)
     if again is None or again.last.error:

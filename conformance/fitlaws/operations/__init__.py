@@ -14,6 +14,7 @@ from fitlaws.operations.match import MATCH
 from fitlaws.operations.parse_resources import PARSE_RESOURCES
 from fitlaws.operations.quantity import QUANTITY
 from fitlaws.operations.spec import SPEC
+from fitlaws.operations.upgrade import UPGRADE
 from fitlaws.wire import Case
 
 _ALL = (
@@ -27,7 +28,9 @@ _ALL = (
 )
 
 OPERATIONS: dict[str, Operation] = {operation.name: operation for operation in _ALL}
-LAWS: dict[str, Law] = {law.name: law for operation in _ALL for law in operation.laws}
+JUDGED = OPERATIONS | {"upgrade": UPGRADE}
+"""Also what no adapter answers by itself, and so is no part of a check."""
+LAWS: dict[str, Law] = {law.name: law for operation in JUDGED.values() for law in operation.laws}
 
 
 def read_case(data: Any) -> Case:
@@ -37,4 +40,4 @@ def read_case(data: Any) -> Case:
         raise shape.wrong("protocol", "1, the only protocol that this release of fitlaws reads", protocol)
     if "op" not in case:
         raise Invalid("", "the field 'op' is missing, so this is not a case")
-    return OPERATIONS[shape.one_of(case["op"], "op", OPERATIONS)].read(case)
+    return JUDGED[shape.one_of(case["op"], "op", JUDGED)].read(case)

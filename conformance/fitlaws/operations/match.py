@@ -95,6 +95,7 @@ MATCH = Operation(
     check_answer=check_answer,
     check_dialect=spec_dialect,
     study=Match,
+    judges_refusals=True,
     traits=traits,
     loose=frozenset({"range", "zero", "shares"}),
     shrinks=shrinks,

@@ -14,7 +14,7 @@ from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding, Signature
 from fitlaws.errors import AdapterError, FitlawsError, InputError
 from fitlaws.operation import Failure, Law
-from fitlaws.operations import LAWS, OPERATIONS
+from fitlaws.operations import JUDGED, LAWS, OPERATIONS
 from fitlaws.wire import Case, digest
 
 Record: TypeAlias = dict[str, Any]
@@ -158,7 +158,8 @@ def target_record(
         },
         "laws": [
             _law_record(check, op, law, findings, op in operations)
-            for op, operation in OPERATIONS.items()
+            for op, operation in JUDGED.items()
+            if op in OPERATIONS or op in operations
             for law in operation.laws
         ],
         "findings": [finding for finding in findings if "note" not in finding],
