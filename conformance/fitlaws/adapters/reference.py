@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar, cast
 
 from fitlaws.adapters.base import Adapter, Hello, read_hello
 from fitlaws.adapters.python import describe_exception
 from fitlaws.adapters.reference_quantities import QUANTITY_CHOICES, answer_quantity
-from fitlaws.adapters.reference_specs import SPEC_CHOICES, SpecSystem, answer_match, answer_spec, own_system
+from fitlaws.adapters.reference_specs import SPEC_CHOICES, SpecSystem, answer_match, answer_spec, system_for
+from fitlaws.dialect import Dialect
 from fitlaws.errors import Refused
 from fitlaws.operation import Failure
 from fitlaws.wire import Case, plain
@@ -71,8 +72,10 @@ class Reference:
         "match",
     )
 
-    def __init__(self, *changes: type) -> None:
+    def __init__(self, *changes: type, playing: Mapping[str, Dialect] | None = None) -> None:
+        """Specs are written in a system's own kinds, so to play another it needs that one's dialects."""
         self._changes = changes
+        self._playing = playing or {}
         self._enforcer = self._rules(Enforcer)()
 
     def _rules(self, base: type[Rules]) -> type[Rules]:
@@ -99,10 +102,12 @@ class Reference:
         return answer_quantity(self._rules(QuantityReader), texts, places)
 
     def spec(self, steps: list[str], spec: Any = None, stored: str | None = None) -> list[dict[str, Any]]:
-        return answer_spec(own_system(self._rules(SpecSystem)), steps, spec, stored)
+        return answer_spec(
+            system_for(self._rules(SpecSystem), self._playing.get("spec")), steps, spec, stored
+        )
 
     def match(self, specs: list[dict[str, Any]], offer: dict[str, Any]) -> dict[str, bool]:
-        return answer_match(own_system(self._rules(SpecSystem)), specs, offer)
+        return answer_match(system_for(self._rules(SpecSystem), self._playing.get("match")), specs, offer)
 
 
 def play(allocator: Allocator, event: dict[str, Any]) -> dict[str, Any]:
@@ -138,9 +143,11 @@ def _hello(name: str) -> Hello:
 class ReferenceAdapter(Adapter):
     """Our own code needs neither copies of its input nor a watchdog."""
 
-    def __init__(self, *changes: type, name: str = "reference") -> None:
+    def __init__(
+        self, *changes: type, name: str = "reference", playing: Mapping[str, Dialect] | None = None
+    ) -> None:
         self.hello = _hello(name)
-        self._reference = Reference(*changes)
+        self._reference = Reference(*changes, playing=playing)
 
     def ask(self, cases: Sequence[Case]) -> list[Any]:
         return [self.answer(case) for case in cases]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import cache, reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 from fitlaws.dialect import Dialect
@@ -81,10 +81,10 @@ class SpecSystem:
         return specs.fits_shares(request, offer, shares, self.rules)
 
 
-@cache
-def own_system(model: type[SpecSystem]) -> SpecSystem:
-    """The reference, or a mutant of it, under the reference's dialect."""
-    return model(spec_dialect(Dialect(spec=SPEC_CHOICES)))
+@lru_cache(maxsize=256)
+def system_for(model: type[SpecSystem], dialect: Dialect | None) -> SpecSystem:
+    """The reference or a mutant of it, under its own dialect or that of a system which it plays."""
+    return model(spec_dialect(dialect or Dialect(spec=SPEC_CHOICES)))
 
 
 def _kind(kind: Kind, exact: bool) -> specs.Kind:

@@ -104,7 +104,7 @@ class Triage:
         return finding
 
     def _inner_finding(self, verdict: Verdict) -> Finding | None:
-        if isinstance(verdict.answer, Failure):
+        if isinstance(verdict.answer, Failure) and not verdict.operation.judges_refusals:
             return None
         operation, case, answer = verdict.operation, verdict.case, verdict.answer
         dialect = self.judge.dialects[operation.name]

@@ -11,7 +11,7 @@ from fitlaws.dialect import Dialect
 from fitlaws.errors import Invalid
 from fitlaws.generators.offers import match_case
 from fitlaws.laws.match import LAWS, Match
-from fitlaws.operation import Failure, Operation, Violation
+from fitlaws.operation import Failure, Operation, Trial, Violation
 from fitlaws.specs.dialect import spec_dialect
 from fitlaws.specs.limits import offer_limits, spec_limits
 from fitlaws.specs.neutral import Written, read_demand, read_offer, section
@@ -38,8 +38,8 @@ def outside(case: Case, dialect: Dialect) -> str | None:
 
 def check_answer(case: Case, answer: Any, dialect: Dialect) -> None:
     chosen = spec_dialect(dialect)
-    due = chosen.routes if "shares" in case["offer"] else chosen.routes_of("whole")
-    for route, fits in shape.record(answer, "result", due, chosen.routes).items():
+    due = list(chosen.routes) if "shares" in case["offer"] else chosen.routes_of("whole")
+    for route, fits in shape.record(answer, "result", due, chosen.routes.keys() - due).items():
         shape.flag(fits, f"result.{route}")
 
 
@@ -77,6 +77,12 @@ def _following(offer: Written, spec: Written, simpler: Written) -> Iterator[Writ
             yield {**offer, "resources": {**offer["resources"], kind: amount}}
 
 
+def contains(trial: Trial, violation: Violation) -> Iterator[tuple[Case, None]]:
+    """A spec that is read wrongly is matched wrongly, and that is one fault."""
+    steps = [step for step in ("parse", "normalise", "demand") if step in spec_dialect(trial.dialect).steps]
+    return (({"op": "spec", "spec": spec, "steps": steps}, None) for spec in trial.case["specs"])
+
+
 def describe(case: Case, answer: Any, violation: Violation | None) -> list[str]:
     lines = [f"spec   {show(spec)}" for spec in case["specs"]] + [f"offer  {show(case['offer'])}"]
     if isinstance(answer, Failure):
@@ -99,6 +105,7 @@ MATCH = Operation(
     traits=traits,
     loose=frozenset({"range", "zero", "shares"}),
     shrinks=shrinks,
-    gist=lambda answer: tuple(sorted(answer.items())),
+    gist=lambda answer: frozenset(route for route, fits in answer.items() if fits),
+    contains=contains,
     describe=describe,
 )
