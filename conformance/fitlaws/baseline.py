@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from fitlaws.files import naming, read_documents, write_text
 from fitlaws.mutants import MUTANTS
 from fitlaws.operations import LAWS, read_case
 from fitlaws.operations.cluster.read import items
+from fitlaws.operations.traits import TRAITS
 from fitlaws.wire import Case, digest, pretty
 
 FORMAT = 1
@@ -50,7 +52,7 @@ def load_baseline(path: Path, binding: bool = True) -> list[Entry]:
     with naming(path):
         for document in read_documents(path):
             version = shape.mapping(document, "").get("format")
-            if version != FORMAT:
+            if version != FORMAT or version is True:
                 raise shape.wrong("format", f"{FORMAT}, the baseline format that this release reads", version)
             shape.record(document, "", ["format"], ["entries"])
             entries += [_read_entry(*item, binding) for item in items(document, "entries", "")]
@@ -66,9 +68,9 @@ def _read_entry(value: Any, place: str, binding: bool) -> Entry:
         case = read_case(data["case"])
     except Invalid as error:
         raise Invalid(f"{place}.case", str(error)) from None
-    words = {
-        key: shape.text(data.get(key) or "", f"{place}.{key}") for key in ("id", "target", "note", "link")
-    }
+    words = {key: _optional_text(data, key, place) for key in ("id", "target", "note", "link")}
+    if not words["id"]:
+        raise Invalid(f"{place}.id", "is empty")
     return Entry(
         id=words["id"],
         law=shape.one_of(data["law"], f"{place}.law", LAWS),
@@ -82,15 +84,20 @@ def _read_entry(value: Any, place: str, binding: bool) -> Entry:
     )
 
 
+def _optional_text(data: dict[str, Any], key: str, place: str) -> str:
+    return "" if data.get(key) is None else shape.text(data[key], f"{place}.{key}")
+
+
 def _read_signature(value: Any, place: str) -> Signature:
     data = shape.record(value, place, ["law"], ["symptom", "needs", "also_with"])
     law = shape.text(data["law"], f"{place}.law")
-    if "*" not in law:
-        shape.one_of(law, f"{place}.law", LAWS)
-    needs, also_with = (
-        frozenset(shape.text(*item) for item in items(data, key, place)) for key in ("needs", "also_with")
-    )
-    symptom = shape.text(data.get("symptom") or "", f"{place}.symptom") or None
+    operations = {name.partition(".")[0] for name in LAWS if fnmatchcase(name, law)}
+    if not operations:
+        raise Invalid(f"{place}.law", f"no law matches {law!r}; {shape.suggestion(law, LAWS)}")
+    traits = {trait for operation in operations for trait in TRAITS[operation]}
+    needs = frozenset(shape.one_of(*item, traits) for item in items(data, "needs", place))
+    also_with = frozenset(shape.one_of(*item, {"*", *traits}) for item in items(data, "also_with", place))
+    symptom = _optional_text(data, "symptom", place) or None
     if "*" in also_with and not needs and not symptom:
         raise Invalid(place, "would cover a whole law; give the symptom or the traits that the fault needs")
     return Signature(law, symptom, needs, also_with)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from fitlaws.errors import InputError
-from fitlaws.files import naming, read_documents, write_text
+from fitlaws.files import name_of, naming, read_documents, write_text
 from fitlaws.operations import read_case
 from fitlaws.wire import Case, digest, pretty
 
@@ -15,10 +15,10 @@ STATE = Path(".fitlaws")
 def load_cases(path: Path) -> list[Case]:
     documents = read_documents(path)
     if not documents:
-        raise InputError(f"{path}: holds no case")
+        raise InputError(f"{name_of(path)}: holds no case")
     cases = []
     for number, document in enumerate(documents, 1):
-        with naming(path if len(documents) == 1 else f"{path}, case {number}"):
+        with naming(path if len(documents) == 1 else f"{name_of(path)}, case {number}"):
             cases.append(read_case(document))
     return cases
 

@@ -29,6 +29,7 @@ class Invalid(ValueError):
     """Data has the wrong shape at `place`, a path such as `tasks[0].id`. Callers add where it came from."""
 
     def __init__(self, place: str, cause: str) -> None:
+        place = place.replace("\n", "\\n")  # It may hold the user's keys, and messages are printed by lines.
         super().__init__(f"{place}: {cause}" if place else cause)
 
 

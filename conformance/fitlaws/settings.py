@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from fitlaws import shape
-from fitlaws.errors import InputError
+from fitlaws.errors import InputError, Invalid
 from fitlaws.files import naming, read_text
 
 BASELINE = "fitlaws-baseline.json"
@@ -37,11 +38,23 @@ def load_settings(start: Path | None = None) -> Settings:
     if path is None:
         return Settings(baseline=here / BASELINE)
     try:
-        tools = tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n")).get("tool", {})
+        document = tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}") from None
     with naming(path):
-        return _read(shape.mapping(tools, "tool").get("fitlaws", {}), path.parent)
+        tools = shape.mapping(document.get("tool", {}), "tool")
+        if "fitlaws" not in tools:
+            _refuse_lookalikes([*document, *(f"tool.{name}" for name in tools)], document.get("tools"))
+        return _read(tools.get("fitlaws", {}), path.parent)
+
+
+def _refuse_lookalikes(tables: list[str], tools: Any) -> None:
+    """Settings under a misspelt heading would be ignored without a word."""
+    if isinstance(tools, dict):
+        tables += [f"tools.{name}" for name in tools]
+    for table in tables:
+        if difflib.get_close_matches(table.rpartition(".")[2].lower(), ["fitlaws"], cutoff=0.85):
+            raise Invalid(f"[{table}]", "is not read; did you mean [tool.fitlaws]?")
 
 
 def _read(table: Any, folder: Path) -> Settings:

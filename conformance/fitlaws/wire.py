@@ -60,15 +60,31 @@ encode = msgspec.json.Encoder(enc_hook=_encode_other).encode
 decode = msgspec.json.Decoder(float_hook=read_number).decode
 
 
+def _encode_for_people(value: object) -> bytes:
+    """Half of a surrogate pair, as in the name of an undecodable file, is spelt out and breaks nothing."""
+    try:
+        return encode(value)
+    except UnicodeEncodeError:
+        return encode(_spelt_out(value))
+
+
+def _spelt_out(value: object) -> Any:
+    if isinstance(value, dict):
+        return {_spelt_out(key): _spelt_out(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [_spelt_out(item) for item in value]
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+
 def show(value: object, limit: int | None = None) -> str:
     """One line of JSON, cut to `limit` characters."""
-    text = msgspec.json.format(encode(value), indent=0).decode()
+    text = msgspec.json.format(_encode_for_people(value), indent=0).decode()
     return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
 
 
 def pretty(value: object) -> str:
     """JSON as it is written to files."""
-    return msgspec.json.format(encode(value), indent=1).decode() + "\n"
+    return msgspec.json.format(_encode_for_people(value), indent=1).decode() + "\n"
 
 
 def digest(value: object) -> str:

@@ -19,12 +19,11 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from fitlaws.adapters.base import Adapter, read_hello
-from fitlaws.adapters.reply import read_reply
+from fitlaws.adapters.reply import Lines, read_reply
 from fitlaws.errors import AdapterError, Invalid, SetupError
 from fitlaws.operation import Failure
 from fitlaws.wire import Case, encode
 
-MAX_LINE = 64 << 20
 _TAIL_BYTES, _TAIL_LINES = 4000, 15
 # Waits for fitlaws to end, in whatever way, and then ends the adapter's whole process group.
 _REAPER = ("/bin/sh", "-c", 'trap "" INT TERM HUP; read _; kill -s KILL 0')
@@ -36,7 +35,7 @@ class ProcessAdapter(Adapter):
     def __init__(self, argv: Sequence[str], timeout: float, env: Mapping[str, str] | None = None) -> None:
         self._timeout = timeout
         self._unsent = bytearray()
-        self._partial = bytearray()
+        self._output = Lines()
         self._lines: deque[bytes] = deque()
         self._log = bytearray()
         self._asked: deque[Case] = deque()
@@ -129,7 +128,7 @@ class ProcessAdapter(Adapter):
             elif dead:
                 self._fail(f"the adapter {self._how_it_ended()}")
             if not self._lines and time.monotonic() > deadline:
-                hint = "end each answer with a newline" if self._partial else "flush after each answer"
+                hint = "end each answer with a newline" if self._output.partial else "flush after each answer"
                 self._fail(f"the adapter gave no answer in {self._timeout:g} s ({hint}, or raise --timeout)")
 
     def _write(self) -> None:
@@ -142,15 +141,13 @@ class ProcessAdapter(Adapter):
 
     def _read_lines(self) -> None:
         chunk = os.read(self._out, 1 << 20)
-        if not chunk and not self._partial.strip():
+        try:
+            lines = self._output.feed(chunk)
+        except Invalid as error:
+            self._fail(str(error))
+        if not chunk and not lines:
             self._fail(f"the adapter {self._how_it_ended()}")
-        self._partial += chunk or b"\n"
-        if b"\n" in chunk or not chunk:
-            *lines, rest = bytes(self._partial).split(b"\n")
-            self._lines.extend(line for line in lines if line and not line.isspace())
-            self._partial = bytearray(rest)
-        elif len(self._partial) > MAX_LINE:
-            self._fail(f"the adapter wrote more than {MAX_LINE >> 20} MB without ending a line")
+        self._lines.extend(lines)
 
     def _read_log(self) -> None:
         with suppress(BlockingIOError):

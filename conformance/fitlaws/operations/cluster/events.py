@@ -28,12 +28,13 @@ def read_history(case: Case) -> Case:
     shape.record(case, "", ["op"], ["events"])
     reader = _Reader()
     history = {"op": "history", "events": [reader.read(*item) for item in items(case, "events", "")]}
-    found = survey.Survey(history)
+    amounts = [item for resources in survey.Survey(history).maps for item in resources.items()]
+    named = {kind for kind, amount in amounts if type(amount) is list}
     for place, kinds in reader.resized:
-        if any(map(found.is_named, kinds)):
+        if named.intersection(kinds):
             raise Invalid(place, "only discrete resources can be resized")
-    for kind in found.kinds:
-        if found.is_named(kind) and any(number.denominator > 1 for number in found.numbers(kind)):
+    for kind, amount in amounts:
+        if kind in named and type(amount) is not list and amount.denominator > 1:
             raise Invalid("events", f"{kind!r} is counted in devices, so no fraction may stand for it")
     return history
 
