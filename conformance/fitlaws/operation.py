@@ -32,6 +32,8 @@ class Violation:
     expected: Any = None
     step: int = 0
     """In a sequence, where it broke. Only the violations of the earliest step are kept."""
+    extent: Hashable = None
+    """In a sequence, what else a mutant must predict. It may not depend on a lawful choice."""
 
 
 class Vacuous(Enum):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 
-from attrs import define, frozen
+from attrs import define, evolve, frozen
 
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.choices import RandomSource
@@ -13,6 +13,7 @@ from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.mutants import MUTANTS
 from fitlaws.operation import Failure
 from fitlaws.wire import Case, digest, encode
+from fitlaws_models import Constraint, Enforcer, Node
 
 Names = tuple[str, ...]
 
@@ -45,17 +46,24 @@ class _Suspect:
     missed: int = 0
 
 
+class _LabelsIgnoreCase(Enforcer):
+    """Not a fault: the reference as it would be in a dialect whose label values have no case."""
+
+    def satisfies(self, node: Node, constraint: Constraint) -> bool:
+        labels = {label: value.casefold() for label, value in node.labels.items()}
+        folded = evolve(constraint, value=constraint.value.casefold())
+        return super().satisfies(evolve(node, labels=labels), folded)
+
+
 def _gist(verdict: Verdict) -> Hashable:
     if not verdict.broken:
         return None
     operation = verdict.operation
     if isinstance(verdict.answer, Failure):
         return verdict.law
-    return (
-        (verdict.law, operation.gist(verdict.answer))
-        if operation.exact
-        else (verdict.key, verdict.violation.step)
-    )
+    if operation.exact:
+        return verdict.law, operation.gist(verdict.answer)
+    return verdict.key, verdict.violation.step, verdict.violation.extent
 
 
 class Diagnoser:
@@ -66,7 +74,10 @@ class Diagnoser:
     def _predict(self, names: Names, case: Case, follow: bool) -> Hashable:
         if names not in self._models:
             changes = dict.fromkeys(change for name in names for change in MUTANTS[name].changes)
-            self._models[names] = Judge(ReferenceAdapter(*changes), self._judge.dialects)
+            if any(dialect.label_case == "ignored" for dialect in self._judge.dialects.values()):
+                changes[_LabelsIgnoreCase] = None
+            model = ReferenceAdapter(*changes, playing=self._judge.dialects)
+            self._models[names] = Judge(model, self._judge.dialects)
         return _gist(self._models[names].judge([case], follow)[0])
 
     def can_model(self, case: Case) -> bool:
@@ -97,9 +108,27 @@ class Diagnoser:
         for narrow in (False, True):
             left = self._question([_Suspect(*pair) for pair in suspects], verdict, narrow) if suspects else []
             if left:
-                best = min(left, key=lambda it: (it.missed, len(it.mutants), len(it.beside), -it.agreed))
+                best = self._likeliest(left, verdict, found)
                 return Diagnosis(best.mutants, best.beside, best.agreed)
         return None
+
+    def _likeliest(self, suspects: list[_Suspect], verdict: Verdict, found: Names) -> _Suspect:
+        """Rivals that agree on cases like this one are told apart by how much else they explain.
+
+        On a single count, a missing negation beside an inverted comparison looks like a refused exact fit.
+        """
+        explained = dict.fromkeys((it.mutants for it in suspects), 0)
+        if len(explained) > 1:
+            operation, source = verdict.operation, RandomSource(digest(verdict.case))
+            cases = [operation.generate(source, self._judge.dialects[operation.name]) for _ in range(_ROUND)]
+            sample = [it for it in self._judge.judge(cases, follow=False) if it.judged]
+            for mutants in explained:
+                explained[mutants] = sum(self.agrees(mutants + found, it, follow=False) for it in sample)
+
+        def rank(it: _Suspect) -> tuple[int, ...]:
+            return it.missed, -explained[it.mutants], len(it.mutants), len(it.beside), -it.agreed
+
+        return min(suspects, key=rank)
 
     def _question(self, suspects: list[_Suspect], verdict: Verdict, narrow: bool) -> list[_Suspect]:
         follow = not verdict.direct

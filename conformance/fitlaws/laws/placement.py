@@ -107,7 +107,12 @@ def holds_what_it_reserved(now: Timeline) -> Ruling:
         if counts != reserved:
             less = any(counts.get(kind, 0) < count for kind, count in reserved.items())
             detail = f"{name} holds {show_resources(given)}, but reserved {show_resources(now.demands[name])}"
-            return Violation("holds-less" if less else "holds-more", detail, now.demands[name])
+            node = now.nodes[now.running[name]["node"]]
+            excess = [kind for kind, count in counts.items() if count > reserved.get(kind, 0)]
+            took_all = all(now.free(node, kind, now.held_on(node["id"])) == 0 for kind in excess)
+            return Violation(
+                "holds-less" if less else "holds-more", detail, now.demands[name], extent=took_all
+            )
     return None if names else VACUOUS
 
 

@@ -9,7 +9,7 @@ from attrs import evolve
 from fitlaws.mutants import arithmetic
 from fitlaws.mutants.catalogue import combination, mutant
 from fitlaws_models import Constraint, Enforcer, Node, Task
-from fitlaws_models.resources import Amount, Resources, count_of
+from fitlaws_models.resources import Amount, Resources, count_of, ids_of
 
 
 @mutant("missing-negation", "the `!` before the resource check were missing", "enforcement")
@@ -31,6 +31,15 @@ combination("missing-negation+inverted-comparison", "missing-negation", "inverte
 class StopsAtFirstVictim(Enforcer):
     def enforce(self, node: Node, tasks: Sequence[Task]) -> list[str]:
         return super().enforce(node, tasks)[:1]
+
+
+@mutant("stops-at-first-shortage", "the pass stopped at the first task that lacks a resource", "enforcement")
+class StopsAtFirstShortage(Enforcer):
+    def enforce(self, node: Node, tasks: Sequence[Task]) -> list[str]:
+        victims = super().enforce(node, tasks)
+        allowed = {task.id for task in tasks if self.allows(node, task)}
+        last = next((index for index, name in enumerate(victims) if name in allowed), len(victims))
+        return victims[: last + 1]
 
 
 @mutant("evicts-everyone", "one task that does not fit cost all tasks their place", "enforcement")
@@ -105,6 +114,16 @@ class EndedTasksCharged(Enforcer):
         ended = {task.id for task in tasks if task.state == "finished"}
         revived = [evolve(task, state="running") if task.id in ended else task for task in tasks]
         return [name for name in super().enforce(node, revived) if name not in ended]
+
+
+@mutant("pending-tasks-charged", "a pending task already held the amounts that it waits for", "task states")
+class PendingTasksCharged(Enforcer):
+    def enforce(self, node: Node, tasks: Sequence[Task]) -> list[str]:
+        def as_running(task: Task) -> Task:
+            amounts = {it: n for it, n in task.reservation.items() if not ids_of(node.resources.get(it))}
+            return evolve(task, state="running", assignment=amounts)
+
+        return super().enforce(node, [as_running(it) if it.state == "pending" else it for it in tasks])
 
 
 @mutant("starting-tasks-skipped", "a task held nothing until it was running", "task states")

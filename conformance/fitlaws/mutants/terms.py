@@ -26,6 +26,21 @@ class RepeatedIdAccepted(TermParser):
         return super().amount(values) if any(map(self.is_integer, values)) else values
 
 
+@mutant("empty-half-accepted", "a kind or an id could be empty", "parsing")
+class EmptyHalfAccepted(TermParser):
+    def split(self, term: str) -> tuple[str, str]:
+        if term.count("=") != 1:
+            return super().split(term)
+        kind, value = term.split("=")
+        return kind.strip(), value.strip()
+
+
+@mutant("oversized-count-is-an-id", "a number beyond 64 bits were taken for an id", "parsing")
+class OversizedCountIsAnId(TermParser):
+    def is_integer(self, value: str) -> bool:
+        return super().is_integer(value) and -(2**63) <= int(value) < 2**63
+
+
 @mutant("term-without-value-crashes", "every term were assumed to have an `=`", "parsing")
 class TermWithoutValueCrashes(TermParser):
     def split(self, term: str) -> tuple[str, str]:
