@@ -14,14 +14,23 @@ from fitlaws.wire import Case, show_number
 def generate(source: Source, dialect: Dialect) -> Case:
     notation = notation_of(dialect)
     places = source.pick(notation.places)
-    texts = [_spell(source, amount / 10**places, places, notation) for amount in _amounts(source, notation)]
+    return {"op": "quantity", "texts": _texts(source, places, notation), "places": places}
+
+
+def _texts(source: Source, places: int, notation: Notation) -> list[str]:
+    """An odd text stands alone: no law relates it to another."""
     if source.feature("malformed", 0.08):
-        texts[-1] = source.pick(MALFORMED)
-    elif source.feature("no-digits", 0.05):
-        texts[-1] = source.pick(NO_DIGITS)
-    elif notation.exponents and source.feature("far-exponent", 0.05):
-        texts[-1] = f"{source.between(1, 9)}e{source.pick(WRAPPING_EXPONENTS)}"
-    return {"op": "quantity", "texts": texts, "places": places}
+        return [source.pick(MALFORMED)]
+    if source.feature("no-digits", 0.05):
+        return [source.pick(NO_DIGITS)]
+    if notation.exponents and source.feature("far-exponent", 0.05):
+        return [f"{source.between(1, 9)}e{source.pick(WRAPPING_EXPONENTS)}"]
+    return [_spell(source, amount / 10**places, places, notation) for amount in _amounts(source, notation)]
+
+
+def quantity_text(source: Source, places: int, notation: Notation) -> str:
+    """One well-formed text."""
+    return _spell(source, _amounts(source, notation)[0] / 10**places, places, notation)
 
 
 def _amounts(source: Source, notation: Notation) -> list[Fraction]:

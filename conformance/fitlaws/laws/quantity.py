@@ -20,6 +20,8 @@ from fitlaws.wire import Case
 class Term:
     """A well-formed text, and what the system made of it."""
 
+    index: int
+    """A violation's step: of the faults that one case shows in several texts, the first is reported."""
     text: str
     amount: Fraction
     """In units of counting."""
@@ -41,11 +43,11 @@ def study(case: Case, answer: Any, dialect: Dialect) -> Facts:
     notation = notation_of(dialect)
     printed = answer["printed"] if notation.print else [None] * len(case["texts"])
     terms = []
-    for text, count, shown in zip(case["texts"], answer["counts"], printed, strict=True):
+    for index, (text, count) in enumerate(zip(case["texts"], answer["counts"], strict=True)):
         if reading := reading_of(text):
             amount = reading.value * 10 ** case["places"]
             right = right_counts(amount, notation) | ({None} if reading.is_far else set())
-            terms.append(Term(text, amount, right, count, shown))
+            terms.append(Term(index, text, amount, right, count, printed[index]))
     return Facts(notation, terms)
 
 
@@ -61,7 +63,9 @@ def _counts_are_right(terms: list[Term], symptom: str) -> Ruling:
     for term in terms:
         if term.count not in term.right:
             detail = f"{term.text} should be {_either(term.right)}, but is {said(term.count)}."
-            return Violation("refused" if term.count is None else symptom, detail, _either(term.right))
+            return Violation(
+                "refused" if term.count is None else symptom, detail, _either(term.right), term.index
+            )
     return None if terms else VACUOUS
 
 
@@ -83,18 +87,25 @@ def _limit(trial: Trial) -> Ruling:
 
 
 def _refuses_malformed(trial: Trial) -> Ruling:
-    answers = zip(trial.case["texts"], trial.answer["counts"], strict=True)
-    malformed = [(text, count) for text, count in answers if reading_of(text) is None]
-    for text, count in malformed:
-        if count is not None:
-            return Violation("accepted", f"{text!r} is no quantity, but is read as {count}.", "refused")
-    return None if malformed else VACUOUS
+    ruling: Ruling = VACUOUS
+    for index, text in enumerate(trial.case["texts"]):
+        if reading_of(text) is None:
+            if (count := trial.answer["counts"][index]) is not None:
+                detail = f"{text!r} is no quantity, but is read as {count}."
+                return Violation("accepted", detail, "refused", index)
+            ruling = None
+    return ruling
 
 
 def _pairs(facts: Facts) -> list[tuple[Term, Term]]:
     """Smaller first. A far exponent's amount is not exact, so it is in no pair."""
     near = [term for term in facts.terms if not ((reading := reading_of(term.text)) and reading.is_far)]
     return list(combinations(sorted(near, key=lambda term: term.amount), 2))
+
+
+def _first_wrong(*pair: Term) -> int:
+    wrong = [term.index for term in pair if term.count not in term.right]
+    return min(wrong, default=max(term.index for term in pair))
 
 
 def _spellings_agree(trial: Trial) -> Ruling:
@@ -104,7 +115,7 @@ def _spellings_agree(trial: Trial) -> Ruling:
     for a, b in equal:
         if a.count != b.count:
             detail = f"{a.text} equals {b.text}, but one is {said(a.count)} and the other {said(b.count)}."
-            return Violation("differ", detail)
+            return Violation("differ", detail, step=_first_wrong(a, b))
     return None if equal else VACUOUS
 
 
@@ -116,7 +127,7 @@ def _monotone(trial: Trial) -> Ruling:
             continue
         if a.count > max(b.count, floor):
             detail = f"{a.text} is less than {b.text}, but counts as more: {a.count} against {b.count}."
-            return Violation("reversed", detail)
+            return Violation("reversed", detail, step=_first_wrong(a, b))
         ruling = None
     return ruling
 
@@ -127,14 +138,13 @@ def _round_trip(trial: Trial) -> Ruling:
     for term in accepted:
         reading = reading_of(term.printed or "")
         if reading is None:
-            return Violation(
-                "unreadable", f"{term.text} is printed as {term.printed!r}, which is no quantity."
-            )
+            detail = f"{term.text} is printed as {term.printed!r}, which is no quantity."
+            return Violation("unreadable", detail, step=term.index)
         again = right_counts(reading.value * 10 ** trial.case["places"], facts.notation)
         # Printing a count that is wrong already is the other laws' matter.
         if not again & ({term.count, *term.right} - {None}):
             detail = f"{term.text} is printed as {term.printed}, which reads back as {_either(again)}."
-            return Violation("changed", detail, _either(term.right))
+            return Violation("changed", detail, _either(term.right), term.index)
     return None if accepted else VACUOUS
 
 
@@ -153,7 +163,9 @@ def _sum(trial: Trial) -> Ruling:
     detail = (
         f"{' + '.join(trial.case['texts'])} should be {_either(right)}, but is {said(trial.answer['sum'])}."
     )
-    return Violation("overflowed" if sum(counts) > limit else "wrong-sum", detail, _either(right))
+    return Violation(
+        "overflowed" if sum(counts) > limit else "wrong-sum", detail, _either(right), len(counts)
+    )
 
 
 def _unless(applies: Callable[[Notation], bool], excuse: str) -> Callable[[Dialect], str | None]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Any
 
 from fitlaws import shape
@@ -40,6 +41,13 @@ def _check_count(count: Any, place: str) -> None:
         raise shape.wrong(place, "a whole number or null", count)
 
 
+def _gist(answer: Any) -> Hashable:
+    """Systems are free in how they print, and in how they round a sum."""
+    counts = tuple(answer["counts"])
+    wrapped = (answer.get("sum") or 0) < 0 and all((count or 0) >= 0 for count in counts)
+    return counts, wrapped
+
+
 def _describe(case: Case, answer: Any, violation: Violation | None) -> list[str]:
     lines = [f"counted in units of 10^-{case['places']}"] if case["places"] else []
     if isinstance(answer, Failure):
@@ -66,5 +74,6 @@ QUANTITY = Operation(
     traits=cases.traits,
     loose=cases.LOOSE,
     shrinks=cases.shrinks,
+    gist=_gist,
     describe=_describe,
 )
