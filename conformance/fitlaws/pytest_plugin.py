@@ -1,0 +1,63 @@
+"""The pytest plugin's hooks. Until a project asks for the suite, they import nothing and change nothing."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import pytest
+
+from fitlaws._suite import Suite, UpgradeSuite, suite
+
+RANDOM_SEED = pytest.StashKey[int]()
+"""The seed to use if none is given. Every xdist worker gets the same one."""
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("fitlaws", "laws for the resource logic of schedulers")
+    group.addoption("--fitlaws", action="append", metavar="TARGET", help="Add a test of TARGET for each law.")
+    group.addoption("--fitlaws-seed", type=int, metavar="N", help="Repeat a run.")
+    group.addoption("--fitlaws-cases", type=int, metavar="N", help="Cases to generate for each operation.")
+    group.addoption("--fitlaws-no-baseline", action="store_true", help="Fail on known faults too.")
+    group.addoption("--fitlaws-record-corpus", action="store_true", help="Add this release to each corpus.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    handed = getattr(config, "workerinput", {}).get("fitlaws_seed")
+    config.stash[RANDOM_SEED] = int.from_bytes(os.urandom(4)) % 10**6 if handed is None else handed
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    node.workerinput["fitlaws_seed"] = node.config.stash[RANDOM_SEED]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> pytest.Collector | None:
+    if type(obj) is UpgradeSuite:
+        from fitlaws.pytest_upgrade import UpgradeCollector
+
+        return UpgradeCollector.from_parent(collector, name=name, suite=obj)
+    if type(obj) is not Suite:
+        return None
+    from fitlaws.pytest_items import SuiteCollector
+
+    return SuiteCollector.from_parent(collector, name=name, suite=obj)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> None:
+    for target in dict.fromkeys(session.config.getoption("fitlaws") or ()):
+        from fitlaws.pytest_items import SuiteCollector
+
+        name = f"fitlaws[{target}]"
+        items += session.genitems(
+            SuiteCollector.from_parent(session, name=name, nodeid=name, suite=suite(target))
+        )
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    reports = (report for group in terminalreporter.stats.values() for report in group)
+    properties = (pair for report in reports for pair in getattr(report, "user_properties", ()))
+    if seed := next((str(value) for name, value in properties if name == "fitlaws-seed"), None):
+        terminalreporter.write_line(f"fitlaws: repeat this run with --fitlaws-seed {seed}")

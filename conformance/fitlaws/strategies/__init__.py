@@ -8,4 +8,13 @@ from fitlaws.strategies._machine import SchedulerMachine
 from fitlaws.strategies._quantities import quantities
 from fitlaws.strategies._specs import offers, specs
 
-__all__ = ["SchedulerMachine", "assignments", "cases", "nodes", "offers", "quantities", "reservations", "specs"]
+__all__ = [
+    "SchedulerMachine",
+    "assignments",
+    "cases",
+    "nodes",
+    "offers",
+    "quantities",
+    "reservations",
+    "specs",
+]

@@ -1,0 +1,97 @@
+"""A Hypothesis state machine that drives a live scheduler and judges it after every event."""
+
+from __future__ import annotations
+
+from types import SimpleNamespace
+from typing import Any, ClassVar
+
+from hypothesis import Phase, note, settings
+from hypothesis import strategies as st
+from hypothesis.control import current_build_context
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
+
+from fitlaws.adapters.python import PythonAdapter
+from fitlaws.engine.finding import Finding
+from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.triage import Triage
+from fitlaws.generators.history import Story
+from fitlaws.operations.cluster.show import show_event
+from fitlaws.operations.history import HISTORY
+from fitlaws.reports.record import finding_record
+from fitlaws.reports.text import finding_lines
+from fitlaws.strategies._cluster import Declared, dialect_for
+from fitlaws.strategies._source import HypothesisSource
+from fitlaws.target import TIMEOUT
+from fitlaws.wire import plain
+
+
+@st.composite
+def _beginnings(draw: st.DrawFn, declared: Declared) -> Story:
+    story = Story(HypothesisSource(draw), dialect_for("history", declared))
+    story.begin()
+    return story
+
+
+class SchedulerMachine(RuleBasedStateMachine):
+    """Subclass it, make a fresh system in `__init__`, write `apply`, and expose `TestCase`."""
+
+    dialect: ClassVar[Declared] = None
+
+    def __init_subclass__(cls) -> None:
+        # Hypothesis takes minutes to shrink choices that depend on earlier steps. Ours edits the events.
+        phases = set(settings().phases) - {Phase.shrink, Phase.explain}
+        cls.TestCase.settings = settings(cls.TestCase.settings, phases=phases, stateful_step_count=20)
+
+    def apply(self, event: dict[str, Any]) -> Any:
+        """Tell the system of one event, and return the observation once it has settled."""
+        raise NotImplementedError("a SchedulerMachine needs an apply(event) method")
+
+    @initialize(story=st.runner().flatmap(lambda machine: _beginnings(machine.dialect)))
+    def begin(self, story: Story) -> None:
+        self._story = story
+        self._observations: list[Any] = []
+        self._catch_up()
+
+    @rule(choices=st.runner().flatmap(lambda machine: machine._next_move()))
+    def go_on(self, choices: None) -> None:
+        self._catch_up()
+
+    def _next_move(self) -> st.SearchStrategy[None]:
+        @st.composite
+        def move(draw: st.DrawFn) -> None:
+            story = self._story
+            assert isinstance(story.source, HypothesisSource)
+            story.source.draw = draw
+            if story.finishes and story.source.chance(0.05):
+                story.empty_and_refill()
+            else:
+                story.go_on()
+
+        return move()
+
+    def _catch_up(self) -> None:
+        events, dialect = self._story.events, self._story.dialect
+        for event in events[len(self._observations) :]:
+            note(f"# {show_event(event)}")
+            self._observations.append(plain(self.apply(plain(event))))
+        case = {"op": "history", "events": events}
+        HISTORY.check_answer(case, self._observations, dialect)
+        for law, violation in HISTORY.study(case, self._observations, dialect).items():
+            if violation:
+                verdict = Verdict(case, self._observations, broken={law: violation})
+                finding = self._smallest(verdict) if current_build_context().is_final else None
+                record = finding_record(finding or Finding(verdict), type(self).__name__)
+                raise AssertionError("\n".join(finding_lines(record)))
+
+    def _smallest(self, verdict: Verdict) -> Finding | None:
+        """Shrink and diagnose, playing each candidate on a new machine."""
+
+        def history(events: list[dict[str, Any]]) -> list[Any]:
+            machine = type(self)()
+            try:
+                return [plain(machine.apply(event)) for event in events]
+            finally:
+                machine.teardown()
+
+        adapter = PythonAdapter(SimpleNamespace(history=history), TIMEOUT)
+        return Triage(Judge(adapter, {"history": self._story.dialect})).identify(verdict)
