@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 import time
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -15,6 +14,7 @@ from fitlaws.engine.finding import Finding, Signature
 from fitlaws.errors import AdapterError, FitlawsError, InputError
 from fitlaws.operation import Failure, Law
 from fitlaws.operations import JUDGED, LAWS, OPERATIONS
+from fitlaws.reports.layout import shell_line
 from fitlaws.wire import Case, digest
 
 Record: TypeAlias = dict[str, Any]
@@ -24,7 +24,8 @@ FORMAT = 1
 
 def replay_command(path: Path, target: str) -> str:
     shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-    return shlex.join(["fitlaws", "replay", str(shown), target])
+    name = f"./{shown}" if str(shown).startswith("-") else str(shown)
+    return shell_line(["fitlaws", "replay", name, target])
 
 
 def observed(answer: Any) -> Any:

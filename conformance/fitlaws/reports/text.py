@@ -13,13 +13,13 @@ from fitlaws.wire import show
 Record = dict[str, Any]
 
 # Control characters, line and paragraph separators, direction overrides, and what is not text at all.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MARKS = {"passed": "ok", "failed": "FAIL", "known": "known"}
 
 
 def safe(line: str) -> str:
     """One line in which nothing can move the cursor or reorder the text."""
-    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), line)
+    return UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), line)
 
 
 def plural(count: int, noun: str) -> str:

@@ -1,0 +1,146 @@
+"""Writes a cluster as a case. Labels are there only if a constraint asks about them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from fitlaws.docker.cluster import Cluster, Work
+from fitlaws.docker.constraints import Constraint
+from fitlaws.docker.inspect import Inventory, Node, Task
+from fitlaws.docker.notes import Notes
+from fitlaws.docker.resources import BUILT_IN
+from fitlaws.errors import InputError
+from fitlaws.files import naming
+from fitlaws.operations import read_case
+from fitlaws.wire import Case
+
+
+def import_docker(paths: Sequence[Path], op: str | None, notes: Notes) -> list[Case]:
+    """One case, but for `enforce` on several nodes. Without an `op`, what the files hold decides."""
+    inventory = Inventory(paths, notes)
+    if inventory.daemons and not (inventory.nodes or inventory.services or inventory.tasks or op):
+        return [{"op": "parse_resources", "terms": terms} for terms in _only_terms(inventory, notes)]
+    cluster = Cluster(inventory, notes)
+    if not cluster.nodes:
+        raise InputError("the files hold no node; add the output of `docker node inspect NODE`")
+    placed = any(work.task and work.task.node for work in cluster.work)
+    if op is None:
+        op = "enforce" if len(inventory.nodes) == 1 and placed and not inventory.services else "history"
+    cases = _enforce(cluster, notes) if op == "enforce" else [_history(cluster, notes)]
+    with naming("the files make no valid case"):
+        return [read_case(case) for case in cases]
+
+
+def _only_terms(inventory: Inventory, notes: Notes) -> list[list[str]]:
+    for daemon in inventory.daemons:
+        if daemon.labels:
+            notes.left_out("labels that no constraint asks about", daemon.source)
+    terms = sorted({daemon.terms for daemon in inventory.daemons if daemon.terms})
+    if not terms:
+        raise InputError("the files hold no node, and no node-generic-resources")
+    return [list(each) for each in terms]
+
+
+def _node(node: Node, name: str, asked: set[str], notes: Notes) -> dict[str, Any]:
+    own = {
+        label for label in node.labels if not label.startswith("node.") or label.startswith("node.labels.")
+    }
+    if own - asked:
+        notes.left_out("labels that no constraint asks about", name)
+    labels = {label: value for label, value in node.labels.items() if label in asked}
+    return {"id": name, "resources": node.resources, "labels": labels, "availability": node.availability}
+
+
+def _task(work: Work, constraints: Iterable[Constraint]) -> dict[str, Any]:
+    return {
+        "id": work.name,
+        "reservation": work.demand.reservation,
+        "constraints": [constraint.data() for constraint in constraints],
+    }
+
+
+def _asked(tasks: Iterable[dict[str, Any]]) -> set[str]:
+    return {constraint["label"] for task in tasks for constraint in task["constraints"]}
+
+
+def _pin(cluster: Cluster, work: Work) -> list[Constraint]:
+    if work.home is None or len(cluster.nodes) == 1:
+        return []
+    name = cluster.node_names[work.home]
+    if all(node.labels.get("node.hostname") == name for node in cluster.nodes[work.home]):
+        return [Constraint("node.hostname", "==", name)]
+    return [Constraint("node.id", "==", work.home)]
+
+
+def _history(cluster: Cluster, notes: Notes) -> Case:
+    """Add the nodes, submit the tasks, and update each node: that is when the enforcer looks at them."""
+
+    def rank(work: Work) -> int:
+        """What has ended comes first, and what already runs gets its room before what waits."""
+        return ["finished", "running", "pending"].index(work.task.state if work.task else "pending")
+
+    tasks, events = [], []
+    for work in sorted(cluster.work, key=rank):
+        tasks.append(_task(work, [*work.demand.constraints, *_pin(cluster, work)]))
+        events.append({"event": "submit", "task": tasks[-1]})
+        if work.task and work.task.state == "finished":
+            events.append({"event": "finish", "task": work.name})
+        elif work.task and work.task.node:
+            notes.left_out("where tasks run and which devices they hold (--op enforce keeps both)", work.name)
+    asked = _asked(tasks)
+    added, updated = [], []
+    for key, name in sorted(cluster.node_names.items(), key=lambda item: item[1]):
+        if key in cluster.nodes:
+            first, *later = [_node(node, name, asked, notes) for node in cluster.nodes[key]]
+            added.append({"event": "node", "node": first})
+            updated += [{"event": "node", "node": node} for node in later or [first]]
+            if not tasks:
+                notes.remark("There is no service or task, so nothing will run on", name)
+    return {"op": "history", "events": [*added, *events, *updated]}
+
+
+def _enforce(cluster: Cluster, notes: Notes) -> list[Case]:
+    """Each node as it is now, with the tasks that are on it."""
+    on: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for work in cluster.work:
+        if work.task and work.task.node:
+            node = cluster.nodes[work.task.node][-1]
+            on[work.task.node].append(_placed_task(work, work.task, node, notes))
+        else:
+            notes.left_out("tasks that have no node yet (--op history keeps them)", work.name)
+    if not on:
+        raise InputError(
+            "the files hold no task on one of their nodes; add the output of `docker inspect TASK`"
+        )
+    cases = []
+    for key, versions in cluster.nodes.items():
+        name = cluster.node_names[key]
+        if key not in on:
+            notes.left_out("nodes without tasks", name)
+            continue
+        if len(versions) > 1:
+            notes.left_out("all but the newest version", name)
+        node = _node(versions[-1], name, _asked(on[key]), notes)
+        cases.append({"op": "enforce", "node": node, "tasks": on[key]})
+    return cases
+
+
+def _placed_task(work: Work, task: Task, node: Node, notes: Notes) -> dict[str, Any]:
+    data = _task(work, work.demand.constraints) | {"state": task.state}
+    reservation = dict(work.demand.reservation)
+    for kind, held in task.assigned.items():
+        count = len(held) if isinstance(held, list) else held
+        if reservation.get(kind, 0) != count:
+            notes.remark(
+                "These hold other amounts than they reserved, and what they hold was taken", work.name
+            )
+            reservation[kind] = count
+    for kind, count in reservation.items():
+        unknown = count and kind not in task.assigned and isinstance(node.resources.get(kind), list)
+        if unknown and task.state == "running":
+            raise InputError(f"the task {work.name!r} does not say which {kind!r} it holds; try --op history")
+    built_in = {kind: count for kind, count in reservation.items() if kind in BUILT_IN.values()}
+    return data | {"reservation": reservation, "assignment": built_in | task.assigned}
