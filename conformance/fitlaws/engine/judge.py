@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from types import GeneratorType
 from typing import Any
 
@@ -74,6 +74,8 @@ def crash_symptom(message: str) -> str:
     return " ".join([kind[0] if kind else "crash", *([re.sub(r":\d+", "", place[0])] if place else [])])
 
 
+Hearing = Generator[Sequence[Case], Sequence[Any], list[Verdict]]
+"""Yields requests, is sent their answers, and returns the verdicts."""
 _Pending = tuple[Verdict, str, Inquiry, Case]
 
 
@@ -106,11 +108,19 @@ class Judge:
 
     def judge(self, cases: Sequence[Case], follow: bool = True) -> list[Verdict]:
         """Without `follow`, laws that need further requests are left out."""
-        return self.judge_answers(cases, self.adapter.ask(cases), follow)
+        hearing = self.hearing(cases, follow)
+        requests = next(hearing)
+        while True:
+            answers = self.adapter.ask(requests)
+            try:
+                requests = hearing.send(answers)
+            except StopIteration as end:
+                verdicts: list[Verdict] = end.value
+                return verdicts
 
-    def judge_answers(
-        self, cases: Sequence[Case], answers: Sequence[Any], follow: bool = True
-    ) -> list[Verdict]:
+    def hearing(self, cases: Sequence[Case], follow: bool = True) -> Hearing:
+        """As `judge`, but the caller asks the adapter, and so can keep several hearings under way."""
+        answers = yield cases
         self._accept(cases, answers)
         pending: list[_Pending] = []
         queue = pending if follow else None
@@ -118,7 +128,8 @@ class Judge:
         while pending:
             asked, pending = pending, []
             requests = [request for _, _, _, request in asked]
-            replies = self.ask(requests)
+            replies = yield requests
+            self._accept(requests, replies)
             for (verdict, law, inquiry, request), reply in zip(asked, replies, strict=True):
                 ruling = _advance(verdict, law, inquiry, reply, pending)
                 if isinstance(ruling, Violation):

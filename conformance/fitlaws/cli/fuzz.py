@@ -1,0 +1,151 @@
+"""`fitlaws fuzz` and `fitlaws report`."""
+
+from __future__ import annotations
+
+import os
+import re
+import secrets
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fitlaws.cases import STATE, SavedCases
+from fitlaws.cli import common
+from fitlaws.fuzz.fleet import MAX_WORKERS, gateways
+from fitlaws.fuzz.job import Job
+from fitlaws.fuzz.record import search_report, stored_report
+from fitlaws.fuzz.run import Run
+from fitlaws.fuzz.sharing import Sharing
+from fitlaws.fuzz.store import Store
+from fitlaws.fuzz.view import clock, open_view
+from fitlaws.operations import OPERATIONS
+from fitlaws.reports.record import Record
+from fitlaws.reports.text import plural, target_lines
+from fitlaws.settings import load_settings
+from fitlaws.target import Target
+
+_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+_PART = r"(\d{1,9}(?:\.\d+)?)\s*([dhms])\s*"
+_VERBOSE = "Show known faults whole, and the classes of input reached."
+
+
+def _duration(context: click.Context, option: click.Parameter, text: str) -> float:
+    spelt = text.strip().lower()
+    spelt += "s" if re.fullmatch(r"[\d.]+", spelt) else ""
+    seconds = sum(float(number) * _UNITS[unit] for number, unit in re.findall(_PART, spelt))
+    if not re.fullmatch(f"(?:{_PART})+", spelt) or not seconds:
+        raise click.BadParameter(f"{text!r} is not a time above zero, such as 90s, 15m, 8h or 1h30m")
+    return seconds
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _on_signals(handler: Callable[..., None]) -> Iterator[None]:
+    """A signal that is ignored, as under nohup, stays so."""
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    numbers += [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
+    before = {number: signal.signal(number, handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, old in before.items():
+            signal.signal(number, old)
+
+
+def _conclude(whole: Record, verbose: bool, outputs: dict[str, Path | None]) -> int:
+    try:
+        for number, record in enumerate(whole["targets"]):
+            common.show([*([""] if number else []), *target_lines(record, verbose)])
+            common.show_error(record)
+    finally:
+        common.write_reports(whole, outputs)  # Even if the terminal has gone.
+    return int(whole["status"])
+
+
+@click.command()
+@click.argument("target")
+@click.option(
+    "--for",
+    "duration",
+    default="10m",
+    show_default=True,
+    metavar="TIME",
+    callback=_duration,
+    help="How long to search: 90s, 15m, 8h, 1h30m.",
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(0, MAX_WORKERS),
+    metavar="N",
+    help="Workers on this machine [default: one a core, or none with --tx].",
+)
+@click.option(
+    "--tx", multiple=True, metavar="GATEWAY", help="Workers elsewhere, as in pytest-xdist: 8*ssh=HOST."
+)
+@click.option(
+    "--redis", envvar="FITLAWS_REDIS", metavar="URL", help="Share corpus and findings with other runs."
+)
+@click.option("--op", "ops", type=click.Choice(list(OPERATIONS)), multiple=True, help="Only this operation.")
+@common.target_options
+@common.report_options
+@click.option("-v", "--verbose", is_flag=True, help=_VERBOSE)
+def fuzz(
+    target: str,
+    duration: float,
+    workers: int | None,
+    tx: tuple[str, ...],
+    redis: str | None,
+    ops: tuple[str, ...],
+    baseline: Path | None,
+    no_baseline: bool,
+    timeout: float | None,
+    verbose: bool,
+    **outputs: Any,
+) -> int:
+    """Search TARGET for faults, for a long time. `fitlaws check --help` lists the forms of TARGET.
+
+    Findings and corpus go to .fitlaws/ as they come. A later run resumes from there, `fitlaws report` shows
+    what is there, and `fitlaws check` replays it.
+    """
+    places = ["popen"] * ((0 if tx else _cores()) if workers is None else workers) + gateways(tx)
+    if not 0 < len(places) <= MAX_WORKERS:
+        raise click.UsageError(f"--workers and --tx must come to between 1 and {MAX_WORKERS} workers.")
+    settings, saved = load_settings().overridden(timeout=timeout, baseline=baseline), SavedCases()
+    system = Target(target)
+    first, notes = saved.load()
+    job = Job(
+        target=target,
+        stream=secrets.token_hex(16),
+        ops=tuple(op for op in OPERATIONS if op in ops or not ops),
+        timeout=settings.timeout,
+        baseline=[] if no_baseline else system.baseline(settings),
+        saved=first,
+    )
+    sharing = Sharing(redis, target, STATE) if redis else None
+    with closing(Store(STATE)) as store, closing(open_view(target)) as view:
+        run = Run(job, places, store, saved, view)
+        with _on_signals(run.interrupt):
+            view.say(f"{target}: searching for {clock(duration)} on {plural(len(places), 'worker')}")
+            if checked := run.journal.state.total.checked:
+                found = plural(len(run.journal.state.new_findings()), "finding")
+                view.say(f"Resuming after {plural(checked, 'case')}, with {found}.")
+            record = run.search(duration, sharing)
+            view.close()
+            record["notes"] += notes + (["The run was interrupted."] if run.interrupted else [])
+            status = _conclude(search_report("fuzz", [record]), verbose, outputs)
+    return 130 if run.interrupted else status
+
+
+@click.command()
+@common.report_options
+@click.option("-v", "--verbose", is_flag=True, help=_VERBOSE)
+def report(verbose: bool, **outputs: Any) -> int:
+    """Show what `fitlaws fuzz` has found in this folder, over all its runs. A run may still be going on."""
+    return _conclude(stored_report(), verbose, outputs)

@@ -1,0 +1,70 @@
+"""The tapes of cases that reached new behaviour."""
+
+from __future__ import annotations
+
+import struct
+from collections import defaultdict, deque
+from collections.abc import Sequence
+
+import msgspec
+
+from fitlaws.fuzz.sources import Swarm, Tape, mutate
+
+LIMIT = 1000
+"""Specimens kept for each operation. The oldest go first: they reached what is easiest to reach again."""
+MAX_GROWTH = 6
+_MAX_CHOICES = 2000
+_MAX_MARKS = 200_000
+
+
+class Specimen(msgspec.Struct, frozen=True, array_like=True):
+    op: str
+    growth: int
+    tape: bytes
+    marks: tuple[int, ...]
+    """The behaviours that it was the first to reach."""
+
+    @classmethod
+    def of(cls, op: str, tape: Tape, marks: set[int]) -> Specimen:
+        numbers = tape.played[:_MAX_CHOICES]
+        return cls(op, tape.growth, struct.pack(f"<{len(numbers)}f", *numbers), tuple(sorted(marks)))
+
+    @classmethod
+    def unpack(cls, data: bytes) -> Specimen:
+        """Raises `ValueError` if the data is not a specimen."""
+        try:
+            specimen = msgspec.msgpack.decode(data, type=cls)
+        except msgspec.DecodeError as error:
+            raise ValueError(f"not a recorded case: {error}") from None
+        sound = specimen.marks and 1 <= specimen.growth <= MAX_GROWTH and len(specimen.tape) % 4 == 0
+        if not sound or not all(0 <= number < 1 for number in specimen.numbers()):
+            raise ValueError("not a recorded case")
+        return specimen
+
+    def pack(self) -> bytes:
+        return msgspec.msgpack.encode(self)
+
+    def numbers(self) -> Sequence[float]:
+        return struct.unpack(f"<{len(self.tape) // 4}f", self.tape)
+
+
+class Corpus:
+    def __init__(self) -> None:
+        self.seen: set[int] = set()
+        self._kept: dict[str, deque[Specimen]] = defaultdict(lambda: deque(maxlen=LIMIT))
+
+    def add(self, specimen: Specimen) -> bool:
+        """Keep a specimen if any of its marks is new."""
+        if self.seen.issuperset(specimen.marks) or len(self.seen) >= _MAX_MARKS:
+            return False
+        self.seen.update(specimen.marks)
+        self._kept[specimen.op].append(specimen)
+        return True
+
+    def offspring(self, op: str, swarm: Swarm) -> Tape | None:
+        """A kept tape, changed a little. Later specimens, which were harder to reach, get more turns."""
+        kept, rng = self._kept[op], swarm.rng
+        if not kept:
+            return None
+        parent = kept[int(len(kept) * max(rng.random(), rng.random()))]
+        return Tape(swarm, parent.growth, mutate(parent.numbers(), rng.choice(kept).numbers(), rng))

@@ -1,0 +1,133 @@
+"""Decides what a worker tries next: saved cases, whole scopes, fresh cases and the corpus's offspring."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from attrs import define, field
+
+from fitlaws.engine.judge import Judge
+from fitlaws.fuzz.corpus import MAX_GROWTH, Corpus
+from fitlaws.fuzz.scopes import Scope
+from fitlaws.fuzz.sources import Swarm, Tape
+from fitlaws.operations import OPERATIONS
+from fitlaws.wire import Case
+
+_MAX_BATCH = 200
+_BATCH_SECONDS = 0.05
+_SLOW = 0.001
+"""Seconds for a case. Above it the adapter is the cost, and recording a case adds next to nothing."""
+_GROWTHS = (1,) * 12 + (2, 2, 3, MAX_GROWTH)
+_CASES_PER_GROWTH = 500
+
+
+@define(eq=False)
+class Sweep:
+    """One pass through a scope."""
+
+    scope: Scope
+    cases: Iterator[Case]
+    issued: int = 0
+    answered: int = 0
+    drained: bool = False
+
+    @property
+    def complete(self) -> bool:
+        return self.drained and self.answered == self.issued
+
+
+@define(eq=False)
+class Batch:
+    op: str
+    cases: list[Case]
+    tapes: list[Tape] = field(factory=list)
+    """The choices behind the first few cases. Only those are studied for new behaviour."""
+    sweep: Sweep | None = None
+
+
+@define
+class _Lane:
+    """How one operation's search stands."""
+
+    weight: int
+    sweeps: deque[Sweep] = field(factory=deque)
+    cases: int = 0
+    batches: int = 0
+    size: int = 8
+    slow: bool = False
+    breakdowns: int = 0
+    penalty: int = 0
+
+
+class Feed:
+    """Operations get cases in the proportions of `weights`."""
+
+    def __init__(self, judge: Judge, weights: dict[str, int], stream: str, scopes: Iterable[Scope]) -> None:
+        self.corpus = Corpus()
+        self._judge = judge
+        self._swarm = Swarm(stream)
+        self._lanes = {op: _Lane(weight) for op, weight in weights.items()}
+        self._first: deque[Case] = deque()
+        for scope in scopes:
+            self._lanes[scope.op].sweeps.append(Sweep(scope, scope.cases(judge)))
+
+    def put_first(self, cases: Iterable[Case]) -> None:
+        self._first += [it for it in cases if it["op"] in self._lanes and not self._judge.cannot_send(it)]
+
+    def next(self) -> Batch:
+        if self._first:
+            case = self._first.popleft()
+            return Batch(case["op"], [case])
+        op, lane = min(self._lanes.items(), key=lambda it: (it[1].cases + it[1].penalty) / it[1].weight)
+        lane.batches += 1
+        # Scopes get every other batch, so that on a slow system they do not hold up all the rest.
+        batch = self._sweep(op, lane) if lane.sweeps and lane.batches % 2 else self._generate(op, lane)
+        lane.cases += len(batch.cases)
+        return batch
+
+    def _sweep(self, op: str, lane: _Lane) -> Batch:
+        sweep = lane.sweeps[0]
+        cases = list(islice(sweep.cases, lane.size))
+        sweep.issued += len(cases)
+        if len(cases) < lane.size:
+            sweep.drained = True
+            lane.sweeps.popleft()
+        return Batch(op, cases, sweep=sweep)
+
+    def _generate(self, op: str, lane: _Lane) -> Batch:
+        swarm, generate, dialect = self._swarm, OPERATIONS[op].generate, self._judge.dialects[op]
+        growth = min(swarm.pick(_GROWTHS), 1 + lane.cases // _CASES_PER_GROWTH)
+        swarm.regroup(growth, usual=swarm.chance(0.5))
+        size = max(1, lane.size // growth)
+        tapes = []
+        for _ in range(1 + size // (2 if lane.slow else 40)):
+            child = self.corpus.offspring(op, swarm) if swarm.chance(0.6) else None
+            tapes.append(child or Tape(swarm, growth))
+        cases = [generate(tape, dialect) for tape in tapes]
+        cases += [generate(swarm, dialect) for _ in range(size - len(tapes))]
+        return Batch(op, cases, tapes)
+
+    def took(self, batch: Batch, seconds: float) -> None:
+        """Size the operation's batches so that each takes a moment, whatever the adapter's speed."""
+        lane = self._lanes[batch.op]
+        if batch.sweep:
+            batch.sweep.answered += len(batch.cases)
+        if batch.cases:
+            lane.breakdowns = 0
+            each = max(seconds / len(batch.cases), 1e-6)
+            lane.slow = each > _SLOW
+            fitting = max(8, int(_BATCH_SECONDS / each))
+            lane.size = max(lane.size * 3 // 4, min(_MAX_BATCH, lane.size * 3 // 2 + 1, fitting))
+
+    def broke(self, op: str) -> None:
+        """Smaller batches lose less to the next breakdown. An operation that always breaks gives way."""
+        if lane := self._lanes.get(op):
+            lane.size = max(1, lane.size // 4)
+            lane.breakdowns += 1
+            lane.penalty += 50 << min(lane.breakdowns, 20)
+
+    @property
+    def hopeless(self) -> bool:
+        return all(lane.breakdowns >= 8 for lane in self._lanes.values())

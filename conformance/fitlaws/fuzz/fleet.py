@@ -1,0 +1,113 @@
+"""Starts workers through execnet's gateways, as pytest-xdist does, and starts them again when they die."""
+
+from __future__ import annotations
+
+import pickle
+import re
+import signal
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib.metadata import version
+from queue import SimpleQueue
+from typing import Any
+
+import execnet
+
+from fitlaws.errors import InputError
+from fitlaws.fuzz.job import Job
+from fitlaws.wire import decode
+
+MAX_WORKERS = 1024
+
+_BOOT = """
+import importlib.metadata, sys
+wanted = channel.receive()
+try:
+    found = importlib.metadata.version("fitlaws")
+except importlib.metadata.PackageNotFoundError:
+    found = "no fitlaws"
+channel.send(None if found == wanted else "%s has %s, not fitlaws %s" % (sys.executable, found, wanted))
+if found == wanted:
+    from fitlaws.fuzz.worker import Worker
+    Worker(channel).serve()
+"""
+
+News = tuple["Post | None", str, Any]
+
+
+def gateways(specs: Iterable[str]) -> list[str]:
+    """One gateway for each worker. `4*ssh=host` stands for four."""
+    found: list[str] = []
+    for spec in specs:
+        match = re.fullmatch(r"(?:(\d{1,6})\*)?(.*)", spec, re.DOTALL)
+        assert match
+        try:
+            parsed = execnet.XSpec(match[2])
+        except (ValueError, AttributeError, IndexError) as error:
+            raise InputError(f"--tx {spec}: not a gateway: {error}") from None
+        if not (parsed.popen or parsed.ssh or parsed.vagrant_ssh or parsed.socket):
+            raise InputError(f"--tx {spec}: a gateway begins with popen, ssh=HOST or socket=HOST:PORT")
+        found += [match[2]] * int(match[1] or 1)
+    return found
+
+
+class Post:
+    """One life of one worker. Its messages go to `news`, and the last of them is always "ended"."""
+
+    def __init__(self, gateway: str, job: Job, news: SimpleQueue[News], delay: float = 0.0) -> None:
+        self.gateway, self.job = gateway, job
+        self.ready = self.done = False
+        self.about: dict[str, Any] = {"gateway": gateway, "stream": job.stream, "checked": 0}
+        self._news = news
+        self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
+        self._cancelled = threading.Event()
+        self._group = execnet.Group(execmodel="main_thread_only")
+        # All that may block on the network happens in this thread, so that one machine cannot stall the run.
+        self._thread = threading.Thread(target=self._live, args=(delay,), daemon=True)
+        self._thread.start()
+
+    def send(self, kind: str, body: Any = None) -> None:
+        if kind in ("stop", "abort"):
+            self._cancelled.set()
+        self._outbox.put(pickle.dumps((kind, body)))
+
+    def kill(self) -> None:
+        self._cancelled.set()
+        self._outbox.put(None)
+
+    def join(self, seconds: float) -> None:
+        self._thread.join(seconds)
+
+    def _live(self, delay: float) -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # The new process inherits this.
+        cause = None
+        try:
+            if not self._cancelled.wait(delay):
+                cause = self._converse()
+        except Exception as error:  # execnet lets through whatever its transports raise.
+            cause = str(error).strip() or type(error).__name__
+        with suppress(Exception):
+            self._group.terminate(timeout=1.0)
+        self._news.put((self, "ended", cause))
+
+    def _converse(self) -> str | None:
+        channel = self._group.makegateway(self.gateway).remote_exec(_BOOT)
+        channel.send(version("fitlaws"))
+        if mismatch := channel.receive():
+            return str(mismatch)
+        channel.send(pickle.dumps(self.job))
+        channel.setcallback(self._hear, endmarker=None)
+        with suppress(OSError):
+            while data := self._outbox.get():
+                channel.send(data)
+        with suppress(channel.TimeoutError, EOFError):
+            channel.waitclose(0.1)  # Raises what the worker raised.
+        return None
+
+    def _hear(self, message: tuple[str, bytes] | None) -> None:
+        if message is None:
+            self._outbox.put(None)
+        else:
+            kind, data = message
+            self._news.put((self, kind, data if kind == "specimen" else decode(data)))

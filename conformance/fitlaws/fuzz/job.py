@@ -1,0 +1,26 @@
+"""What a run tells a worker at its start."""
+
+from __future__ import annotations
+
+from attrs import field, frozen
+
+from fitlaws.baseline import Entry
+from fitlaws.wire import Case
+
+
+@frozen(kw_only=True)
+class Job:
+    target: str
+    stream: str
+    """The seed of the worker's choices. No two workers, anywhere, are given the same."""
+    ops: tuple[str, ...]
+    timeout: float | None = None
+    baseline: list[Entry] = field(factory=list)
+    saved: list[Case] = field(factory=list)
+    place: int = 0
+    places: int = 1
+    """The scopes are dealt out among this many workers."""
+    exhausted: dict[str, list[str]] = field(factory=dict)
+    """The scopes that need no second pass, by the edition of the system that they were tried on."""
+    trail: str = ""
+    """Names the file that workers in this place leave for their successors."""

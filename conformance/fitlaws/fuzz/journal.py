@@ -1,0 +1,84 @@
+"""A run's side of the store: what is yet to be written, and what others have written since."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from fitlaws.cases import SavedCases
+from fitlaws.errors import InputError
+from fitlaws.fuzz.corpus import Specimen
+from fitlaws.fuzz.state import Progress, add_counts
+from fitlaws.fuzz.store import Store
+from fitlaws.reports.record import Record
+
+_URGENT = ("ready", "finding", "retired", "breakdown", "retried", "unshrunk", "failed")
+
+
+class Journal:
+    def __init__(self, store: Store, target: str, saved: SavedCases) -> None:
+        self._store, self._target, self._saved = store, target, saved
+        self.state = store.state(target)
+        self.progress = Progress()
+        """Of this run alone."""
+        self.marks: set[int] = set()
+        self.error: InputError | None = None
+        """Once the disk has failed, `state` goes on in memory, for the summary's sake."""
+        self._unwritten: list[tuple[str, Any]] = []
+        self._due = 0.0
+        self._last_specimen = 0
+        self._keys = {finding["key"] for finding in self.state.new_findings()}
+        self._take_specimens()
+
+    def add(self, kind: str, body: Any) -> None:
+        if kind == "counts":
+            if not self.progress.checked:
+                self._due = 0.0
+            add_counts(self.progress.counts, body)
+        elif kind == "specimen":
+            body = Specimen.unpack(body)
+        elif kind in _URGENT:
+            self._due = 0.0
+        self._unwritten.append((kind, body))
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() >= self._due
+
+    def write(self, seconds: float) -> tuple[list[Record], list[Specimen]]:
+        """Returns the findings and specimens that the store has gained, from this run or another."""
+        millis = int(seconds * 1000) - self.progress.millis
+        messages, self._unwritten = [*self._unwritten, ("time", [millis, len(self.marks)])], []
+        self._due = time.monotonic() + min(10, 1 + seconds / 60)
+        specimens = []
+        try:
+            if self.error:
+                raise self.error
+            self.state = self._store.update(self._target, messages)
+        except InputError as error:
+            self.error = error
+            for message in messages:
+                self.state.apply(*message)
+        findings = [finding for finding in self.state.new_findings() if finding["key"] not in self._keys]
+        self._keys = {finding["key"] for finding in self.state.new_findings()}
+        try:
+            for finding in findings:
+                self._saved.save(finding["case"])
+            for kind, body in messages:
+                if kind in ("breakdown", "retried") and body["key"] in self.state.breakdowns:
+                    self._saved.save(self.state.breakdowns[body["key"]]["case"])
+            specimens = self._take_specimens()
+        except InputError as error:
+            self.error = self.error or error
+        self.progress.advance(millis, len(self._keys), len(self.marks))
+        return findings, specimens
+
+    def corpus(self) -> list[Specimen]:
+        return list(self._store.specimens(self._target).values())
+
+    def _take_specimens(self) -> list[Specimen]:
+        specimens = self._store.specimens(self._target, self._last_specimen)
+        self._last_specimen = max(specimens, default=self._last_specimen)
+        for specimen in specimens.values():
+            self.marks.update(specimen.marks)
+        return list(specimens.values())

@@ -1,0 +1,116 @@
+"""A worker's line to its adapter: several batches at a time, and a fresh adapter when one breaks."""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import define
+
+from fitlaws.adapters.base import Adapter
+from fitlaws.adapters.process import ProcessAdapter
+from fitlaws.adapters.python import PythonAdapter
+from fitlaws.errors import AdapterError
+from fitlaws.wire import Case, decode, encode
+
+_SUSPECTS = 40
+"""A program that answers in parallel, or buffers, may die of a request this far behind the one awaited."""
+
+
+@define(eq=False)
+class Ticket:
+    cases: Sequence[Case]
+    answers: list[Any] | None = None
+
+
+class Trail:
+    """A file of what an adapter inside the worker is being asked, in case it takes the worker down."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._file = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+
+    def write(self, cases: Sequence[Case], retry: bool) -> None:
+        os.pwrite(self._file, encode([cases, retry]) + b"\n", 0)
+
+    def read(self) -> tuple[list[Case], bool]:
+        """What the last worker in this place was asking when it died, and whether that was a retry."""
+        try:
+            cases, retry = decode(self._path.read_bytes().partition(b"\n")[0])
+        except ValueError:
+            return [], False
+        return cases, retry
+
+    def remove(self) -> None:
+        os.close(self._file)
+        self._path.unlink(missing_ok=True)
+
+
+class Link(Adapter):
+    def __init__(self, start: Callable[[], Adapter], timeout: float, trail: Trail | None = None) -> None:
+        self._start, self._timeout = start, timeout
+        self._adapter = start()
+        self.hello, self.pipelined = self._adapter.hello, self._adapter.pipelined
+        self._trail = trail if isinstance(self._adapter, PythonAdapter) else None
+        self._open: deque[Ticket] = deque()
+        self.retrying = False
+        self.waiting_since: float | None = None
+
+    def submit(self, cases: Sequence[Case]) -> Ticket:
+        """Let a program begin on some requests. `collect` gets the answers."""
+        ticket = Ticket(cases)
+        self._open.append(ticket)
+        if isinstance(self._adapter, ProcessAdapter):
+            self._adapter.send(cases)
+        return ticket
+
+    def collect(self, ticket: Ticket) -> list[Any]:
+        self.waiting_since = time.monotonic()
+        while ticket.answers is None:
+            self._open[0].answers = self._answers(self._open[0].cases)
+            self._open.popleft()
+        self.waiting_since = None
+        return ticket.answers
+
+    def ask(self, cases: Sequence[Case]) -> list[Any]:
+        return self.collect(self.submit(cases))
+
+    def _answers(self, cases: Sequence[Case]) -> list[Any]:
+        if isinstance(self._adapter, ProcessAdapter):
+            return self._adapter.receive(len(cases))
+        if self._trail is None:
+            return self._adapter.ask(cases)
+        self._trail.write(cases, self.retrying)
+        # The adapter's own watchdog cannot interrupt compiled code. This one ends the process.
+        faulthandler.dump_traceback_later(3 * self._timeout + 2, exit=True)
+        try:
+            return self._adapter.ask(cases)
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+            self._trail.write((), retry=False)
+
+    def suspects(self, error: AdapterError) -> list[Case]:
+        """The requests that may have caused an error, the likeliest first."""
+        if error.case is None:
+            return []
+        unanswered = [case for ticket in self._open for case in ticket.cases] if self.pipelined else []
+        place = next((index for index, case in enumerate(unanswered) if case is error.case), None)
+        return [error.case] if place is None else unanswered[place : place + _SUSPECTS]
+
+    def restart(self) -> None:
+        """Every open ticket is void afterwards."""
+        self._adapter.close()
+        self._open.clear()
+        self.waiting_since = None
+        self._adapter = self._start()
+
+    def stderr_tail(self) -> str:
+        return self._adapter.stderr_tail()
+
+    def close(self) -> None:
+        self._adapter.close()

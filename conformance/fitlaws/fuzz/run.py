@@ -1,0 +1,233 @@
+"""One `fitlaws fuzz`: keeps the workers going until the time is up, and stores what they find."""
+
+from __future__ import annotations
+
+import secrets
+import time
+from collections import Counter, deque
+from collections.abc import Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from attrs import evolve
+
+from fitlaws.cases import SavedCases
+from fitlaws.fuzz.fleet import News, Post
+from fitlaws.fuzz.job import Job
+from fitlaws.fuzz.journal import Journal
+from fitlaws.fuzz.record import search_record
+from fitlaws.fuzz.sharing import Sharing
+from fitlaws.fuzz.store import Store
+from fitlaws.fuzz.view import LogView, Standing
+from fitlaws.reports.record import Record, replay_command
+from fitlaws.reports.text import plural
+from fitlaws.wire import digest
+
+_TICK = 0.25
+_GRACE = 30.0
+"""Seconds that a worker gets, once the time is up, to finish shrinking a failure or to wait out a hang."""
+_LAST_WORDS = 3.0
+_FALSE_STARTS, _SUDDEN_DEATHS = 3, 12
+"""How many workers in a row may fail, or die, with nothing checked before their place is given up."""
+_LISTED_WORKERS = 2000
+
+
+class Run:
+    """`job` is the pattern for every worker's. The clock starts when the first worker is ready."""
+
+    def __init__(
+        self, job: Job, gateways: Sequence[str], store: Store, saved: SavedCases, view: LogView
+    ) -> None:
+        self.interrupted = False
+        self.journal = Journal(store, job.target, saved)
+        self._job, self._gateways, self._saved, self._view = job, gateways, saved, view
+        self._news: SimpleQueue[News] = SimpleQueue()
+        self._posts: list[Post] = []
+        self._workers: deque[Record] = deque(maxlen=_LISTED_WORKERS)
+        self._false_starts: Counter[int] = Counter()
+        self._deaths = 0
+        self._failure: Record | None = None
+        self._notes: dict[int, str] = {}
+        self._started: float | None = None
+        self._stopped: float | None = None
+        self._aborted: float | None = None
+        self._last_behaviour = 0.0
+        self._recent: deque[tuple[float, int]] = deque([(0.0, 0)], maxlen=40)
+
+    def interrupt(self, *_: object) -> None:
+        """Safe in a signal handler."""
+        self.interrupted = True
+
+    def search(self, duration: float, sharing: Sharing | None = None) -> Record:
+        """Returns the target's part of the report."""
+        for place in range(len(self._gateways)):
+            self._launch(place)
+        if sharing:
+            sharing.start(self._news)
+        try:
+            while self._posts and not self._overdue():
+                self._listen()
+                if self.journal.due:
+                    self._write()
+                self._steer(duration)
+                self._show(duration)
+        finally:
+            for post in self._posts:
+                post.kill()
+            for post in self._posts:
+                post.join(_LAST_WORDS / len(self._posts))
+        if self._failure and not any(worker.get("lasted") for worker in self._workers):
+            self.journal.add("failed", self._failure)
+        self._write()
+        if sharing:
+            sharing.finish()
+        return self._record([sharing.trouble] if sharing and sharing.trouble else [])
+
+    def _seconds(self) -> float:
+        return time.monotonic() - self._started if self._started else 0.0
+
+    def _overdue(self) -> bool:
+        return self._aborted is not None and time.monotonic() > self._aborted + _LAST_WORDS
+
+    def _launch(self, place: int, delay: float = 0.0) -> None:
+        state = self.journal.state
+        replays = [*self._job.saved, *(it["case"] for it in state.breakdowns.values() if not it["times"])]
+        first_life = not any(worker["place"] == place for worker in self._workers)
+        job = evolve(
+            self._job,
+            stream=secrets.token_hex(16),
+            place=place,
+            places=len(self._gateways),
+            saved=replays[place :: len(self._gateways)] if first_life else [],
+            exhausted={state.about["edition"]: list(state.exhausted)} if state.about else {},
+            trail=f"fitlaws-{self._job.stream}-{place}",
+        )
+        post = Post(self._gateways[place], job, self._news, delay)
+        post.send("findings", state.new_findings())
+        post.send("specimens", [specimen.pack() for specimen in self.journal.corpus()])
+        post.about["place"] = place
+        self._posts.append(post)
+        self._workers.append(post.about)
+
+    def _broadcast(self, kind: str, body: Any = None) -> None:
+        for post in self._posts:
+            post.send(kind, body)
+
+    def _listen(self) -> None:
+        with suppress(Empty):
+            self._hear(*self._news.get(timeout=_TICK))
+            for _ in range(self._news.qsize()):
+                self._hear(*self._news.get_nowait())
+
+    def _hear(self, post: Post | None, kind: str, body: Any) -> None:
+        if kind == "say":
+            self._view.say(body)
+        elif kind == "case":
+            if self._posts:
+                max(self._posts, key=lambda it: it.ready).send("cases", [body])
+        elif post is None:
+            self.journal.add(kind, body)
+        elif kind in ("started", "done"):
+            post.about.update(body)
+            post.done = kind == "done"
+        elif kind == "ready":
+            post.ready = True
+            self._notes.pop(post.job.place, None)
+            if self._started is None:
+                self._started = time.monotonic()
+                self.journal.add(kind, body | {"seconds": 0})
+        elif kind == "failed":
+            post.about["error"] = body["message"]
+            self._failure = body
+        elif kind == "ended":
+            self._ended(post, body)
+        else:
+            if kind == "counts":
+                post.about["checked"] += sum(body.get("checked", {}).values())
+            self.journal.add(kind, body)
+
+    def _ended(self, post: Post, cause: str | None) -> None:
+        self._posts.remove(post)
+        place, about = post.job.place, post.about
+        if self._stopped and not cause and "error" not in about:
+            about["lasted"] = post.ready
+            return
+        if "error" not in about:
+            about["error"] = cause or "its process died"
+            self._failure = {
+                "message": f"the worker on {post.gateway} failed: {about['error']}",
+                "case": None,
+            }
+        lines = about["error"].splitlines()
+        summary = f"Worker {place + 1} ({post.gateway}) stopped: {lines[-1 if cause else 0]}"
+        self._notes[place] = summary
+        self._false_starts[place] = 0 if about["checked"] else self._false_starts[place] + 1
+        # A place that has worked is tried for as long as any other works: its machine may come back.
+        worked = any(it["place"] == place and it["checked"] for it in self._workers)
+        patient = worked and any(other.ready for other in self._posts)
+        died = not post.done and (post.ready or worked)
+        hopeful = self._false_starts[place] < (_FALSE_STARTS if cause else _SUDDEN_DEATHS)
+        if not self._stopped and (patient or (died and hopeful)):
+            self._deaths += 1
+            if self._deaths <= 10:
+                self._view.say(f"{summary}. It is started again.")
+            self._launch(place, delay=0 if post.ready else min(60, 2 ** self._false_starts[place]))
+        elif self._posts and self._started:
+            self._view.say(summary)
+
+    def _write(self) -> None:
+        behaviours = len(self.journal.marks)
+        findings, specimens = self.journal.write(self._seconds())
+        if len(self.journal.marks) > behaviours:
+            self._last_behaviour = self._seconds()
+        if specimens:
+            self._broadcast("specimens", [specimen.pack() for specimen in specimens])
+        if findings:
+            self._broadcast("findings", findings)
+        # Only what is on disk is announced, so that nothing announced can be lost.
+        for finding in [] if self.journal.error else findings:
+            path = self._saved.folder / f"{digest(finding['case'])}.json"
+            self._view.say(f"FOUND {finding['law']}: {replay_command(path, self._job.target)}")
+
+    def _steer(self, duration: float) -> None:
+        now = time.monotonic()
+        urgent = self.interrupted or self.journal.error
+        if not self._stopped and (urgent or self._seconds() >= duration):
+            self._stopped = now
+            for post in self._posts:
+                post.send("stop" if post.ready else "abort")
+        # A worker that is not yet ready has nothing to finish.
+        idle = not any(post.ready for post in self._posts)
+        if self._stopped and not self._aborted and (urgent or idle or now > self._stopped + _GRACE):
+            self._aborted = now
+            self._broadcast("abort")
+
+    def _show(self, duration: float) -> None:
+        seconds, checked = self._seconds(), self.journal.progress.checked
+        if seconds < self._recent[-1][0] + _TICK:
+            return
+        self._recent.append((seconds, checked))
+        then, before = self._recent[0]
+        standing = Standing(
+            seconds=seconds,
+            duration=duration,
+            checked=checked,
+            rate=(checked - before) / (seconds - then),
+            workers=sum(post.ready for post in self._posts),
+            findings=len(self.journal.state.new_findings()),
+            behaviours=len(self.journal.marks),
+            quiet=seconds - self._last_behaviour,
+        )
+        self._view.show(standing)
+
+    def _record(self, notes: list[str]) -> Record:
+        journal = self.journal
+        record = search_record(self._job.target, journal.state, journal.progress, self._saved)
+        if journal.error:
+            record["error"] = {"message": str(journal.error), "case": None, "replay": None}
+        if self._deaths:
+            notes.append(f"A worker was started again {plural(self._deaths, 'time')}.")
+        record["notes"] += notes + ([] if record["error"] else list(self._notes.values()))
+        fields = ("gateway", "host", "pid", "stream", "checked", "peak_kb", "error")
+        return record | {"workers": [{key: it.get(key) for key in fields} for it in self._workers]}

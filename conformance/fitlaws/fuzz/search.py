@@ -1,0 +1,209 @@
+"""One worker's search."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Any
+
+from attrs import define
+
+from fitlaws.engine.check import Check
+from fitlaws.engine.judge import Hearing, Verdict
+from fitlaws.errors import AdapterError, SetupError
+from fitlaws.fuzz.behaviour import marks
+from fitlaws.fuzz.corpus import Specimen
+from fitlaws.fuzz.feed import Batch, Feed
+from fitlaws.fuzz.findings import Findings
+from fitlaws.fuzz.job import Job
+from fitlaws.fuzz.link import Link, Ticket
+from fitlaws.fuzz.scopes import scopes
+from fitlaws.fuzz.sorter import Sorter
+from fitlaws.operation import Failure
+from fitlaws.reports.record import Record, target_record
+from fitlaws.wire import Case, digest
+
+Message = tuple[str, Any]
+
+_UNDER_WAY = 4
+"""Batches that a program has in hand, so that neither side waits for the other."""
+_TELL_SECONDS = 0.5
+_RETRIES, _RETRY_SECONDS = 5, 5.0
+
+
+@define(eq=False)
+class _Flight:
+    batch: Batch
+    hearing: Hearing
+    ticket: Ticket
+    seconds: float = 0.0
+
+
+class Search:
+    """Call `step` again and again, then `finish`. All that it learns goes to `tell`."""
+
+    def __init__(self, job: Job, link: Link, tell: Callable[[str, Any], None]) -> None:
+        self.inbox: deque[Message] = deque()
+        """Takes "findings", "cases" and "specimens" from elsewhere. Any thread may add to it."""
+        self.stopping = False
+        self._link, self._tell = link, tell
+        check = Check(link)
+        self._judge = judge = check.judge
+        check.triage = self._sorter = Sorter(judge)
+        check.load_baseline(job.baseline)
+        ops = [op for op in job.ops if not judge.unsupported(op)]
+        hello = link.hello
+        edition = digest([hello.name, hello.version, hello.declared])
+        tell("ready", target_record(job.target, check, operations=job.ops) | {"edition": edition})
+        if not ops:
+            raise SetupError(f"the adapter has none of the operations {', '.join(job.ops)}")
+
+        # Without a version, nothing says that this is the code on which a scope was exhausted.
+        done = job.exhausted.get(edition, []) if hello.version and "@" not in job.target else []
+        own = [it for op in ops for it in scopes(op, judge.dialects[op])][job.place :: job.places]
+        due = [scope for scope in own if f"{scope.op}: {scope.name}" not in done]
+        self._feed = Feed(judge, {op: check.budget(op) for op in ops}, job.stream, due)
+        self._feed.put_first(job.saved)
+        self._findings = Findings(job.target, self._sorter, tell)
+        self._flights: deque[_Flight] = deque()
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._breakdowns: Counter[str] = Counter()
+        self._told = 0.0
+
+    def step(self) -> None:
+        try:
+            self._read_inbox()
+            while not self.stopping and len(self._flights) < (_UNDER_WAY if self._link.pipelined else 1):
+                batch = self._feed.next()
+                hearing = self._judge.hearing(batch.cases)
+                self._flights.append(_Flight(batch, hearing, self._link.submit(next(hearing))))
+            if self._flights:
+                self._advance(self._flights.popleft())
+        except AdapterError as error:
+            self._recover(error)
+        if self._counts and time.monotonic() > self._told + _TELL_SECONDS:
+            self.flush()
+
+    def finish(self) -> None:
+        """Judge what the adapter has in hand."""
+        self.stopping = True
+        while self._flights:
+            self.step()
+        self.flush()
+
+    def abandon(self) -> None:
+        """After an interruption: hand over what would otherwise be lost."""
+        if self._sorter.novel:
+            self._tell("unshrunk", self._sorter.novel.case)
+        self.flush()
+
+    def flush(self) -> None:
+        self._findings.announce()
+        counts, self._counts = self._counts, defaultdict(Counter)
+        self._tell("counts", {**counts, **self._findings.take_counts()})
+        self._told = time.monotonic()
+
+    def _read_inbox(self) -> None:
+        while self.inbox:
+            kind, items = self.inbox.popleft()
+            if kind == "findings":
+                self._findings.expect(items)
+            elif kind == "cases":
+                self._feed.put_first(items)
+            else:
+                for data in items:
+                    self._feed.corpus.add(Specimen.unpack(data))
+        self._findings.adopt()
+
+    def _advance(self, flight: _Flight) -> None:
+        started = time.monotonic()
+        try:
+            requests = flight.hearing.send(self._link.collect(flight.ticket))
+        except StopIteration as end:
+            self._feed.took(flight.batch, flight.seconds + time.monotonic() - started)
+            self._learn(flight.batch, end.value)
+        else:
+            flight.ticket = self._link.submit(requests)
+            flight.seconds += time.monotonic() - started
+            self._flights.append(flight)
+
+    def _learn(self, batch: Batch, verdicts: list[Verdict]) -> None:
+        failures = [verdict for verdict in verdicts if verdict.broken]
+        if failures:
+            self._sorter.take(failures, self._compare_notes)
+        self._count(batch.op, verdicts, failures)
+        for tape, verdict in zip(batch.tapes, verdicts, strict=False):
+            classes = {*verdict.traits, *verdict.operation.classes(verdict.case)}
+            if verdict.judged:
+                self._counts["sampled"][batch.op] += 1
+                self._counts[f"classes {batch.op}"].update(classes)
+            if new := marks(verdict, classes) - self._feed.corpus.seen:
+                specimen = Specimen.of(batch.op, tape, new)
+                if self._feed.corpus.add(specimen):
+                    self._tell("specimen", specimen.pack())
+        if (sweep := batch.sweep) and sweep.complete and sweep.issued:
+            self._tell("exhausted", {"operation": batch.op, "scope": sweep.scope.name, "cases": sweep.issued})
+
+    def _compare_notes(self) -> None:
+        if self._findings.unannounced():
+            self._read_inbox()  # Another worker may have found the same in the meantime.
+            self._findings.announce()
+
+    def _count(self, op: str, verdicts: list[Verdict], failures: list[Verdict]) -> None:
+        counts = self._counts
+        counts["laws"].update(chain.from_iterable([verdict.held for verdict in verdicts]))
+        counts["laws"].update(law for verdict in failures for law in verdict.broken)
+        unjudged = [it.answer for it in verdicts if not (it.held or it.broken)]
+        if len(verdicts) > len(unjudged):
+            counts["checked"][op] += len(verdicts) - len(unjudged)
+        if refusals := [answer for answer in unjudged if isinstance(answer, Failure)]:
+            if not counts["refused"][op]:
+                self._tell("refusal", [op, refusals[0].message[:500]])
+            counts["refused"][op] += len(refusals)
+
+    def _recover(self, error: AdapterError) -> None:
+        """Keep the case that broke the adapter, start another, and see whether the case breaks that too."""
+        suspects = self._link.suspects(error)
+        if not suspects:
+            raise error
+        self._flights.clear()
+        first = breakdown(suspects[0], str(error))
+        self._breakdowns[first["key"]] += 1
+        news = self._breakdowns[first["key"]] <= 3
+        self._tell("breakdown", first)
+        self._feed.broke(suspects[0]["op"])
+        if self._feed.hopeless:
+            raise error
+        if not self.stopping:
+            self._link.restart()
+            if news:
+                self._tell("retried", first | self.retry(suspects))
+
+    def retry(self, suspects: Sequence[Case]) -> Record:
+        """The first of these cases that breaks the adapter on its own, and how often it does."""
+        self._link.retrying = True
+        try:
+            culprit = next((case for case in suspects if self._breaks(case)), None)
+            case, outcomes = culprit or suspects[0], [culprit is not None]
+            deadline = time.monotonic() + _RETRY_SECONDS
+            while len(outcomes) < _RETRIES and time.monotonic() < deadline and not self.stopping:
+                outcomes.append(self._breaks(case))
+        finally:
+            self._link.retrying = False
+        return {"case": case, "repeats": {"failed": sum(outcomes), "of": len(outcomes)}}
+
+    def _breaks(self, case: Case) -> bool:
+        try:
+            self._judge.judge([case], follow=False)
+        except AdapterError:
+            self._link.restart()
+            return True
+        return False
+
+
+def breakdown(case: Case, message: str) -> Record:
+    """Breakdowns of one operation whose messages begin alike count as one."""
+    words = "".join(char for char in message.partition("\n")[0] if not char.isdigit())
+    return {"key": f"{case['op']}: {words[:60]}", "case": case, "message": message[:5000], "repeats": None}

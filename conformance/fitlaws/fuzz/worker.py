@@ -1,0 +1,107 @@
+"""A worker process, at the far end of an execnet channel."""
+
+from __future__ import annotations
+
+import gc
+import os
+import pickle
+import resource
+import signal
+import socket
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from fitlaws.errors import FitlawsError
+from fitlaws.fuzz.job import Job
+from fitlaws.fuzz.link import Link, Trail
+from fitlaws.fuzz.search import Message, Search, breakdown
+from fitlaws.target import TIMEOUT, Target
+from fitlaws.wire import encode
+
+
+class _Abort(BaseException):
+    """Not an `Exception`, so that the system under test does not catch it."""
+
+
+class Worker:
+    """The run sends pickles, as it sends the code to run. It is sent only JSON and bytes in return."""
+
+    def __init__(self, channel: Any) -> None:
+        self._channel = channel
+        self._job: Job = pickle.loads(channel.receive())
+        self._orders: SimpleQueue[Message] = SimpleQueue()
+        self._trail = Trail(Path(tempfile.gettempdir(), self._job.trail))
+        self._search: Search | None = None
+        self._stopping = self._done = False
+        self._may_abort = True
+
+    def serve(self) -> None:
+        # Ctrl-C reaches every process of a terminal's group, but it is for the run to say what happens.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        signal.signal(signal.SIGUSR1, self._abort)
+        try:
+            self._channel.setcallback(self._hear, endmarker=None)
+            self._tell("started", {"host": socket.gethostname(), "pid": os.getpid()})
+            self._work()
+        except FitlawsError as error:
+            self._tell("failed", {"message": str(error), "case": getattr(error, "case", None)})
+        except _Abort:
+            if self._search:
+                self._search.abandon()
+        finally:
+            self._done = True
+            self._trail.remove()
+        usage = resource.getrusage(resource.RUSAGE_SELF)
+        self._tell("done", {"peak_kb": usage.ru_maxrss >> (10 if sys.platform == "darwin" else 0)})
+
+    def _work(self) -> None:
+        job = self._job
+        target = Target(job.target)
+        left, retried = self._trail.read()
+        with Link(lambda: target.open(job.timeout, self._say), job.timeout or TIMEOUT, self._trail) as link:
+            self._search = search = Search(job, link, self._tell)
+            if left and retried:
+                death = breakdown(left[0], "the adapter took the worker's process down, or hung in it")
+                self._tell("breakdown", death | {"repeats": {"failed": 1, "of": 1}})
+            elif left:
+                search.retry(left)  # If one of them was the cause, the next worker here will know which.
+            # Cases and verdicts die young and form no cycles, so collecting often would be wasted time.
+            gc.freeze()
+            gc.set_threshold(50_000, 5, 5)
+            while not self._stopping:
+                while not self._orders.empty():
+                    search.inbox.append(self._orders.get())
+                search.step()
+            search.finish()
+
+    def _hear(self, data: bytes | None) -> None:
+        """Runs in execnet's thread."""
+        kind, body = ("gone", None) if data is None else pickle.loads(data)
+        if kind not in ("stop", "abort", "gone"):
+            (self._search.inbox.append if self._search else self._orders.put)((kind, body))
+            return
+        self._stopping = True
+        if self._search:
+            self._search.stopping = True
+        if kind != "stop" and not self._done:
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
+
+    def _abort(self, *_: object) -> None:
+        if self._may_abort and not self._done:
+            self._done = True
+            raise _Abort
+
+    def _say(self, text: str) -> None:
+        self._tell("say", text)
+
+    def _tell(self, kind: str, body: Any) -> None:
+        self._may_abort = False  # Half a message would garble the channel.
+        with suppress(OSError):  # The run is gone, and `_hear` is about to learn of it.
+            self._channel.send((kind, body if kind == "specimen" else encode(body)))
+        self._may_abort = True
