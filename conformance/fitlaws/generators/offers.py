@@ -21,7 +21,7 @@ def match_case(source: Source, dialect: Dialect) -> Case:
         writer.density = 0.25  # Two specs that say much would rarely have an offer in common.
     specs = [writer.request()]
     if combined:
-        specs.append(writer.rival(specs[0]) if source.chance(0.7) else writer.request())
+        specs.append(writer.about(_mentioned(specs)) if source.chance(0.7) else writer.request())
     return {"op": "match", "specs": specs, "offer": offer_near(source, specs, chosen)}
 
 
@@ -29,7 +29,7 @@ def offer_near(source: Source, specs: list[Written], dialect: SpecDialect) -> Wr
     """Aims to satisfy every spec in all but at most one respect, so that this one decides the answer."""
     wanted = [meaning(spec, dialect) for spec in specs]
     names = [*dialect.kinds, *dialect.attributes]
-    stated = [name for spec in specs for part in SECTIONS for name in section(spec, part)]
+    stated = _mentioned(specs)
     stray = (
         source.pick(source.pick((stated or names, stated or names, names))) if source.chance(0.65) else None
     )
@@ -41,12 +41,18 @@ def offer_near(source: Source, specs: list[Written], dialect: SpecDialect) -> Wr
             continue
         bounds = [each.bounds[name] or ANY for each in wanted]
         amount = _at_an_edge(source, bounds, kind) if name == stray else _within(source, bounds, kind)
+        if dialect.details(name) and all(each.admit(0) for each in bounds) and source.chance(0.4):
+            amount = 0
         amount = _offered(amount, kind, taken, shares)
         if amount or source.chance(0.5):
             resources[name] = amount
     offer: Written = {"resources": resources}
     offer["attributes"] = _attributes(source, wanted, resources, stray, dialect)
     return offer | {"shares": shares} if shares > 1 else offer
+
+
+def _mentioned(specs: list[Written]) -> list[str]:
+    return [name for spec in specs for part in SECTIONS for name in section(spec, part)]
 
 
 def _shares(source: Source, dialect: SpecDialect) -> int:
@@ -66,8 +72,9 @@ def _within(source: Source, bounds: list[Bounds], kind: Kind) -> Number:
 
 def _at_an_edge(source: Source, bounds: list[Bounds], kind: Kind) -> Number:
     low, high = source.pick(bounds)
-    edges = [low - kind.step, 0] if high is None else [low - kind.step, high + kind.step, high, 0]
-    return source.pick(edges)
+    below = [low - kind.step, 0] if low else []
+    above = [] if high is None else [high + kind.step, high + kind.step, high]
+    return source.pick([*below, *above] or [0])
 
 
 def _offered(amount: Number, kind: Kind, taken: int, shares: int) -> Number:

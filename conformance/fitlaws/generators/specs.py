@@ -13,13 +13,13 @@ from typing import Any
 from fitlaws.choices import Source
 from fitlaws.dialect import Dialect
 from fitlaws.specs.dialect import Attribute, Kind, SpecDialect, spec_dialect
-from fitlaws.specs.neutral import NON_FINITE, Written, amounts, section
+from fitlaws.specs.neutral import NON_FINITE, Written, amounts
 from fitlaws.specs.spellings import with_unit
 from fitlaws.wire import Case, Number, exact
 
 SMALL = (1, 2, 3, 4, 8, 16)
 FRACTIONS = tuple(Fraction(text) for text in ("0.5", "0.25", "1.5", "0.1", "0.9", "0.00001"))
-OPTIONAL = (0, {"min": 0}, {"max": 1}, {"min": 0, "max": 2})
+OPTIONAL = (0, {"min": 0}, {"max": 0}, {"max": 1}, {"min": 0, "max": 2})
 HUGE = (2**31, 2**53 + 1, 2**63, 10**30)
 
 CHANCES = {
@@ -45,6 +45,9 @@ class SpecWriter:
         chances = CHANCES | {name: chance * nonsense for name, chance in NONSENSE.items()}
         self.features = {name for name, chance in chances.items() if source.feature(name, chance)}
         self.density = source.pick((0.25, 0.5, 0.95))
+        # To describe a device that one can do without is a boundary of its own: a vendor, for 0 GPUs or more.
+        described = [kind for kind in dialect.kinds if dialect.details(kind) and source.chance(0.2)]
+        self.optional = {kind: source.pick(dialect.details(kind)) for kind in described}
 
     def uses(self, feature: str, chance: float) -> bool:
         return feature in self.features and self.source.chance(chance)
@@ -60,31 +63,20 @@ class SpecWriter:
             groups.append(deepcopy(groups[0]) if self.source.chance(0.15) else self.request())
         return (spec if self.source.feature("both-levels", 0.35) else self.options()) | {"groups": groups}
 
-    def rival(self, request: Written) -> Written:
-        """Another request about the things that this one mentions."""
-        kinds, attributes = self.dialect.kinds, self.dialect.attributes
-        needs = {
-            name: deepcopy(need) if self.source.chance(0.3) else self.need(kinds[name])
-            for name, need in section(request, "resources").items()
-        }
-        conditions = {name: self.condition(attributes[name]) for name in section(request, "attributes")}
-        return self.section("resources", needs) | self.section("attributes", conditions)
-
     def request(self) -> Written:
-        kinds = self.dialect.kinds.items()
-        needs = {name: self.need(kind) for name, kind in kinds if self.source.chance(self.density)}
-        attributes = self.dialect.attributes.items()
-        conditions = {name: self.condition(each) for name, each in attributes if self.uses("attributes", 0.5)}
-        for name in self.described([*needs, *conditions]):
-            if self.uses("zero", 0.6):
-                needs[name] = deepcopy(self.source.pick(OPTIONAL)) if self.dialect.ranges else 0
-        return self.section("resources", needs) | self.section("attributes", conditions)
+        kinds = [name for name in self.dialect.kinds if self.source.chance(self.density)]
+        attributes = [name for name in self.dialect.attributes if self.uses("attributes", 0.5)]
+        return self.about([*kinds, *attributes])
 
-    def described(self, mentioned: list[str]) -> list[str]:
-        """The kinds that these describe. Describing what one may have none of is a boundary of its own."""
-        return [
-            kind for kind in self.dialect.kinds if any(it in mentioned for it in self.dialect.details(kind))
-        ]
+    def about(self, names: list[str]) -> Written:
+        """A request that mentions these kinds and attributes."""
+        kinds, attributes = self.dialect.kinds, self.dialect.attributes
+        names = list(dict.fromkeys([*names, *self.optional.values()]))
+        needs = {name: self.need(kinds[name]) for name in names if name in kinds}
+        conditions = {name: self.condition(attributes[name]) for name in names if name in attributes}
+        for name in self.optional:
+            needs[name] = deepcopy(self.source.pick(OPTIONAL)) if self.dialect.ranges else 0
+        return self.section("resources", needs) | self.section("attributes", conditions)
 
     def options(self) -> Written:
         chosen = {
@@ -126,7 +118,7 @@ class SpecWriter:
 
     def value(self, kind: Kind) -> Number:
         source = self.source
-        if self.uses("zero", 0.3):
+        if self.uses("zero", 0.4):
             return 0
         if self.uses("negative", 0.3):
             return -source.pick((1, 2, kind.step))

@@ -8,8 +8,9 @@ from attrs import evolve
 
 from fitlaws.adapters.reference_specs import SpecSystem
 from fitlaws.mutants.catalogue import mutant
+from fitlaws.specs.neutral import Written, section
 from fitlaws_models import specs
-from fitlaws_models.specs import Offer, Range, Request
+from fitlaws_models.specs import Offer, Range, Request, Spec
 
 
 @mutant("upper-bound-exclusive", "an upper bound excluded its own amount", "absent, zero, unlimited")
@@ -96,3 +97,65 @@ class CombineKeepsLooserBound(SpecSystem):
 class CombineOverwritesAttributes(SpecSystem):
     def combine(self, first: Request, second: Request) -> Request:
         return evolve(super().combine(first, second), attributes={**first.attributes, **second.attributes})
+
+
+class _Open(Fraction):
+    """A lower bound of 0 that was not written."""
+
+
+@mutant(
+    "open-minimum-is-not-zero",
+    "only a written minimum of 0 made a device optional",
+    "absent, zero, unlimited",
+)
+class OpenMinimumIsNotZero(SpecSystem):
+    def parse(self, written: Written) -> Spec:
+        spec = super().parse(written)
+        needs = dict(spec.request.resources)
+        for kind, need in section(written, "resources").items():
+            if isinstance(need, dict) and need.get("min") is None and (parsed := needs[kind]):
+                needs[kind] = Range(_Open(0), parsed.max)
+        return evolve(spec, request=evolve(spec.request, resources=needs))
+
+    def combine(self, first: Request, second: Request) -> Request:
+        both = super().combine(first, second)
+        needs = dict(both.resources)
+        for kind, need in both.resources.items():
+            if need and not (self._is_open(first, kind) and self._is_open(second, kind)):
+                needs[kind] = Range(Fraction(need.min), need.max)
+        return evolve(both, resources=needs)
+
+    def _is_open(self, request: Request, kind: str) -> bool:
+        need = request.resources.get(kind)
+        return need is not None and type(need.min) is _Open
+
+    def _details_fit(self, request: Request, offer: Offer) -> bool:
+        """Holds what describes a missing kind against the offer, unless a 0 was written for that kind."""
+        described = self.rules.describes.items()
+        held = {name for name, kind in described if self._is_open(request, kind) and not offer.amount(kind)}
+        details = Request(
+            {name: need for name, need in request.resources.items() if name in held},
+            {name: condition for name, condition in request.attributes.items() if name in held},
+        )
+        return specs.fits(details, offer, evolve(self.rules, describes={}))
+
+    def fits(self, request: Request, offer: Offer, route: str) -> bool:
+        return self._details_fit(request, offer) and super().fits(request, offer, route)
+
+    def fits_shares(self, request: Request, offer: Offer, shares: int) -> bool:
+        return self._details_fit(request, offer) and super().fits_shares(request, offer, shares)
+
+
+@mutant(
+    "optional-devices-conflict",
+    "specs that describe different optional devices could not be combined",
+    "absent, zero, unlimited",
+)
+class OptionalDevicesConflict(SpecSystem):
+    def combine(self, first: Request, second: Request) -> Request:
+        both = super().combine(first, second)
+        empty = [need.min not in need for need in both.resources.values() if need]
+        single = [each for name, each in both.attributes.items() if not self.dialect.attributes[name].forms]
+        if any(empty) or any(each and not each.values for each in single):
+            return Request(dict.fromkeys(both.resources, Range(Fraction(1), Fraction(0))), {})
+        return both

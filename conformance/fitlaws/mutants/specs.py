@@ -92,14 +92,20 @@ class EqualBoundsRefused(SpecSystem):
         return super().parse(written)
 
 
-@mutant("groups-not-validated", "a negative amount in a group were read as 0", "spec field dropped")
+@mutant("groups-not-validated", "only the top level's amounts were validated", "spec field dropped")
 class GroupsNotValidated(SpecSystem):
     def parse(self, written: Written) -> Spec:
-        def clipped(kind: str, need: Any) -> Any:
-            return max(need, 0) if isinstance(need, (int, Fraction)) else need
+        spec = super().parse({**written, "groups": None})
+        return evolve(spec, groups=tuple(map(self._unchecked, written.get("groups") or ())))
 
-        groups = [rewritten(group, clipped) for group in written.get("groups") or ()]
-        return super().parse({**written, "groups": groups})
+    def _unchecked(self, group: Written) -> Request:
+        needs = {
+            kind: None
+            if need is None
+            else specs.parse_need(need, self.rules.kinds[kind].units, self.rules.exact)
+            for kind, need in section(group, "resources").items()
+        }
+        return evolve(super().parse({**group, "resources": None}).request, resources=needs)
 
 
 @mutant("zero-means-default", "an amount of 0 were taken for an unset one", "absent, zero, unlimited")

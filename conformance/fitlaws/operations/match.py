@@ -94,7 +94,7 @@ def describe(case: Case, answer: Any, violation: Violation | None) -> list[str]:
 MATCH = Operation(
     name="match",
     laws=LAWS,
-    cases=1000,
+    cases=1200,
     generate=match_case,
     read=read,
     outside=outside,
