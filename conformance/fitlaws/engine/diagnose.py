@@ -153,11 +153,10 @@ class Diagnoser:
         telling = set()
         for index, case in enumerate(batch):
             gist = self._predict(names, case, follow)
-            if gist is not None and (
-                not suspect.beside or gist != self._predict(suspect.beside, case, follow)
-            ):
-                if self._predict((), case, follow) is None:
-                    telling.add(index)
+            if gist is None or (suspect.beside and gist == self._predict(suspect.beside, case, follow)):
+                continue
+            if self._predict((), case, follow) is None:
+                telling.add(index)
         return telling
 
     def _survives(
