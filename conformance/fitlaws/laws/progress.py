@@ -38,11 +38,17 @@ def no_op_changes_nothing(now: Timeline) -> Ruling:
     return _needless(now) if now.no_op else VACUOUS
 
 
+def _may_be_tied_to(now: Timeline, node: Data, name: str) -> bool:
+    """Is the node large enough? A system that cannot forget a kind keeps one that is dropped at zero."""
+    remembered = dict.fromkeys(now.once_listed[node["id"]], 0) | node["resources"]
+    return now.has_room(node, name, []) or now.has_room({**node, "resources": remembered}, name, [])
+
+
 def _open_nodes(now: Timeline, name: str) -> list[Data]:
     """The nodes that oblige the scheduler to start a waiting task."""
     nodes = [node for node in now.nodes.values() if now.has_room(node, name, now.held_on(node["id"]))]
     if nodes and now.dialect.binding == "early":
-        large_enough = sum(now.has_room(node, name, []) for node in now.nodes.values())
+        large_enough = sum(_may_be_tied_to(now, node, name) for node in now.nodes.values())
         return nodes if len(nodes) == large_enough else []
     return nodes
 

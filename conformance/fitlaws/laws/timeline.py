@@ -29,6 +29,8 @@ class Timeline:
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
         self.nodes: dict[str, Data] = {}
+        self.once_listed: dict[str, set[str]] = {}
+        """For each node, the kinds that it has listed since it joined."""
         self.tasks: dict[str, Data] = {}
         self.demands: dict[str, Resources] = {}
         self.ended: set[str] = set()
@@ -66,8 +68,9 @@ class Timeline:
             case "node":
                 self.no_op = self.nodes.get(event["node"]["id"]) == event["node"]
                 self.nodes[event["node"]["id"]] = event["node"]
+                self.once_listed.setdefault(event["node"]["id"], set()).update(event["node"]["resources"])
             case "remove":
-                del self.nodes[event["node"]]
+                del self.nodes[event["node"]], self.once_listed[event["node"]]
             case "submit":
                 self.tasks[event["task"]["id"]] = event["task"]
                 self.demands[event["task"]["id"]] = demand(event["task"])
