@@ -141,12 +141,12 @@ class Triage:
         return finding
 
     def _twin(self, verdict: Verdict, mutants: Names) -> Finding | None:
-        """A finding with the same diagnosis or, for want of one, a new one with the same law and traits."""
+        """A finding with the same diagnosis or, for want of one, a new one whose law and traits it has."""
         for finding in self.findings:
             if finding.diagnosis:
                 if mutants and set(mutants) <= set(finding.diagnosis.mutants):
                     return finding
-            elif not mutants and not finding.entry and finding.verdict.law == verdict.law:
+            elif not mutants and not finding.entry and finding.verdict.law in verdict.broken:
                 if Signature.of(finding.verdict).needs == Signature.of(verdict).needs:
                     return finding
         return None
