@@ -69,6 +69,7 @@ def toy(tmp_path, monkeypatch):
     monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))
     monkeypatch.setenv("UV_DEFAULT_INDEX", (tmp_path / "index").as_uri())
     monkeypatch.setenv("UV_OFFLINE", "1")
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
     monkeypatch.chdir(tmp_path)
     return lambda **hook: PythonTarget(
         summary="", package="toy", default_version="2.0", folder=tmp_path, **hook
@@ -148,11 +149,11 @@ def test_edits_to_a_checkout_are_seen_without_reinstalling(toy, tmp_path, name):
 def test_current_is_the_environment_that_runs_fitlaws(toy, tmp_path, monkeypatch):
     (tmp_path / "toy.py").write_text("CODE = 'mine'")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    assert toy().prepare("current", pytest.fail).argv[0] == sys.executable
+    assert toy().prepare("current", print).argv[0] == sys.executable
     assert describe(toy(), "current")["code"] == "mine"
 
 
-def test_current_falls_back_on_the_activated_environment(toy, monkeypatch):
+def test_current_is_the_activated_environment_if_there_is_one(toy, monkeypatch):
     monkeypatch.setenv("VIRTUAL_ENV", str(Path(toy().prepare("1.0", print).argv[0]).parent.parent))
     described = describe(toy(setup={(1, 0): Setup(env={"TOY_MODE": "old"})}.get), "current")
     assert (described["code"], described["mode"]) == ("1.0", "old")

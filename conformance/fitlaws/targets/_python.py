@@ -67,7 +67,7 @@ class PythonTarget:
         if version is None:
             version = self.default_version
         if version == "current":
-            return self._current()
+            return self._current(say)
         if release := RELEASE.fullmatch(version):
             return self._release(release[1], say)
         if os.sep in version or version.startswith((".", "~")) or os.path.isdir(version):
@@ -102,14 +102,13 @@ class PythonTarget:
         environment = Environment(self.package, str(path), setup.python, requirements, packaging)
         return self._isolated(environment.interpreter(say), setup)
 
-    def _current(self) -> Launch:
-        """The environment that runs fitlaws, or else the activated one: fitlaws may be a separate tool."""
-        prefixes = [os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX")]
-        activated = [Path(prefix, "bin", "python") for prefix in prefixes if prefix]
-        interpreters = [Path(sys.executable), *filter(Path.exists, activated)]
+    def _current(self, say: Callable[[str], None]) -> Launch:
+        """fitlaws may be installed as a separate tool. Conda comes last, as its base is often left active."""
+        interpreters = [*_activated("VIRTUAL_ENV"), Path(sys.executable), *_activated("CONDA_PREFIX")]
         for python in interpreters:
             probe = subprocess.run([python, "-c", PROBE, self.package], capture_output=True, text=True)
             if probe.returncode == 0:
+                say(f"Using the {self.package} of {python}")
                 return self._launch(python, self.setup(_numbers(probe.stdout)), {})
         tried = " or ".join(dict.fromkeys(map(str, interpreters)))
         raise SetupError(
@@ -128,6 +127,11 @@ class PythonTarget:
         argv = (str(python), str(RUNNER), str(self.shim_folder / setup.shim))
         # Schedulers iterate over sets of names, and a replay must take the same path as the first run.
         return Launch(argv, {"PYTHONHASHSEED": "0", **env, **setup.env})
+
+
+def _activated(variable: str) -> list[Path]:
+    prefix = os.environ.get(variable)
+    return list(Path(prefix).glob("bin/python")) if prefix else []
 
 
 def _numbers(version: str) -> tuple[int, ...] | None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import luigi
 from luigi.scheduler import Scheduler
+from luigi.scheduler import scheduler as scheduler_config
 
 WORKER = "worker"
 PROCESSES = 10_000  # More than any history has tasks, so that only resources hold a task back.
@@ -25,8 +26,8 @@ class AdapterError(Exception):
 class Deployment:
     """One scheduler and one worker. The node is the scheduler's `[resources]` section."""
 
-    def __init__(self, state_path: Path) -> None:
-        self.state_path = state_path
+    def __init__(self, config: Any) -> None:
+        self.config = config
         self.node: dict[str, Any] | None = None
         self.tasks: dict[str, dict[str, int]] = {}  # What a worker knows: each task's `resources`.
         self.scheduler = self.start()
@@ -34,7 +35,7 @@ class Deployment:
 
     def start(self) -> Any:
         limits = dict(self.node["resources"]) if self.node else {}
-        return Scheduler(resources=limits, state_path=str(self.state_path))
+        return Scheduler(self.config, resources=limits)
 
     def play(self, event: dict[str, Any]) -> None:
         if event["event"] == "node":
@@ -85,18 +86,23 @@ class Luigi:
     operations = ("has_resource", "history")
     dialect = json.loads(Path(__file__).with_name("dialect.json").read_text(encoding="utf-8"))
 
+    def __init__(self) -> None:
+        # One configuration for all cases: Luigi keeps every one that is made.
+        self.scratch = tempfile.TemporaryDirectory(prefix="fitlaws-luigi-")
+        self.config = scheduler_config(state_path=str(Path(self.scratch.name, "state.pickle")))
+
     def has_resource(self, want: dict[str, int], available: dict[str, int]) -> bool:
-        scheduler = Scheduler(resources=available)
+        scheduler = Scheduler(self.config, resources=available)
         scheduler.add_task(worker=WORKER, task_id="task", resources=want)
         return bool(scheduler.get_work(worker=WORKER)["task_id"] == "task")
 
     def history(self, events: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        Path(self.config.state_path).unlink(missing_ok=True)
+        deployment = Deployment(self.config)
         observations = []
-        with tempfile.TemporaryDirectory(prefix="fitlaws-luigi-") as folder:
-            deployment = Deployment(Path(folder, "state.pickle"))
-            for event in events:
-                deployment.play(event)
-                observations.append(deployment.observe())
+        for event in events:
+            deployment.play(event)
+            observations.append(deployment.observe())
         return observations
 
 

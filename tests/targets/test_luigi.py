@@ -1,0 +1,79 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from fitlaws.targets.luigi import TARGET
+
+pytestmark = pytest.mark.target
+
+PYPROJECT = """
+[project]
+name = "luigi"
+version = "3.8.1"
+dependencies = {dependencies}
+
+[build-system]
+requires = ["hatchling"]
+build-backend = "hatchling.build"
+"""
+
+
+def check(folder, *arguments):
+    command = [sys.executable, "-m", "fitlaws", "check", *arguments, "--seed", "1", "--json", "report.json"]
+    done = subprocess.run([*command, "--no-saved"], cwd=folder, capture_output=True, text=True)
+    assert done.returncode in (0, 1), done.stderr
+    return json.loads((folder / "report.json").read_text())
+
+
+def test_holdings_survive_a_restart_and_an_unlisted_kind_has_a_limit_of_one():
+    steps = [
+        ({"event": "submit", "task": {"id": "a", "reservation": {"db": 2}}}, {}, ["a"]),
+        ({"event": "node", "node": {"id": "n", "resources": {"db": 3}}}, {"a": 2}, []),
+        ({"event": "submit", "task": {"id": "b", "reservation": {"db": 2}}}, {"a": 2}, ["b"]),
+        ({"event": "restart"}, {"a": 2}, ["b"]),
+        ({"event": "node", "node": {"id": "n", "resources": {}}}, {"a": 2}, ["b"]),
+        ({"event": "finish", "task": "a"}, {}, ["b"]),
+        ({"event": "submit", "task": {"id": "c", "reservation": {"db": 1}}}, {"c": 1}, ["b"]),
+        ({"event": "finish", "task": "b"}, {"c": 1}, []),
+    ]
+    launch = TARGET.prepare(None, print)
+    request = json.dumps({"id": 1, "op": "history", "events": [event for event, _, _ in steps]})
+    answer = subprocess.check_output(launch.argv, input=request, text=True, env={**os.environ, **launch.env})
+    assert json.loads(answer)["result"] == [
+        {
+            "running": {name: {"node": "n", "assignment": {"db": n}} for name, n in running.items()},
+            "pending": waits,
+        }
+        for _, running, waits in steps
+    ]
+
+
+def test_the_default_release_conforms(tmp_path):
+    report = check(tmp_path, "luigi", "--no-baseline")
+    assert report["findings"] == []
+    assert report["checked"] >= 5000
+
+
+def test_a_fault_planted_in_a_checkout_is_found(tmp_path, monkeypatch):
+    packages = next(Path(TARGET.prepare(None, print).argv[0]).parents[1].glob("lib/*/site-packages"))
+    monkeypatch.setenv("FITLAWS_CACHE", str(tmp_path / "cache"))
+    source = shutil.copytree(packages / "luigi", tmp_path / "fork" / "luigi") / "scheduler.py"
+    pins = (TARGET.shim_folder / "requirements-3.8.1.txt").read_text().split()
+    pins.remove("luigi==3.8.1")
+    (tmp_path / "fork" / "pyproject.toml").write_text(PYPROJECT.format(dependencies=json.dumps(pins)))
+    arguments = ["luigi@./fork", "--op", "history", "--cases", "200"]
+    assert check(tmp_path, *arguments)["findings"] == []
+
+    # A restart now forgets what running tasks hold.
+    index = (
+        "for task in self._tasks.values():\n                self._status_tasks[task.status][task.id] = task"
+    )
+    assert index in source.read_text()
+    source.write_text(source.read_text().replace(index, f"{index}; task.resources_running = {{}}"))
+    (finding,) = check(tmp_path, *arguments)["findings"]  # One fault, though it breaks three laws.
+    assert [event["event"] for event in finding["case"]["events"]] == ["node", "submit", "restart"]
