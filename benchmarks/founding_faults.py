@@ -1,0 +1,89 @@
+"""On how many seeds are the founding faults in specs found, and do the fixed releases show them?
+
+    python benchmarks/founding_faults.py [--seeds 10] [WORD ...]
+
+Runs the rows whose command has one of the words. Each seed is the command's own search, at the default
+budget, with no baseline and no saved cases. The systems are started once for all seeds, and that time is
+shown apart. Exits with 1 if a row misses its fault on any seed, or a fixed release shows it.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from fitlaws.engine.check import Check
+from fitlaws.reports.record import finding_record
+from fitlaws.target import Target
+from fitlaws.upgrade.check import UpgradeCheck
+
+
+class Row(NamedTuple):
+    target: str
+    op: str
+    is_the_fault: Callable[[dict], bool]
+    faulty: bool
+    old: str | None = None
+
+    @property
+    def command(self):
+        return f"upgrade {self.old} {self.target}" if self.old else f"check {self.target} --op {self.op}"
+
+
+def invalid_after_normalising(finding):
+    return finding["law"] == "spec.stays-valid" and "groups" in finding["traits"]
+
+
+def does_not_load(finding):
+    return finding["law"] == "upgrade.still-loads" and "groups" in finding["traits"]
+
+
+ROWS = [
+    Row("dstack@0.20.12", "spec", invalid_after_normalising, faulty=True),
+    Row("dstack@0.20.14", "spec", invalid_after_normalising, faulty=False),
+    Row("dstack@0.20.12", "upgrade", does_not_load, faulty=True, old="dstack@0.20.9"),
+    Row("dstack@0.20.14", "upgrade", does_not_load, faulty=False, old="dstack@0.20.9"),
+]
+
+
+def measure(row, seeds):
+    """Prints the row's line, and returns whether it is as it should be."""
+    with ExitStack() as stack:
+        started = time.monotonic()
+        new = stack.enter_context(Target(row.target).open())
+        old = stack.enter_context(Target(row.old).open()) if row.old else None
+        start_up = time.monotonic() - started
+        found, others, seconds = 0, 0, []
+        for seed in range(seeds):
+            started = time.monotonic()
+            run = UpgradeCheck(new, old, seed) if old else Check(new, seed)
+            run.search(row.op, run.budget(row.op))
+            seconds.append(time.monotonic() - started)
+            hits = [row.is_the_fault(finding_record(it, row.target)) for it in run.triage.findings]
+            found += any(hits)
+            others = max(others, hits.count(False))
+    print(
+        f"fitlaws {row.command}: found on {found} of {seeds} seeds; start-up {start_up:.1f} s, then median "
+        f"{statistics.median(seconds):.1f} s, at most {max(seconds):.1f} s; at most {others} other findings",
+        flush=True,
+    )
+    return found == (seeds if row.faulty else 0)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--seeds", type=int, default=10)
+    options = parser.parse_args()
+    rows = [row for row in ROWS if not options.words or any(word in row.command for word in options.words)]
+    if not rows or options.seeds < 1:
+        parser.error("there is nothing to run")
+    results = [measure(row, options.seeds) for row in rows]
+    sys.exit(0 if all(results) else 1)
+
+
+if __name__ == "__main__":
+    main()
