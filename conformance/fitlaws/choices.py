@@ -63,6 +63,13 @@ class RandomSource(Source):
     def pick(self, options: Sequence[T]) -> T:
         return options[int(self._random() * len(options))]
 
+    def sample(self, options: Sequence[T], count: int) -> list[T]:
+        left, random = list(options), self._random
+        chosen: list[T] = []
+        while left and len(chosen) < count:
+            chosen.append(left.pop(int(random() * len(left))))
+        return chosen
+
     def feature(self, name: str, probability: float) -> bool:
         pinned = self._pin(name) if self._pin else None
         return self._random() < probability if pinned is None else pinned

@@ -62,7 +62,10 @@ def text(value: Any, place: str) -> str:
 
 
 def texts(value: Any, place: str) -> list[str]:
-    return [text(item, f"{place}[{index}]") for index, item in enumerate(array(value, place))]
+    for index, item in enumerate(array(value, place)):
+        if type(item) is not str:
+            text(item, f"{place}[{index}]")
+    return list(value)
 
 
 def distinct(values: Iterable[str], place: str) -> None:
@@ -81,7 +84,7 @@ def flag(value: Any, place: str) -> bool:
 
 def number(value: Any, place: str) -> Number:
     """An exact number, not negative."""
-    if isinstance(value, bool) or not isinstance(value, (int, Fraction)) or value < 0:
+    if isinstance(value, bool) or not isinstance(value, (int, Fraction)) or value.numerator < 0:
         raise wrong(place, "a number of 0 or more", value)
     return value
 

@@ -43,11 +43,13 @@ def decimal_places(number: Number) -> int:
 
 
 def show_number(number: Number) -> str:
+    if type(number) is int:
+        return str(number)
     places = decimal_places(number)
     if not places:
         return str(int(number))
-    digits = str(int(abs(number) * 10**places)).rjust(places + 1, "0")
-    return f"{'-' if number < 0 else ''}{digits[:-places]}.{digits[-places:]}"
+    digits = str(abs(number.numerator) * 10**places // number.denominator).rjust(places + 1, "0")
+    return f"{'-' if number.numerator < 0 else ''}{digits[:-places]}.{digits[-places:]}"
 
 
 def _encode_other(value: object) -> msgspec.Raw:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import marshal
 import signal
 import sys
 import threading
@@ -11,7 +12,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from types import FrameType
+from types import CoroutineType, FrameType, GeneratorType
 from typing import Any
 
 from fitlaws.adapters.base import Adapter, read_hello
@@ -66,17 +67,17 @@ class PythonAdapter(Adapter):
         return answers
 
     def _call(self, case: Case) -> Any:
-        fields = plain(case)  # A copy, which the system may change.
+        fields = _copy(case)  # The system may change it.
         method = self._methods[fields.pop("op")]
         try:
             result = method(**fields)
-            if inspect.isgenerator(result):
+            if type(result) is GeneratorType:
                 result = list(result)
         except SystemExit as error:
             raise AdapterError(f"the adapter called exit({error.code!r})", case) from None
         except Exception as error:
             return _failure(error, method, case)
-        if inspect.iscoroutine(result):
+        if type(result) is CoroutineType:
             result.close()
             raise AdapterError(f"{case['op']} is async; wrap it in asyncio.run", case)
         try:
@@ -110,6 +111,14 @@ class PythonAdapter(Adapter):
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, previous)
+
+
+def _copy(case: Case) -> Any:
+    """Several times quicker than `plain`. Version 2 of the format keeps no two values the same object."""
+    try:
+        return marshal.loads(marshal.dumps(case, 2))
+    except ValueError:  # It holds a fraction.
+        return plain(case)
 
 
 def _failure(error: Exception, method: Callable[..., Any], case: Case) -> Failure:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import json
+import re
 from typing import Any
 
 import msgspec
@@ -17,6 +18,10 @@ from fitlaws.wire import decode
 MAX_LINE = 64 << 20
 
 _ERROR_TYPES = ("refused", "crash", "adapter")
+# Most answers are a flag or a few ids, in which nothing can be wrong that the slow way would find.
+_PLAIN_REPLY = re.compile(
+    rb'\{"id": ?([1-9]\d{0,17}), ?"result": ?(true|false|\[(?:"[\w-]*"(?:, ?"[\w-]*")*+)?\])\}\r?'
+)
 _AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _encode_roughly = msgspec.json.Encoder(enc_hook=lambda fraction: 0).encode
@@ -103,6 +108,9 @@ def _parse(line: bytes) -> Any:
 
 def read_reply(line: bytes, request_id: int) -> Any:
     """The result, or a `Failure`. Raises `Invalid` with a whole message if the line is neither."""
+    plain = _PLAIN_REPLY.fullmatch(line)
+    if plain and int(plain[1]) == request_id:
+        return decode(plain[2])
     reply = _parse(line)
     if type(reply) is not dict or "id" not in reply:
         raise _wrong("wrote a line that is not an answer; logs belong on standard error", line)

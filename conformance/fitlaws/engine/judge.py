@@ -140,7 +140,8 @@ class Judge:
         """The laws' verdict on an answer. Laws that need more are added to `pending`, if there is one."""
         op = case["op"]
         operation, dialect, laws = JUDGED[op], self.dialects[op], self._laws[op]
-        verdict = Verdict(case, answer)
+        held: list[str] = []
+        verdict = Verdict(case, answer, held, {})
         if type(answer) is Failure:
             if answer.type == "crash":
                 detail = f"crashed: {answer.message}"
@@ -152,7 +153,9 @@ class Judge:
         for name, check in laws:
             ruling: Any = check(trial)
             if ruling is None:
-                verdict.held.append(name)
+                held.append(name)
+            elif ruling is VACUOUS:
+                continue
             elif type(ruling) is Violation:
                 verdict.broken[name] = ruling
             elif type(ruling) is GeneratorType and pending is not None:

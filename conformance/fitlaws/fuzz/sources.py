@@ -33,10 +33,11 @@ class Swarm(RandomSource):
         self._odds.clear()
 
     def feature(self, name: str, probability: float) -> bool:
-        odds = self._odds.get(name)
-        if odds is None:
-            odds = self._odds[name] = probability if self._usual else self.pick((0, 0, probability, 0.9))
-        return self._random() < odds
+        try:
+            return self._random() < self._odds[name]
+        except KeyError:
+            self._odds[name] = probability if self._usual else self.pick((0, 0, probability, 0.9))
+            return self._random() < self._odds[name]
 
     def size(self, usual: int) -> int:
         return usual * self.growth

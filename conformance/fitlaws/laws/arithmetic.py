@@ -75,8 +75,10 @@ def misfit(holdings: Iterable[Resources], capacity: Resources, dialect: Dialect)
                     return "two-holders", f"{kind} {each} is held twice"
                 taken.add((kind, each))
     for kind, amounts in counts.items():
-        have = number_in(capacity, kind, dialect)
-        if sum(amounts) > have:
+        have = capacity.get(kind)
+        if type(have) is not int:
+            have = number_in(capacity, kind, dialect)
+        if (amounts[0] if len(amounts) == 1 else sum(amounts)) > have:
             return "over-capacity", f"{kind} {' + '.join(map(show_number, amounts))} > {show_number(have)}"
         if dialect.zero_request == "listed" and kind not in capacity and not any(amounts):
             return "kind-unlisted", f"{kind} is not listed"

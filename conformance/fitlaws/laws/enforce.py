@@ -20,10 +20,18 @@ class Outcome:
         self.dialect = dialect
         self.active = is_active(self.node)
         self.named = set(answer)
-        self.live = [task for task in case["tasks"] if task["state"] in HOLDING]
-        self.idle = [task for task in case["tasks"] if task["state"] not in HOLDING]
-        self.victims = [task for task in self.live if task["id"] in self.named]
-        self.survivors = [task for task in self.live if task["id"] not in self.named]
+        self.live: list[Data] = []
+        self.idle: list[Data] = []
+        self.victims: list[Data] = []
+        self.survivors: list[Data] = []
+        self.constrained = False
+        for task in case["tasks"]:
+            if task["state"] in HOLDING:
+                self.live.append(task)
+                self.constrained |= "constraints" in task
+                (self.victims if task["id"] in self.named else self.survivors).append(task)
+            else:
+                self.idle.append(task)
         self.held = [task["assignment"] for task in self.survivors]
         self.overload = overload(self.node, self.held, dialect)
 
@@ -36,6 +44,8 @@ class Outcome:
 
 
 def names_its_tasks(trial: Trial) -> Ruling:
+    if len(trial.facts.named) == len(trial.facts.victims):
+        return None
     strangers = trial.facts.named.difference(task["id"] for task in trial.case["tasks"])
     if strangers:
         return Violation(
@@ -68,7 +78,7 @@ def keeps_what_fits(trial: Trial) -> Ruling:
 
 def constraints_hold(trial: Trial) -> Ruling:
     outcome: Outcome = trial.facts
-    if not outcome.active or not any("constraints" in task for task in outcome.live):
+    if not outcome.active or not outcome.constrained:
         return VACUOUS
     for task in outcome.survivors:
         if broken := broken_constraint(task, outcome.node, trial.dialect):
@@ -101,9 +111,10 @@ def _is_right_without_idle_tasks(trial: Trial, victim: Data) -> Inquiry:
 
 def unchanged_node(trial: Trial) -> Ruling:
     outcome: Outcome = trial.facts
-    if overload(outcome.node, [task["assignment"] for task in outcome.live], trial.dialect):
+    node, live, dialect = outcome.node, outcome.live, trial.dialect
+    if overload(node, [it["assignment"] for it in live], dialect) if outcome.victims else outcome.overload:
         return VACUOUS
-    if any(broken_constraint(task, outcome.node, trial.dialect) for task in outcome.live):
+    if outcome.constrained and any(broken_constraint(task, node, dialect) for task in live):
         return VACUOUS
     if outcome.victims:
         return Violation("evicts", f"evicted {outcome.victims[0]['id']}, though every task fits", [])

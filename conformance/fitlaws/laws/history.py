@@ -24,21 +24,32 @@ Rule: TypeAlias = Callable[[Timeline], Ruling]
 
 _RULES: dict[str, Rule] = {}
 _ACCOUNTS = "history.accounts-for-tasks"
+_ON_STARTS = (
+    placement.no_overcommit,
+    placement.one_holder,
+    placement.keeps_reserved_share,
+    placement.task_limit,
+    placement.healthy_devices,
+    placement.constraints_hold,
+)
+"""Rules that have nothing to say on a step on which no task starts, as most steps are."""
 
 
 @lru_cache(maxsize=64)
-def _rules_for(dialect: Dialect) -> list[tuple[str, Rule]]:
-    return [(law.name, _RULES[law.name]) for law in LAWS if law.name in _RULES and not law.excuse(dialect)]
+def _rules_for(dialect: Dialect, starts: bool) -> list[tuple[str, Rule]]:
+    """The rules for a step on which some task starts, or none does."""
+    rules = [(law.name, _RULES[law.name]) for law in LAWS if law.name in _RULES and not law.excuse(dialect)]
+    return [(name, rule) for name, rule in rules if starts or rule not in _ON_STARTS]
 
 
 def study(case: Case, answer: Any, dialect: Dialect) -> Rulings:
     """The ruling of each law that had something to check."""
-    now, rules = Timeline(dialect), _rules_for(dialect)
+    now = Timeline(dialect)
     rulings: Rulings = {}
     for step, (event, observation) in enumerate(zip(case["events"], answer, strict=True)):
         now.advance(event, observation)
         broken = False
-        for name, rule in rules:
+        for name, rule in _rules_for(dialect, bool(now.placed)):
             ruling = rule(now)
             if ruling is None:
                 rulings[name] = None
