@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from fitlaws.errors import InputError
 from fitlaws.files import name_of, naming, read_documents, write_text
@@ -13,7 +14,10 @@ STATE = Path(".fitlaws")
 
 
 def load_cases(path: Path) -> list[Case]:
-    documents = read_documents(path)
+    return read_cases(read_documents(path), path)
+
+
+def read_cases(documents: list[Any], path: Path) -> list[Case]:
     if not documents:
         raise InputError(f"{name_of(path)}: holds no case")
     cases = []

@@ -17,16 +17,19 @@ from fitlaws.errors import FitlawsError
 # Each command with the module that defines it, and its line in the help.
 COMMANDS = {
     "demo": ("demo", "Watch the laws catch Docker Swarm's two faults. Needs only Python."),
+    "init": ("init", "Write a first adapter, a pytest file, settings and a CI workflow."),
     "check": ("check", "Judge targets by every law that applies, at a budget fit for CI."),
     "replay": ("replay", "Judge one case file on one target, or on several side by side."),
     "upgrade": ("upgrade", "Check that the specs which one version stored load in another."),
     "corpus": ("upgrade", "Record stored specs for a later release to load."),
+    "export": ("export", "Write findings as pytest regression tests, or as Markdown for a bug report."),
     "import": ("import_", "Turn `docker inspect` output into a case."),
     "fuzz": ("fuzz", "Search one target for hours, on all cores, and keep what is found."),
     "report": ("fuzz", "Show what fuzzing has found in this folder."),
     "laws": ("listings", "List the laws, or explain some."),
     "targets": ("listings", "List the targets that have a name, or show one's dialect."),
     "mutants": ("listings", "List the mutants, or score the laws against them."),
+    "schema": ("listings", "Print the JSON Schema of the protocol and of case files."),
 }
 
 

@@ -12,6 +12,7 @@ import click
 
 from fitlaws.engine.check import Progress
 from fitlaws.files import write_text
+from fitlaws.reports.html import html
 from fitlaws.reports.junit import junit
 from fitlaws.reports.text import Record, error_lines, safe
 from fitlaws.wire import pretty
@@ -24,6 +25,7 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 FORMS: dict[str, tuple[Callable[[Record], str], str]] = {
     "json": (pretty, "Write the report as JSON."),
     "junit": (junit, "Write the report as JUnit XML."),
+    "html": (html, "Write the report as one HTML page."),
 }
 _COLOURS = {
     "FAIL": "red",

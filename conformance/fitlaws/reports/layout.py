@@ -1,4 +1,4 @@
-"""JSON and shell commands laid out for people. Each still means exactly what it did, whatever text it holds."""
+"""JSON and shell commands laid out for people. Each keeps its exact meaning, whatever text it holds."""
 
 from __future__ import annotations
 

@@ -74,7 +74,8 @@ def law_lines(target: Record, verbose: bool) -> Iterator[str]:
             for law in own:
                 mark = _MARKS.get(law["status"], "-")
                 note = plural(law["cases"], "case") if mark != "-" else f"{law['status']}: {law['reason']}"
-                yield f"  {mark:<5} {law['name']:<{width}}  {note.replace('not-applicable', 'not applicable')}"
+                note = note.replace("not-applicable", "not applicable")
+                yield safe(f"  {mark:<5} {law['name']:<{width}}  {note}")
             if verbose and op in target["operations"]:
                 yield from _class_lines(target["operations"][op])
     yield from (f"  -     {', '.join(ops)}: {reason}" for reason, ops in skipped.items())

@@ -1,0 +1,38 @@
+"""`fitlaws export`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from fitlaws.cases import STATE
+from fitlaws.cli import common
+from fitlaws.export.markdown import markdown
+from fitlaws.export.sources import gather
+from fitlaws.export.tests import pytest_module
+from fitlaws.files import STREAM, write_text
+
+_FORMS = {"pytest": pytest_module, "markdown": markdown}
+
+
+@click.command()
+@click.argument("form", type=click.Choice(list(_FORMS)))
+@click.argument("source", type=click.Path(readable=False, path_type=Path), default=STATE)
+@click.option("--target", metavar="TARGET", help="Judge cases on this target, and take only its findings.")
+@click.option("--id", "ids", metavar="ID", multiple=True, help="Only the finding with this id.")
+@click.option("--known", is_flag=True, help="Also the faults that a baseline covers.")
+def export(form: str, source: Path, target: str | None, ids: tuple[str, ...], known: bool) -> int:
+    """Write findings on standard output, as pytest regression tests or as Markdown for a bug report.
+
+    \b
+    SOURCE is one of:
+      .fitlaws (the default)   what fuzzing found, and the saved cases that fail on the target
+      a JSON report            as --json writes it
+      a case file              judged on the target
+
+    A finding's id is the name of its saved case, or its id in the baseline. Without --target, cases are
+    judged on the `targets` in [tool.fitlaws].
+    """
+    write_text(STREAM, _FORMS[form](gather(source, target, ids, known, common.say)))
+    return 0

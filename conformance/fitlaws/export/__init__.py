@@ -1,0 +1,1 @@
+"""Findings on their way out of fitlaws. `sources` gathers them, and each other module is one form."""

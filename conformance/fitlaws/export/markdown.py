@@ -1,0 +1,53 @@
+"""Findings as Markdown for a bug report. Text from a case or an adapter stands only in code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.metadata import version
+
+from fitlaws.export.sources import Exhibit
+from fitlaws.operations import LAWS
+from fitlaws.reports.layout import json_lines, shell_line
+from fitlaws.reports.text import safe
+
+
+def markdown(exhibits: Sequence[Exhibit]) -> str:
+    return "\n\n".join(paragraph for exhibit in exhibits for paragraph in _paragraphs(exhibit)) + "\n"
+
+
+def _ticks(text: str, least: int) -> str:
+    """More backticks than the text has in a row."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _code(text: str) -> str:
+    text = safe(text).strip() or "?"
+    ticks, pad = _ticks(text, 1), " " * ("`" in text)
+    return f"{ticks}{pad}{text}{pad}{ticks}"
+
+
+def _block(language: str, lines: Iterable[str]) -> str:
+    text = "\n".join(map(safe, lines))
+    return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}"
+
+
+def _paragraphs(exhibit: Exhibit) -> Iterator[str]:
+    yield f"## {_code(exhibit.system)} breaks `{exhibit.law}`"
+    yield f"**Expected:** {LAWS[exhibit.law].meaning}"
+    yield "**Observed:**"
+    yield _block("text", [*exhibit.lines, f"→ {exhibit.detail}"])
+    if exhibit.flaky:
+        yield f"It does not happen every time: the case failed {exhibit.flaky[0]} of {exhibit.flaky[1]} runs."
+    if exhibit.diagnosis:
+        yield "**A lead**, from comparing its answers with those of a model that has a known fault:"
+        yield _block("text", [exhibit.diagnosis])
+    yield f"**To reproduce** with fitlaws {version('fitlaws')}, save this as `case.json`:"
+    yield _block("json", json_lines(exhibit.case))
+    yield _block("sh", [shell_line(["fitlaws", "replay", "case.json", exhibit.target, "--no-baseline"])])
+    yield "<details><summary>The answer in full</summary>"
+    yield _block("json", json_lines(exhibit.observed))
+    if exhibit.expected is not None:
+        yield "The law expected:"
+        yield _block("json", json_lines(exhibit.expected))
+    yield "</details>"

@@ -1,0 +1,161 @@
+"""The findings in a JSON report, in a state folder, or that a case file shows on a target."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from fitlaws import shape
+from fitlaws.cases import SavedCases, read_cases
+from fitlaws.errors import AdapterError, InputError, Invalid
+from fitlaws.files import name_of, naming, read_documents
+from fitlaws.fuzz.record import stored_report
+from fitlaws.fuzz.store import FILE
+from fitlaws.operations import LAWS, read_case
+from fitlaws.operations.cluster.read import items
+from fitlaws.replay import replay_on
+from fitlaws.reports.record import FORMAT, Record, run_record
+from fitlaws.reports.text import error_lines, plural
+from fitlaws.settings import load_settings
+from fitlaws.target import Target
+from fitlaws.wire import Case, digest
+
+Say = Callable[[str], None]
+
+
+@frozen
+class Exhibit:
+    """A finding, with every field checked, since a report may have been edited or come from anyone."""
+
+    id: str
+    target: str
+    system: str
+    """The name and version that the adapter gave."""
+    law: str
+    detail: str
+    lines: list[str]
+    diagnosis: str
+    case: Case
+    observed: Any
+    expected: Any
+    flaky: tuple[int, int] | None
+    known: bool
+
+
+def gather(source: Path, target: str | None, ids: Sequence[str], known: bool, say: Say) -> list[Exhibit]:
+    """The findings with these ids or, given none, all that are new; with `known`, the baseline's too."""
+    if source.is_dir():
+        found = _in_folder(source, target, ids, say)
+    else:
+        documents = read_documents(source)
+        if documents and all(isinstance(it, dict) and "findings" in it for it in documents):
+            with naming(source):
+                found = [exhibit for document in documents for exhibit in _in_report(document)]
+        else:
+            targets = _targets(target)
+            cases = read_cases(documents, source)
+            if not targets:
+                raise InputError(
+                    f"{name_of(source)}: holds cases, not findings; name a --target to judge them"
+                )
+            found, known = _replayed(cases, targets, say), True
+    found = list({(it.target, it.id): it for it in found if target in (None, it.target)}.values())
+    return _choose(found, ids, known, name_of(source) + (f" on {target}" if target else ""))
+
+
+def _choose(found: list[Exhibit], ids: Sequence[str], known: bool, where: str) -> list[Exhibit]:
+    if not found:
+        raise InputError(f"{where}: there is no finding to export")
+    names = {exhibit.id for exhibit in found}
+    for name in ids:
+        if name not in names:
+            raise InputError(f"{where}: no finding has the id {name!r}; {shape.suggestion(name, names)}")
+    chosen = [it for it in found if (it.id in ids if ids else known or not it.known)]
+    if not chosen:
+        raise InputError(
+            f"{where}: every finding is known; add --known, or an --id: {', '.join(sorted(names))}"
+        )
+    return chosen
+
+
+def _targets(target: str | None) -> Sequence[str]:
+    return [target] if target else load_settings().targets
+
+
+def _in_folder(folder: Path, target: str | None, ids: Sequence[str], say: Say) -> list[Exhibit]:
+    """A fuzz run keeps whole findings. A check keeps only their cases, which must be judged again."""
+    found = _in_report(stored_report(folder)) if (folder / FILE).exists() else []
+    cases, notes = SavedCases(folder).load()
+    for note in notes:
+        say(note)
+    covered = {digest(it.case) for it in found if target in (None, it.target)}
+    others = [case for case in cases if digest(case) not in covered]
+    if not others or (ids and set(ids) <= {it.id for it in found if target in (None, it.target)}):
+        return found
+    if targets := _targets(target):
+        return _replayed(others, targets, say) + found
+    advice = f"{folder}: name a --target on which to judge its {plural(len(others), 'saved case')}"
+    if not found:
+        raise InputError(advice)
+    say(advice)
+    return found
+
+
+def _replayed(cases: list[Case], targets: Sequence[str], say: Say) -> list[Exhibit]:
+    records = [replay_on(Target(spec), cases, None, load_settings(), True, say) for spec in targets]
+    for record in records:
+        if record["error"]:
+            raise AdapterError("\n".join(error_lines(record)))
+        for detail in dict.fromkeys(it["detail"] for it in record["replays"] if it["status"] == "unchecked"):
+            say(f"A case went unchecked on {record['target']}: {detail}")
+    return _in_report(run_record("replay", records))
+
+
+def _in_report(report: Record) -> list[Exhibit]:
+    if report.get("format") != FORMAT:
+        raise shape.wrong(
+            "format", f"{FORMAT}, the report format that this release reads", report.get("format")
+        )
+    systems = {}
+    for target, place in items(report, "targets", ""):
+        words = [_text(shape.mapping(target, place), key, place) for key in ("target", "name", "version")]
+        systems[words[0]] = " ".join(filter(None, words[1:]))
+    return [
+        _exhibit(shape.mapping(finding, place), place, systems, key == "known")
+        for key in ("findings", "known")
+        for finding, place in items(report, key, "")
+    ]
+
+
+def _text(data: Record, key: str, place: str) -> str:
+    return "" if data.get(key) is None else shape.text(data[key], f"{place}.{key}")
+
+
+def _exhibit(finding: Record, place: str, systems: dict[str, str], known: bool) -> Exhibit:
+    try:
+        case = read_case(finding.get("case"))
+    except Invalid as error:
+        raise Invalid(f"{place}.case", str(error)) from None
+    target = shape.text(finding.get("target"), f"{place}.target")
+    flaky = None
+    if finding.get("flaky") is not None:
+        counts = shape.record(finding["flaky"], f"{place}.flaky", ["failed", "of"])
+        failed, runs = (shape.whole(counts[key], f"{place}.flaky.{key}") for key in ("failed", "of"))
+        flaky = failed, runs
+    return Exhibit(
+        id=_text(finding, "id", place) or digest(case),
+        target=target,
+        system=systems.get(target) or target,
+        law=shape.one_of(finding.get("law"), f"{place}.law", LAWS),
+        detail=_text(finding, "detail", place),
+        lines=[shape.text(*item) for item in items(finding, "lines", place)],
+        diagnosis=_text(finding, "diagnosis", place),
+        case=case,
+        observed=finding.get("observed"),
+        expected=finding.get("expected"),
+        flaky=flaky,
+        known=known,
+    )

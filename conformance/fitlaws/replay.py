@@ -1,0 +1,72 @@
+"""Judges given cases on a target, as they are."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from fitlaws.engine.check import Check
+from fitlaws.errors import AdapterError, InputError, Invalid, SetupError
+from fitlaws.operation import Failure
+from fitlaws.operations import read_case
+from fitlaws.reports.record import Record, finding_record, observed, target_record
+from fitlaws.reports.text import plural
+from fitlaws.settings import Settings
+from fitlaws.strict_json import parse_values
+from fitlaws.target import Target
+from fitlaws.upgrade.adapter import Upgrading
+from fitlaws.wire import Case, plain
+
+
+def replay_on(
+    target: Target,
+    cases: Sequence[Case],
+    path: Path | None,
+    settings: Settings,
+    baseline: bool,
+    say: Callable[[str], None] = lambda text: None,
+) -> Record:
+    """One target's part of a report. `path` is the file that holds the cases, for the replay command."""
+    entries = target.baseline(settings) if baseline else []
+    ops = {case["op"] for case in cases}
+    run, error = None, None
+    replays: list[Record] = []
+    findings = []
+    try:
+        with target.open(settings.timeout, say) as adapter:
+            run = Check(Upgrading(adapter) if "upgrade" in ops else adapter)
+            run.load_baseline(entries)
+            run.stale.clear()  # A replay is about its own case.
+            for case in cases:
+                if reason := run.judge.cannot_send(case):
+                    replays.append({"case": case, "status": "unchecked", "detail": reason})
+                    continue
+                verdict, finding = run.replay(case)
+                replayed = {"case": case, "observed": observed(verdict.answer)}
+                if finding:
+                    findings.append(finding_record(finding, target.spec, path))
+                    status = "known" if finding.entry else "failed"
+                    replays.append(replayed | {"status": status, "detail": verdict.violation.detail})
+                elif isinstance(verdict.answer, Failure) and not verdict.judged:
+                    replays.append(
+                        replayed | {"status": "unchecked", "detail": f"refused: {verdict.answer.message}"}
+                    )
+                else:
+                    lines = verdict.operation.describe(case, verdict.answer, None)
+                    detail = f"{plural(len(verdict.held), 'law')} held"
+                    replays.append(replayed | {"status": "passed", "detail": detail, "lines": lines})
+    except (AdapterError, SetupError) as caught:
+        error = caught
+    return target_record(target.spec, run, None, error, ops, findings) | {"replays": replays}
+
+
+def read_one_case(case: str | Mapping[str, Any]) -> Case:
+    """A case that was written in a program, as JSON text or as plain data."""
+    try:
+        values = list(parse_values(case)) if isinstance(case, str) else [plain(case)]
+        if len(values) != 1:
+            raise Invalid("", f"expected one JSON object, found {len(values)}")
+        return read_case(values[0])
+    except ValueError as error:
+        raise InputError(f"the case: {error}") from None

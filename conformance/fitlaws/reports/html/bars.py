@@ -1,0 +1,178 @@
+"""Capacity against demand, kind by kind. It draws what a case and its answer say, and judges nothing."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from attrs import frozen
+
+from fitlaws.laws.arithmetic import Data, Resources, demand, usable
+from fitlaws.laws.enforce import HOLDING
+from fitlaws.wire import Case, Number, show_number
+
+MAX_NODES, MAX_KINDS, MAX_PIECES, MAX_DEVICES = 4, 8, 12, 32
+
+
+@frozen
+class Claim:
+    """What one task holds or wants."""
+
+    name: str
+    resources: Resources
+    role: str
+    """`wanted`, `running`, `evicted` or `waiting`."""
+
+
+@frozen
+class Piece:
+    label: str
+    role: str
+    width: float = 0
+    """In per cent of the bar."""
+
+
+@frozen
+class Amounts:
+    kind: str
+    capacity: str
+    capacity_width: float
+    total: str
+    over: bool
+    pieces: list[Piece]
+
+
+@frozen
+class Devices:
+    kind: str
+    there: list[Piece]
+    claimed: list[Piece]
+
+
+@frozen
+class Panel:
+    title: str
+    amounts: list[Amounts]
+    devices: list[Devices]
+    roles: list[str]
+    omitted_kinds: int
+
+
+def bars(case: Case, observed: Any, step: int) -> list[Panel]:
+    """A panel for each node that matters; none for a case that has no capacity."""
+    crashed = isinstance(observed, dict) and "error" in observed
+    if case["op"] == "has_resource":
+        panels = [_panel("", case["available"], [Claim("", case["want"], "wanted")])]
+    elif case["op"] == "enforce":
+        gone = set() if crashed else set(observed)
+        claims = [
+            Claim(task["id"], task["assignment"], "evicted" if task["id"] in gone else "running")
+            for task in case["tasks"]
+            if task["state"] in HOLDING
+        ]
+        claims.sort(key=lambda claim: claim.role == "evicted")
+        panels = [_panel(f"node {case['node']['id']}", usable(case["node"]), claims)]
+    elif case["op"] == "history" and case["events"] and not crashed:
+        panels = _after_step(case["events"][: step + 1], observed[: step + 1])
+    else:
+        panels = []
+    return [panel for panel in panels if panel.amounts or panel.devices]
+
+
+def _after_step(events: list[Data], seen: list[Data]) -> list[Panel]:
+    nodes: dict[str, Data] = {}
+    demands: dict[str, Resources] = {}
+    ended = set()
+    for event in events:
+        if event["event"] == "node":
+            nodes[event["node"]["id"]] = event["node"]
+        elif event["event"] == "remove":
+            del nodes[event["node"]]
+        elif event["event"] == "submit":
+            demands[event["task"]["id"]] = demand(event["task"])
+        elif event["event"] == "resize":
+            demands[event["task"]] = event["reservation"]
+        elif event["event"] == "finish":
+            ended.add(event["task"])
+    running, before = seen[-1]["running"], seen[-2]["running"] if len(seen) > 1 else {}
+    left = {
+        name: place
+        for name, place in before.items()
+        if name not in ended and running.get(name, {}).get("node") != place["node"]
+    }
+    claims: dict[str, list[Claim]] = {name: [] for name in nodes}
+    for role, places in (("running", running), ("evicted", left)):
+        for name, place in places.items():
+            held = place.get("assignment") or demands.get(name, {})
+            claims.get(place["node"], []).append(Claim(name, held, role))
+    waiting = [Claim(it, demands.get(it, {}), "waiting") for it in seen[-1]["pending"] if it not in left]
+    changed = {place["node"] for name, place in running.items() if before.get(name) != place}
+    changed |= {place["node"] for place in left.values()}
+    chosen = sorted(nodes, key=lambda name: (name not in changed, not claims[name]))[:MAX_NODES]
+    of = f" (one of {len(nodes):,} nodes)" if len(nodes) > MAX_NODES else ""
+    return [
+        _panel(f"node {name} after step {len(events)}{of}", usable(nodes[name]), claims[name] + waiting)
+        for name in chosen
+    ]
+
+
+def _panel(title: str, capacity: Resources, claims: list[Claim]) -> Panel:
+    kinds = list({kind: None for claim in claims for kind in claim.resources}) or list(capacity)
+    amounts, devices = [], []
+    for kind in kinds[:MAX_KINDS]:
+        own = [claim for claim in claims if kind in claim.resources]
+        if any(isinstance(it, list) for it in [capacity.get(kind), *(it.resources[kind] for it in own)]):
+            devices.append(_devices(kind, capacity.get(kind), own))
+        else:
+            amounts.append(_amounts(kind, capacity.get(kind), own))
+    roles = list({claim.role: None for claim in claims if claim.resources and claim.name})
+    return Panel(title, amounts, devices, roles, max(0, len(kinds) - MAX_KINDS))
+
+
+def _grouped(number: Number) -> str:
+    whole, point, decimals = show_number(number).partition(".")
+    return f"{int(whole):,}{point}{decimals}" if len(whole) > 4 else whole + point + decimals
+
+
+def _amounts(kind: str, have: Number | None, claims: list[Claim]) -> Amounts:
+    shares = [(claim.name, claim.role, claim.resources[kind]) for claim in claims]
+    if len(shares) > MAX_PIECES:
+        by_role: dict[str, list[Number]] = {}
+        for _, role, amount in shares:
+            by_role.setdefault(role, []).append(amount)
+        shares = [(f"{len(each):,} {role}", role, sum(each)) for role, each in by_role.items()]
+    total = sum(amount for _, _, amount in shares)
+    scale = max(have or 0, sum(abs(amount) for _, _, amount in shares)) or 1
+
+    def width(amount: Number) -> float:
+        return round(float(100 * abs(amount) / scale), 2)
+
+    pieces = [
+        Piece(f"{name}: {_grouped(amount)}" if name else "", role, width(amount))
+        for name, role, amount in shares
+    ]
+    # What a node has of a kind that it does not list is for the dialect to say.
+    capacity = "not listed" if have is None else _grouped(have)
+    return Amounts(
+        kind, capacity, width(have or 0), _grouped(total), have is not None and total > have, pieces
+    )
+
+
+def _devices(kind: str, have: Any, claims: list[Claim]) -> Devices:
+    ids = have if isinstance(have, list) else []
+    there = [Piece(each, "there") for each in ids]
+    if not there:
+        is_count = have is not None and not isinstance(have, list)
+        there = [Piece(f"a count of {_grouped(have)}" if is_count else "none", "plain")]
+    claimed, known = [], set(ids)
+    for claim in claims:
+        held, owner = claim.resources[kind], f"{claim.name}: " if claim.name else ""
+        if held and isinstance(held, list):
+            claimed += [Piece(owner + each, claim.role + " missing" * (each not in known)) for each in held]
+        else:
+            claimed.append(Piece(owner + (f"any {_grouped(held)}" if held else "none"), claim.role))
+    return Devices(kind, _few(there), _few(claimed) or [Piece("none", "plain")])
+
+
+def _few(pieces: list[Piece]) -> list[Piece]:
+    more = len(pieces) - MAX_DEVICES
+    return [*pieces[:MAX_DEVICES], Piece(f"and {more:,} more", "plain")] if more > 0 else pieces

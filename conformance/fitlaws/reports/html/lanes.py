@@ -1,0 +1,94 @@
+"""A history as a timeline: a row for each event, and a lane for each task."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from attrs import frozen
+
+from fitlaws.laws.arithmetic import Data, show_resources
+from fitlaws.operations.cluster.show import show_event
+from fitlaws.wire import Case
+
+MAX_STEPS, MAX_TASKS = 40, 8
+
+
+@frozen
+class Cell:
+    state: str = ""
+    """`running`, `waiting`, `evicted`, `ended`, or nothing."""
+    label: str = ""
+    starts: bool = True
+    """Whether the row above is different."""
+
+
+@frozen
+class Row:
+    number: int
+    verb: str
+    rest: str
+    cells: list[Cell]
+    broke: bool
+
+
+@frozen
+class Lanes:
+    tasks: list[str]
+    rows: list[Row]
+    all_steps: int
+    all_tasks: int
+
+
+def lanes(case: Case, observed: Any, broken: int | None) -> Lanes | None:
+    """Of a long history, the steps that lead up to the broken one, and the tasks that moved last."""
+    if case["op"] != "history" or not case["events"]:
+        return None
+    events = case["events"]
+    answered = isinstance(observed, list)
+    end = min(len(events), max(MAX_STEPS, (len(events) if broken is None else broken) + 3))
+    steps = range(max(0, end - MAX_STEPS), end)
+    submitted = [event["task"]["id"] for event in events if event["event"] == "submit"]
+    tasks = submitted if answered else []
+    if len(tasks) > MAX_TASKS:
+        tasks = _busiest(tasks, observed, steps if broken is None else range(steps.start, broken + 1))
+    finished = {it["task"]: step for step, it in reversed(list(enumerate(events))) if it["event"] == "finish"}
+    rows = []
+    for step in steps:
+        verb, _, rest = show_event(events[step]).partition(" ")
+        cells = [_cell(name, observed, step, steps.start, finished.get(name)) for name in tasks]
+        rows.append(Row(step + 1, verb, rest, cells, answered and step == broken))
+    return Lanes(tasks, rows, len(events), len(submitted))
+
+
+def _busiest(tasks: list[str], observed: list[Data], steps: range) -> list[str]:
+    moved: dict[str, int] = {}
+    for step in steps:
+        now, before = _states(observed, step), _states(observed, step - 1)
+        moved |= {name: step for name in now.keys() | before.keys() if now.get(name) != before.get(name)}
+    chosen = set(sorted(tasks, key=lambda name: -moved.get(name, -1))[:MAX_TASKS])
+    return [name for name in tasks if name in chosen]
+
+
+def _states(observed: list[Data], step: int) -> dict[str, Any]:
+    return {} if step < 0 else dict.fromkeys(observed[step]["pending"], "") | observed[step]["running"]
+
+
+def _doing(name: str, observed: list[Data], step: int) -> tuple[str, str]:
+    if step >= 0 and (place := observed[step]["running"].get(name)):
+        ids = {kind: it for kind, it in place.get("assignment", {}).items() if it and isinstance(it, list)}
+        return "running", f"on {place['node']}" + (f" {show_resources(ids)}" if ids else "")
+    return ("waiting", "waits") if step >= 0 and name in observed[step]["pending"] else ("", "")
+
+
+def _cell(name: str, observed: list[Data], step: int, first: int, finished: int | None) -> Cell:
+    now, before = _doing(name, observed, step), _doing(name, observed, step - 1)
+    has_ended = finished is not None and finished <= step
+    if now == before and step > first:
+        return Cell(now[0], starts=False)
+    if now[0] == "waiting" and before[0] == "running" and not has_ended:
+        return Cell("waiting", "evicted, waits")
+    if now[0] or not before[0]:
+        return Cell(*now)
+    if has_ended:
+        return Cell("ended", "ended")
+    return Cell("evicted", "evicted" if before[0] == "running" else "dropped")
