@@ -89,7 +89,7 @@ def read_need(value: Any, place: str) -> Any:
     for amount in amounts(value):
         if isinstance(amount, str) and (amount in NON_FINITE or WITH_UNIT.fullmatch(amount)):
             continue
-        if type(amount) not in (int, Fraction):
+        if isinstance(amount, bool) or not isinstance(amount, (int, Fraction)):
             raise shape.wrong(place, 'a number, a number with a unit, "inf", "-inf" or "nan"', amount)
     return value
 
