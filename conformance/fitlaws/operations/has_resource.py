@@ -29,6 +29,10 @@ def describe(case: Case, answer: Any, violation: Violation | None) -> list[str]:
     return [f"want       {show_resources(case['want'])}", f"available  {show_resources(case['available'])}"]
 
 
+def traits(case: Case) -> frozenset[str]:
+    return survey.traits(case) | (set() if case["want"] else {"zero-request"})
+
+
 HAS_RESOURCE = Operation(
     name="has_resource",
     laws=LAWS,
@@ -37,7 +41,7 @@ HAS_RESOURCE = Operation(
     read=read,
     outside=survey.outside,
     check_answer=lambda case, answer, dialect: shape.flag(answer, "result"),
-    traits=survey.traits,
+    traits=traits,
     classes=classes,
     shrinks=shrink.shrinks,
     describe=describe,
