@@ -95,6 +95,10 @@ def without_parts(events: Events) -> Events:
 
 def _blame(trial: Trial, broken: Violation, events: Events, cause: str) -> Inquiry:
     """Was another law broken only because of something that should have made no difference?"""
+    tasks = [event["task"] for event in events if event["event"] == "submit"]
+    amounts = [amount for task in tasks for amount in task.get("reservation", {}).values()]
+    if max(amounts, default=0) > trial.dialect.max_amount:
+        return VACUOUS  # Parts may add up to more than can be asked for in one piece.
     case = {"op": "history", "events": events}
     answer = yield case
     if isinstance(answer, Failure) or any(study(case, answer, trial.dialect).values()):
