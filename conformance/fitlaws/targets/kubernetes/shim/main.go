@@ -8,11 +8,13 @@ import (
 	_ "embed"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"testing"
 
 	"fitlaws/shimkit"
 
 	"github.com/go-logr/logr"
+	utilfeature "k8s.io/apiserver/pkg/util/feature"
 	"k8s.io/klog/v2"
 )
 
@@ -24,6 +26,8 @@ func main() {
 	// A history is a chain of goroutines that wake each other: more threads only add cost.
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(400)
+	// Named kinds need these. They are on by default from v1.36.
+	enable("DRAExtendedResource", "DRADeviceTaints")
 	withVirtualTime(func(t *testing.T) {
 		shimkit.Adapter{
 			Name:        "kubernetes",
@@ -36,4 +40,13 @@ func main() {
 			Operations:  map[string]shimkit.Handler{"quantity": shimkit.Handle(quantity)},
 		}.Main()
 	})
+}
+
+// enable switches on those of the feature gates that this release has.
+func enable(gates ...string) {
+	for known := range utilfeature.DefaultMutableFeatureGate.GetAll() {
+		if slices.Contains(gates, string(known)) {
+			check(utilfeature.DefaultMutableFeatureGate.SetFromMap(map[string]bool{string(known): true}))
+		}
+	}
 }

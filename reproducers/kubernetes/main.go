@@ -1,0 +1,32 @@
+// Faults in Kubernetes. Run one with `go run . NAME`.
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+)
+
+var reproducers = map[string]func() (reproduced bool, seen string){
+	"quantity-overflows":      quantityOverflows,
+	"pod-total-wraps":         podTotalWraps,
+	"node-total-wraps":        nodeTotalWraps,
+	"scale-down-unnoticed":    scaleDownUnnoticed,
+	"negative-quantity-wrong": negativeQuantityWrong,
+	"printing-drops-unit":     printingDropsUnit,
+	"exponent-wraps":          exponentWraps,
+	"no-digits-is-zero":       noDigitsIsZero,
+}
+
+func main() {
+	if len(os.Args) != 2 || reproducers[os.Args[1]] == nil {
+		fmt.Fprintln(os.Stderr, "name one of", slices.Sorted(maps.Keys(reproducers)))
+		os.Exit(2)
+	}
+	if reproduced, seen := reproducers[os.Args[1]](); reproduced {
+		fmt.Println("REPRODUCED:", seen)
+	} else {
+		fmt.Println("not reproduced:", seen)
+	}
+}

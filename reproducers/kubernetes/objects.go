@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/kubernetes/pkg/apis/core"
+	corev1 "k8s.io/kubernetes/pkg/apis/core/v1"
+	"k8s.io/kubernetes/pkg/apis/core/validation"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/noderesources"
+)
+
+// pod has one container for each amount of memory.
+func pod(name string, memory ...string) *v1.Pod {
+	pod := &v1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name, UID: types.UID(name), ResourceVersion: "1"}}
+	for i, amount := range memory {
+		requests := v1.ResourceList{v1.ResourceMemory: resource.MustParse(amount)}
+		pod.Spec.Containers = append(pod.Spec.Containers, v1.Container{
+			Name: fmt.Sprint("c", i), Image: "pause", Resources: v1.ResourceRequirements{Requests: requests},
+		})
+	}
+	corev1.SetObjectDefaults_Pod(pod)
+	return pod
+}
+
+func node(memory string, pods ...*v1.Pod) *framework.NodeInfo {
+	allocatable := v1.ResourceList{v1.ResourceMemory: resource.MustParse(memory), v1.ResourcePods: resource.MustParse("110")}
+	info := framework.NewNodeInfo(pods...)
+	info.SetNode(&v1.Node{Status: v1.NodeStatus{Allocatable: allocatable}})
+	return info
+}
+
+func fits(pod *v1.Pod, node *framework.NodeInfo) bool {
+	return len(noderesources.Fits(pod, node, nil, noderesources.ResourceRequestsOptions{})) == 0
+}
+
+// creating and resizing say what the API's validation makes of a request. Admission plugins do not run.
+func creating(pod *v1.Pod) string {
+	return verdict(validation.ValidatePodCreate(internal(pod), validation.PodValidationOptions{}))
+}
+
+func resizing(old, new *v1.Pod) string {
+	return verdict(validation.ValidatePodResize(internal(new), internal(old), validation.PodValidationOptions{}))
+}
+
+func verdict(errors field.ErrorList) string {
+	if len(errors) > 0 {
+		return fmt.Sprint("validation refuses it: ", errors.ToAggregate())
+	}
+	return "validation accepts it"
+}
+
+func internal(pod *v1.Pod) *core.Pod {
+	var converted core.Pod
+	if err := corev1.Convert_v1_Pod_To_core_Pod(pod, &converted, nil); err != nil {
+		panic(err)
+	}
+	return &converted
+}
