@@ -13,11 +13,13 @@ class Suite:
         operations: Iterable[str] | None,
         baseline: str | os.PathLike[str] | bool,
         cases: int | None,
+        timeout: float | None = None,
     ) -> None:
         self.target = target
         self.operations = None if operations is None else list(operations)
         self.baseline = baseline
         self.cases = cases
+        self.timeout = timeout
 
     def __call__(self) -> None:
         """Only reached if pytest collects this as an ordinary test, which must not pass for one."""
@@ -34,6 +36,7 @@ def suite(
     operations: Iterable[str] | None = None,
     baseline: str | os.PathLike[str] | bool = True,
     cases: int | None = None,
+    timeout: float | None = None,
 ) -> Suite:
     """One pytest test for each law, when assigned to a name in a test module.
 
@@ -41,9 +44,11 @@ def suite(
 
     `target` is an adapter object or class, or any target that the command line takes. `operations` limits
     the laws. `baseline` is a path from the test file's folder, or False for none; by default it is the
-    project's. `cases` is how many to generate for each operation.
+    project's. `cases` is how many to generate for each operation, and `timeout` how many seconds one
+    answer may take.
     """
-    return Suite(target, [operations] if isinstance(operations, str) else operations, baseline, cases)
+    operations = [operations] if isinstance(operations, str) else operations
+    return Suite(target, operations, baseline, cases, timeout)
 
 
 def upgrade_suite(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from attrs import field, fields, frozen
+from attrs import Factory, field, fields, frozen
 
 from fitlaws import shape
 from fitlaws.errors import Invalid
@@ -14,23 +14,37 @@ from fitlaws.wire import Number
 Reader = Callable[[Any, str], Any]
 
 
-def _choice(default: Any, read: Reader) -> Any:
-    return field(default=default, metadata={"read": read})
+def _choice(default: Any, read: Reader, **schema: Any) -> Any:
+    return field(default=default, metadata={"read": read, "schema": schema})
+
+
+def _flag(default: bool) -> Any:
+    return _choice(default, shape.flag, type="boolean")
+
+
+def _whole(default: int | None, least: int) -> Any:
+    return _choice(
+        default, lambda value, place: shape.whole(value, place, least), type="integer", minimum=least
+    )
+
+
+def _names() -> Any:
+    return _choice((), _texts, type="array", items={"type": "string"})
+
+
+def _section() -> Any:
+    return _choice(Factory(dict), shape.mapping, type="object")
 
 
 def _one_of(*options: str) -> Any:
-    return _choice(options[0], lambda value, place: shape.one_of(value, place, options))
+    return _choice(options[0], lambda value, place: shape.one_of(value, place, options), enum=options)
 
 
 def _some_of(*options: str) -> Any:
     def read(value: Any, place: str) -> tuple[str, ...]:
         return tuple(shape.one_of(item, place, options) for item in shape.array(value, place))
 
-    return _choice((), read)
-
-
-def _positive(value: Any, place: str) -> int:
-    return shape.whole(value, place, least=1)
+    return _choice((), read, type="array", items={"enum": options})
 
 
 def _texts(value: Any, place: str) -> tuple[str, ...]:
@@ -45,27 +59,29 @@ def _absent(value: Any, place: str) -> Number | str:
 class Dialect:
     """The choices in force for one operation."""
 
-    max_amount: int = _choice(2**63 - 1, _positive)
-    fractions: int = _choice(0, shape.whole)
-    named: bool = _choice(True, shape.flag)
-    absent: Number | str = _choice(0, _absent)
+    max_amount: int = _whole(2**63 - 1, least=1)
+    fractions: int = _whole(0, least=0)
+    named: bool = _flag(True)
+    absent: Number | str = _choice(
+        0, _absent, anyOf=[{"type": "number", "minimum": 0}, {"const": "unlimited"}]
+    )
     zero_request: str = _one_of("fits", "listed", "unsupported")
 
-    labels: bool = _choice(False, shape.flag)
+    labels: bool = _flag(False)
     label_case: str = _one_of("exact", "ignored")
-    label_keys: tuple[str, ...] = _choice((), _texts)
+    label_keys: tuple[str, ...] = _names()
     availability: tuple[str, ...] = _some_of("pause", "drain")
     states: tuple[str, ...] = _some_of("pending", "starting", "failed")
     parts: tuple[str, ...] = _some_of("main", "init", "sidecar", "overhead")
-    reserved: bool = _choice(False, shape.flag)
-    max_tasks: bool = _choice(False, shape.flag)
-    health: bool = _choice(False, shape.flag)
+    reserved: bool = _flag(False)
+    max_tasks: bool = _flag(False)
+    health: bool = _flag(False)
 
-    max_nodes: int | None = _choice(None, _positive)
-    device_kinds: tuple[str, ...] = _choice((), _texts)
-    assignments: bool = _choice(True, shape.flag)
-    finish: bool = _choice(True, shape.flag)
-    restart: bool = _choice(True, shape.flag)
+    max_nodes: int | None = _whole(None, least=1)
+    device_kinds: tuple[str, ...] = _names()
+    assignments: bool = _flag(True)
+    finish: bool = _flag(True)
+    restart: bool = _flag(True)
     node_update: str = _one_of("either", "evict", "keep", "unsupported")
     node_remove: str = _one_of("evict", "keep", "unsupported")
     resize: str = _one_of("unsupported", "checked", "forced")
@@ -73,8 +89,8 @@ class Dialect:
     binding: str = _one_of("late", "early")
 
     # Sections that belong to one family of operations, which checks them in its `check_dialect`.
-    spec: Mapping[str, Any] = field(factory=dict, metadata={"read": shape.mapping})
-    quantity: Mapping[str, Any] = field(factory=dict, metadata={"read": shape.mapping})
+    spec: Mapping[str, Any] = _section()
+    quantity: Mapping[str, Any] = _section()
 
 
 _READERS: dict[str, Reader] = {choice.name: choice.metadata["read"] for choice in fields(Dialect)}

@@ -15,9 +15,11 @@ import hypothesis
 import pytest
 
 from fitlaws._suite import Suite
+from fitlaws.baseline import Entry
 from fitlaws.cases import SavedCases
 from fitlaws.engine.check import Check
 from fitlaws.errors import FitlawsError, InputError
+from fitlaws.fuzz.guided import GuidedLaws, under_hypothesis_fuzz
 from fitlaws.operations import OPERATIONS
 from fitlaws.pytest_plugin import RANDOM_SEED
 from fitlaws.reports.record import Record, target_record
@@ -47,10 +49,28 @@ class SuiteCollector(pytest.Collector):
         for op in self.suite.operations or ():
             if op not in OPERATIONS:
                 raise self.CollectError(f"unknown operation {op!r}; {suggestion(op, OPERATIONS)}")
+        if under_hypothesis_fuzz():
+            yield from self._given_tests()
+            return
         for op, operation in OPERATIONS.items():
             if self.suite.operations is None or op in self.suite.operations:
                 yield from (LawItem.from_parent(self, name=law.name, op=op) for law in operation.laws)
         yield BaselineItem.from_parent(self, name="baseline")
+
+    def _given_tests(self) -> Iterator[pytest.Item]:
+        try:
+            tests = GuidedLaws(self.target, self._baseline(), self.settings.timeout).tests()
+        except FitlawsError as error:
+            raise self.CollectError("\n".join(map(safe, str(error).split("\n")))) from None
+        for op, test in tests.items():
+            if self.suite.operations is None or op in self.suite.operations:
+                item = pytest.Function.from_parent(self, name=op, callobj=test)
+                item.add_marker("hypothesis")
+                yield item
+
+    def _baseline(self) -> list[Entry]:
+        wanted = self.suite.baseline is not False and not self.config.getoption("fitlaws_no_baseline")
+        return self.target.baseline(self.settings) if wanted else []
 
     def _settings(self) -> Settings:
         option, baseline = self.config.getoption, self.suite.baseline
@@ -62,7 +82,9 @@ class SuiteCollector(pytest.Collector):
             seed = int(text) if text.isdecimal() else int.from_bytes(text.encode())
         folder = self.path if self.path.is_dir() else self.path.parent
         named = None if isinstance(baseline, bool) else folder / baseline
-        return load_settings(folder).overridden(seed=seed, cases=cases, baseline=named)
+        return load_settings(folder).overridden(
+            seed=seed, cases=cases, baseline=named, timeout=self.suite.timeout
+        )
 
     @property
     def seed(self) -> int:
@@ -84,8 +106,7 @@ class SuiteCollector(pytest.Collector):
 
     def _search(self, op: str | None, saved: SavedCases) -> None:
         if self._check is None:
-            wanted = self.suite.baseline is not False and not self.config.getoption("fitlaws_no_baseline")
-            entries = self.target.baseline(self.settings) if wanted else []
+            entries = self._baseline()
             adapter = self.target.open(self.settings.timeout, lambda text: print(safe(text), file=sys.stderr))
             self.config.add_cleanup(adapter.close)
             self._check = Check(adapter, self.seed)

@@ -1,4 +1,4 @@
-"""`fitlaws laws`, `targets` and `mutants`."""
+"""`fitlaws laws`, `targets`, `mutants` and `schema`."""
 
 from __future__ import annotations
 
@@ -9,16 +9,17 @@ import click
 
 from fitlaws.baseline import load_baseline
 from fitlaws.cli import common
-from fitlaws.engine.score import first_catch
+from fitlaws.engine import score as scoring
 from fitlaws.errors import InputError, SetupError
 from fitlaws.files import read_documents
 from fitlaws.mutants import MUTANTS
 from fitlaws.operations import LAWS
 from fitlaws.operations.cluster.show import columns
 from fitlaws.reports.text import plural, safe
+from fitlaws.schema import schema
 from fitlaws.shape import suggestion
 from fitlaws.target import Target, named_targets
-from fitlaws.wire import show
+from fitlaws.wire import pretty, show
 
 
 def _select(words: tuple[str, ...], names: list[str], what: str) -> list[str]:
@@ -94,7 +95,7 @@ def mutants(names: tuple[str, ...], score: bool, seeds: int) -> int:
     width = max(len(mutant.name) for mutant in chosen)
     missed = 0
     for mutant in chosen:
-        catches = [catch for seed in range(seeds) if (catch := first_catch(mutant, seed))]
+        catches = scoring.score(mutant, range(seeds))
         missed += len(catches) < seeds
         line = f"{'ok  ' if len(catches) == seeds else 'FAIL'} {mutant.name:<{width}}  {len(catches)}/{seeds}"
         if catches:
@@ -102,3 +103,10 @@ def mutants(names: tuple[str, ...], score: bool, seeds: int) -> int:
         common.show([line])
     click.echo(f"{len(chosen) - missed} of {plural(len(chosen), 'mutant')} caught on every seed.")
     return 1 if missed else 0
+
+
+@click.command("schema")
+def print_schema() -> int:
+    """Print the JSON Schema of case files. Requests, answers and results are among its definitions."""
+    click.echo(pretty(schema()), nl=False)
+    return 0

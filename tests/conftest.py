@@ -1,0 +1,57 @@
+import json
+import signal
+import sys
+import textwrap
+from pathlib import Path
+from types import SimpleNamespace
+
+import hypothesis
+import pytest
+
+from fitlaws.cli import main
+
+pytest_plugins = ["pytester"]
+
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def root():
+    """The checkout."""
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty working folder, with a way to write files into it."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def write(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text) if isinstance(text, str) else json.dumps(text))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def command(project, capsys):
+    """Runs `fitlaws` in this process. A file named report.json, if it writes one, is read back."""
+
+    def run(*arguments):
+        report = Path("report.json")
+        report.unlink(missing_ok=True)
+        handler = signal.getsignal(signal.SIGTERM)
+        try:
+            with pytest.raises(SystemExit) as stop:
+                main([str(argument) for argument in arguments])
+        finally:
+            signal.signal(signal.SIGTERM, handler)
+        out, err = capsys.readouterr()
+        data = json.loads(report.read_text()) if report.exists() else None
+        return SimpleNamespace(status=stop.value.code or 0, out=out, err=err, report=data)
+
+    return run
