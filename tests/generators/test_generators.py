@@ -1,0 +1,113 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fitlaws_models as models
+from fitlaws import strategies
+from fitlaws.adapters.reference import Reference, play
+from fitlaws.choices import RandomSource
+from fitlaws.dialect import read_dialect
+from fitlaws.mutants import MUTANTS
+from fitlaws.operations import OPERATIONS, read_case
+from fitlaws.operations.cluster.survey import Survey
+from fitlaws.wire import decode, encode
+
+OPS = ("has_resource", "enforce", "parse_resources", "history")
+DIALECTS = {
+    "none": {},
+    "everything": Reference.dialect,
+    "tiny": {"max_amount": 3, "zero_request": "unsupported", "reserved": True, "parts": ["main", "init"]},
+    "packer": {
+        "named": False,
+        "finish": False,
+        "restart": False,
+        "node_update": "unsupported",
+        "max_nodes": 1,
+    },
+    "devices": Reference.dialect | {"device_kinds": ["gpu"], "node_remove": "keep", "max_amount": 2**31 - 1},
+}
+
+
+def generated(op, declared, count):
+    dialect, source = read_dialect(declared, op), RandomSource(1)
+    return dialect, [OPERATIONS[op].generate(source, dialect) for _ in range(count)]
+
+
+@pytest.mark.parametrize("declared", DIALECTS)
+@pytest.mark.parametrize("op", OPS)
+def test_cases_are_valid_and_within_the_dialect(op, declared):
+    dialect, cases = generated(op, DIALECTS[declared], 500)
+    for case in cases:
+        assert read_case(decode(encode(case))) == case
+        assert OPERATIONS[op].outside(case, dialect) is None, case
+
+
+@pytest.mark.parametrize("op", ["has_resource", "enforce", "history"])
+def test_without_a_dialect_only_the_basics_are_sent(op):
+    for case in generated(op, {}, 500)[1]:
+        survey = Survey(case)
+        assert all(
+            type(it) is int and 0 <= it < 2**63 for kind in survey.kinds for it in survey.numbers(kind)
+        )
+        assert all(set(node) == {"id", "resources"} for node in survey.nodes)
+        assert all(set(task) <= {"id", "state", "reservation", "assignment"} for task in survey.tasks)
+        assert {task.get("state") for task in survey.tasks} <= {None, "running", "finished"}
+        assert not survey.is_named("cpu")
+
+
+def test_each_place_where_faults_live_is_reached_often():
+    enforce, cases = OPERATIONS["enforce"], generated("enforce", {}, 2000)[1]
+    reached = Counter(name for case in cases for name in {*enforce.traits(case), *enforce.classes(case)})
+    wanted = """one-below-capacity at-capacity one-above-capacity over-only-together many-digits 32-bit 53-bit
+        63-bit absent-kind zero-capacity zero-request lookalike several-kinds several-tasks device-gone
+        type-change ended-task"""
+    assert [name for name in wanted.split() if reached[name] < 60] == []
+
+
+@pytest.mark.parametrize("op", OPS)
+@settings(max_examples=40)
+@given(data=st.data())
+def test_hypothesis_draws_from_the_same_generators(op, data):
+    case = data.draw(strategies.cases(op, Reference.dialect))
+    assert read_case(case) == case
+
+
+@given(st.data())
+def test_reservations_and_assignments_suit_their_node(data):
+    node = data.draw(strategies.nodes(Reference.dialect))
+    assert read_case({"op": "enforce", "node": node})["node"] == node
+    room = models.consume(models.Enforcer().capacity(models.Node(**node)), node.get("unhealthy", {}))
+    fitting = data.draw(strategies.reservations(node, fits=True))
+    assert models.claim(fitting, room) is not None
+    assert models.claim(data.draw(strategies.reservations(node, fits=False)), room) is None
+    assignment = data.draw(strategies.assignments(node, fitting))
+    assert models.has_resource(assignment, room)
+    assert {kind: len(it) if isinstance(it, list) else it for kind, it in assignment.items()} == fitting
+
+
+def machine(allocator):
+    class Machine(strategies.SchedulerMachine):
+        dialect = Reference.dialect
+
+        def __init__(self):
+            super().__init__()
+            self.allocator = allocator()
+
+        def apply(self, event):
+            return play(self.allocator, event)
+
+    return Machine
+
+
+class TestTheReferenceAsAMachine(machine(models.Allocator).TestCase):
+    pass
+
+
+def test_the_machine_shows_the_smallest_history():
+    with pytest.raises(AssertionError) as failure:
+        machine(*MUTANTS["release-lost"].changes).TestCase().runTest()
+    assert "never given back" in str(failure.value)
+    assert "\n  4  submit t2" in str(failure.value)
+    assert "\n  5 " not in str(failure.value)
