@@ -1,0 +1,40 @@
+"""Right systems with different policies, on many cases: python benchmarks/false_alarms.py [SEED]"""
+
+import sys
+
+from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.choices import RandomSource
+from fitlaws.engine.judge import Judge
+from fitlaws.mutants.policies import ALLOCATORS, ENFORCERS
+from fitlaws.operations import OPERATIONS
+from fitlaws.wire import show
+
+PLAN = (
+    ("has_resource", {"reference": ()}, 100_000),
+    ("enforce", ENFORCERS, 100_000),
+    ("history", ALLOCATORS, 20_000),
+)
+
+
+def main(seed: str) -> int:
+    total = 0
+    for op, policies, count in PLAN:
+        judges = {name: Judge(ReferenceAdapter(*changes)) for name, changes in policies.items()}
+        source, dialect = RandomSource(f"{seed}/{op}"), ReferenceAdapter().hello.dialects[op]
+        judged, alarms = dict.fromkeys(judges, 0), dict.fromkeys(judges, 0)
+        for _ in range(count // 100):
+            cases = [OPERATIONS[op].generate(source, dialect) for _ in range(100)]
+            for name, judge in judges.items():
+                for verdict in judge.judge(cases):
+                    judged[name] += verdict.judged
+                    alarms[name] += bool(verdict.broken)
+                    if verdict.broken and alarms[name] == 1:
+                        print(verdict.law, verdict.violation.detail, show(verdict.case))
+        for name in judges:
+            print(f"{op:<13} {name:<14} {judged[name]:>8,} cases judged, {alarms[name]} alarms", flush=True)
+        total += sum(alarms.values())
+    return 1 if total else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1] if sys.argv[1:] else "0"))

@@ -1,0 +1,38 @@
+"""The only tests that the mutation tool is given: the laws, on generated cases, in several dialects."""
+
+import pytest
+
+from fitlaws.adapters.reference import Reference, ReferenceAdapter
+from fitlaws.adapters.reference_quantities import answer_with
+from fitlaws.adapters.reference_specs import SPEC_CHOICES, system_for
+from fitlaws.choices import RandomSource
+from fitlaws.dialect import read_dialect
+from fitlaws.engine.judge import Judge
+from fitlaws.operations import OPERATIONS
+from fitlaws.quantities.dialect import notation_of
+from fitlaws_models.quantities import QuantityReader
+
+EXACT = {"spec": {**SPEC_CHOICES, "number": "exactly", "groups": "literal"}}
+RUNS = [
+    *((op, {}) for op in OPERATIONS),
+    ("spec", EXACT),
+    ("match", EXACT),
+    ("quantity", {"quantity": {"rounding": "down"}}),
+    ("quantity", {"quantity": {"rounding": "refuse", "overflow": "saturate"}, "max_amount": 100}),
+]
+
+
+@pytest.mark.parametrize(("op", "choices"), RUNS)
+def test_the_laws_hold(op: str, choices: dict[str, object]) -> None:
+    system_for.cache_clear()
+    dialects = {name: read_dialect(Reference.dialect | choices, name) for name in OPERATIONS}
+    adapter = ReferenceAdapter(playing=dialects)
+    if op == "quantity" and choices:
+        notation = notation_of(dialects[op])
+        reader = QuantityReader(notation.limit, notation.rounding, notation.overflow, notation.sum)
+        adapter.answer = lambda case: answer_with(reader, case["texts"], case["places"])
+    judge, source = Judge(adapter, dialects), RandomSource(f"0/{op}")
+    for _ in range(OPERATIONS[op].cases):
+        (verdict,) = judge.judge([OPERATIONS[op].generate(source, dialects[op])])
+        assert verdict.judged
+        assert not verdict.broken
