@@ -19,7 +19,7 @@ _MAX_BATCH = 200
 _BATCH_SECONDS = 0.05
 _SLOW = 0.001
 """Seconds for a case. Above it the adapter is the cost, and recording a case adds next to nothing."""
-_GROWTHS = (1,) * 12 + (2, 2, 3, MAX_GROWTH)
+GROWTHS = (1,) * 12 + (2, 2, 3, MAX_GROWTH)
 _CASES_PER_GROWTH = 500
 
 
@@ -98,7 +98,7 @@ class Feed:
 
     def _generate(self, op: str, lane: _Lane) -> Batch:
         swarm, generate, dialect = self._swarm, OPERATIONS[op].generate, self._judge.dialects[op]
-        growth = min(swarm.pick(_GROWTHS), 1 + lane.cases // _CASES_PER_GROWTH)
+        growth = min(swarm.pick(GROWTHS), 1 + lane.cases // _CASES_PER_GROWTH)
         swarm.regroup(growth, usual=swarm.chance(0.5))
         size = max(1, lane.size // growth)
         tapes = []
