@@ -1,0 +1,70 @@
+import pytest
+
+from fitlaws.baseline import load_baseline
+from fitlaws.targets.yunikorn import TARGET
+
+pytestmark = pytest.mark.target
+
+KNOWN = [entry.id for entry in load_baseline(TARGET.folder / "baseline.json")]
+
+
+def node(**fields):
+    return {"event": "node", "node": {"id": "n", "resources": {"cpu": 4}, **fields}}
+
+
+def submit(name, cpu):
+    return {"event": "submit", "task": {"id": name, "reservation": {"cpu": cpu}}}
+
+
+def test_each_event_reaches_the_core(ask_shim):
+    steps = [
+        (node(reserved={"cpu": 1}), {}, []),
+        (submit("a", 2), {"a": 2}, []),
+        (submit("b", 2), {"a": 2}, ["b"]),
+        ({"event": "restart"}, {"a": 2}, ["b"]),
+        ({"event": "resize", "task": "a", "reservation": {"cpu": 1}}, {"a": 1, "b": 2}, []),
+        (submit("c", 1), {"a": 1, "b": 2}, ["c"]),
+        (node(availability="pause"), {"a": 1, "b": 2}, ["c"]),
+        (node(max_tasks=2), {"a": 1, "b": 2}, ["c"]),
+        ({"event": "finish", "task": "a"}, {"b": 2, "c": 1}, []),
+        ({"event": "remove", "node": "n"}, {}, []),
+    ]
+    assert ask_shim(TARGET, op="history", events=[event for event, _, _ in steps]) == [
+        {
+            "running": {name: {"node": "n", "assignment": {"cpu": cpu}} for name, cpu in running.items()},
+            "pending": pending,
+        }
+        for _, running, pending in steps
+    ]
+
+
+def test_only_the_known_faults_are_found(check_report):
+    report = check_report("yunikorn")
+    assert (report["findings"], report["stale"]) == ([], [])
+    assert sorted(finding["id"] for finding in report["known"]) == sorted(KNOWN)
+    operations = report["targets"][0]["operations"]
+    assert {name: it["refused"] for name, it in operations.items()} == {
+        "has_resource": 0,
+        "history": 0,
+        "quantity": 0,
+    }
+
+
+@pytest.mark.parametrize("name", KNOWN)
+def test_each_known_fault_shows_without_fitlaws(go_reproducer, name):
+    assert go_reproducer("yunikorn", name).startswith("REPRODUCED")
+
+
+@pytest.mark.parametrize(
+    ("line", "law"),
+    [
+        # The same law as the known faults break, so this also shows that the baseline is narrow.
+        ("sn.availableResource.AddTo(alloc.GetAllocatedResource())", "history.capacity-returns"),
+        ("sn.availableResource.SubFrom(sn.occupiedResource)", "history.keeps-reserved-share"),
+    ],
+    ids=["release-frees-nothing", "update-forgets-the-reserved-share"],
+)
+def test_a_line_dropped_from_a_checkout_is_caught(check_report, go_checkout_with, line, law):
+    checkout = go_checkout_with(TARGET, "pkg/scheduler/objects/node.go", line, "")
+    report = check_report(f"yunikorn@{checkout}", "--op", "history", "--cases", "400")
+    assert any(law in finding["laws"] for finding in report["findings"])
