@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -55,10 +56,14 @@ class _Lane:
     sweeps: deque[Sweep] = field(factory=deque)
     cases: int = 0
     batches: int = 0
-    size: int = 8
+    size: int = 4
     slow: bool = False
     breakdowns: int = 0
-    penalty: int = 0
+    rests_until: float = 0.0
+
+    def turn(self, now: float) -> tuple[float, float]:
+        """The lane with the lowest goes next."""
+        return max(now, self.rests_until), self.cases / self.weight
 
 
 class Feed:
@@ -80,7 +85,8 @@ class Feed:
         if self._first:
             case = self._first.popleft()
             return Batch(case["op"], [case])
-        op, lane = min(self._lanes.items(), key=lambda it: (it[1].cases + it[1].penalty) / it[1].weight)
+        now = time.monotonic()
+        op, lane = min(self._lanes.items(), key=lambda it: it[1].turn(now))
         lane.batches += 1
         # Scopes get every other batch, so that on a slow system they do not hold up all the rest.
         batch = self._sweep(op, lane) if lane.sweeps and lane.batches % 2 else self._generate(op, lane)
@@ -118,15 +124,15 @@ class Feed:
             lane.breakdowns = 0
             each = max(seconds / len(batch.cases), 1e-6)
             lane.slow = each > _SLOW
-            fitting = max(8, int(_BATCH_SECONDS / each))
+            fitting = max(2, int(_BATCH_SECONDS / each))
             lane.size = max(lane.size * 3 // 4, min(_MAX_BATCH, lane.size * 3 // 2 + 1, fitting))
 
-    def broke(self, op: str) -> None:
-        """Smaller batches lose less to the next breakdown. An operation that always breaks gives way."""
+    def broke(self, op: str, seconds: float) -> None:
+        """Smaller batches lose less to the next breakdown. A rest leaves most time to other operations."""
         if lane := self._lanes.get(op):
             lane.size = max(1, lane.size // 4)
             lane.breakdowns += 1
-            lane.penalty += 50 << min(lane.breakdowns, 20)
+            lane.rests_until = time.monotonic() + 5 * seconds
 
     @property
     def hopeless(self) -> bool:

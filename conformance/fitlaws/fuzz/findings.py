@@ -11,6 +11,8 @@ from fitlaws.fuzz.sorter import TRIES, Sorter
 from fitlaws.operations import LAWS
 from fitlaws.reports.record import Record, finding_record
 
+_UNSHRUNK = "unshrunk"
+
 
 def fault_key(record: Record) -> str:
     """Equal for two workers' findings of one fault, even if they shrank it to different cases."""
@@ -46,8 +48,16 @@ class Findings:
                     self._tell("retired", [key, "no longer fails"])
             elif sorter.is_known(verdict):
                 self._tell("retired", [key, "is now in the baseline"])
-            else:
+            elif not record.get("unshrunk"):
                 self._keys[sorter.adopt(record, verdict)] = key
+            elif sorter.identify(verdict):
+                self.announce()
+                self._tell("retired", [key, "has now been shrunk"])
+
+    def keep_unshrunk(self) -> None:
+        if finding := self._sorter.keep_unshrunk():
+            self._keys[finding] = " ".join([_UNSHRUNK, *finding.verdict.key])
+            self.announce()
 
     def unannounced(self) -> bool:
         return len(self._sorter.findings) > len(self._keys)
@@ -61,7 +71,8 @@ class Findings:
                 if finding not in self._keys:
                     self._keys[finding] = self._key_of_twin(finding) or fault_key(record)
                 self._told[finding] = extent
-                self._tell("finding", record | {"key": self._keys[finding]})
+                key = self._keys[finding]
+                self._tell("finding", record | {"key": key, "unshrunk": key.startswith(_UNSHRUNK)})
 
     def _key_of_twin(self, finding: Finding) -> str | None:
         """Of a finding that was adopted while this one was being shrunk."""

@@ -17,6 +17,7 @@ class Job:
     timeout: float | None = None
     baseline: list[Entry] = field(factory=list)
     saved: list[Case] = field(factory=list)
+    scopes: bool = True
     place: int = 0
     places: int = 1
     """The scopes are dealt out among this many workers."""

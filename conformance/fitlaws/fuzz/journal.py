@@ -12,7 +12,7 @@ from fitlaws.fuzz.state import Progress, add_counts
 from fitlaws.fuzz.store import Store
 from fitlaws.reports.record import Record
 
-_URGENT = ("ready", "finding", "retired", "breakdown", "retried", "unshrunk", "failed")
+_URGENT = ("ready", "finding", "retired", "breakdown", "retried", "failed")
 
 
 class Journal:
@@ -48,6 +48,7 @@ class Journal:
     def write(self, seconds: float) -> tuple[list[Record], list[Specimen]]:
         """Returns the findings and specimens that the store has gained, from this run or another."""
         millis = int(seconds * 1000) - self.progress.millis
+        broken = {body["key"] for kind, body in self._unwritten if kind in ("breakdown", "retried")}
         messages, self._unwritten = [*self._unwritten, ("time", [millis, len(self.marks)])], []
         self._due = time.monotonic() + min(10, 1 + seconds / 60)
         specimens = []
@@ -64,9 +65,8 @@ class Journal:
         try:
             for finding in findings:
                 self._saved.save(finding["case"])
-            for kind, body in messages:
-                if kind in ("breakdown", "retried") and body["key"] in self.state.breakdowns:
-                    self._saved.save(self.state.breakdowns[body["key"]]["case"])
+            for key in broken & self.state.breakdowns.keys():
+                self._saved.save(self.state.breakdowns[key]["case"])
             specimens = self._take_specimens()
         except InputError as error:
             self.error = self.error or error

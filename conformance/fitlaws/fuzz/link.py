@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import faulthandler
 import os
-import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,21 +33,25 @@ class Trail:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._file = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+        self._file: int | None = None
 
     def write(self, cases: Sequence[Case], retry: bool) -> None:
-        os.pwrite(self._file, encode([cases, retry]) + b"\n", 0)
+        with suppress(OSError):  # The search is worth more than its trail.
+            if self._file is None:
+                self._file = os.open(self._path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+            os.pwrite(self._file, encode([cases, retry]) + b"\n", 0)
 
     def read(self) -> tuple[list[Case], bool]:
         """What the last worker in this place was asking when it died, and whether that was a retry."""
         try:
             cases, retry = decode(self._path.read_bytes().partition(b"\n")[0])
-        except ValueError:
+        except (OSError, ValueError):
             return [], False
         return cases, retry
 
     def remove(self) -> None:
-        os.close(self._file)
+        if self._file is not None:
+            os.close(self._file)
         self._path.unlink(missing_ok=True)
 
 
@@ -59,7 +63,6 @@ class Link(Adapter):
         self._trail = trail if isinstance(self._adapter, PythonAdapter) else None
         self._open: deque[Ticket] = deque()
         self.retrying = False
-        self.waiting_since: float | None = None
 
     def submit(self, cases: Sequence[Case]) -> Ticket:
         """Let a program begin on some requests. `collect` gets the answers."""
@@ -70,11 +73,9 @@ class Link(Adapter):
         return ticket
 
     def collect(self, ticket: Ticket) -> list[Any]:
-        self.waiting_since = time.monotonic()
         while ticket.answers is None:
             self._open[0].answers = self._answers(self._open[0].cases)
             self._open.popleft()
-        self.waiting_since = None
         return ticket.answers
 
     def ask(self, cases: Sequence[Case]) -> list[Any]:
@@ -106,7 +107,6 @@ class Link(Adapter):
         """Every open ticket is void afterwards."""
         self._adapter.close()
         self._open.clear()
-        self.waiting_since = None
         self._adapter = self._start()
 
     def stderr_tail(self) -> str:

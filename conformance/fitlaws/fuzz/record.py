@@ -33,7 +33,7 @@ def search_record(target: str, state: State, progress: Progress, saved: SavedCas
         | {"replay": None if "note" in finding else replay(finding["case"])}
         for finding in state.findings.values()
     ]
-    breakdowns = [
+    breakdowns: list[Record] = [
         {key: it[key] for key in ("message", "case", "times", "repeats")} | {"replay": replay(it["case"])}
         for it in state.breakdowns.values()
         if it["times"]
@@ -42,7 +42,8 @@ def search_record(target: str, state: State, progress: Progress, saved: SavedCas
     if state.error:
         errors.insert(0, state.error | {"replay": state.error["case"] and replay(state.error["case"])})
     notes += [_breakdown_note(breakdown) for breakdown in breakdowns]
-    notes += [f"A failure was still being shrunk when the run ended: {replay(it)}" for it in state.unshrunk]
+    unshrunk = [finding["id"] for finding in findings if finding.get("unshrunk")]
+    notes += [f"The shrinking of {name} was cut short. The next run takes it up." for name in unshrunk]
     notes += [f"The earlier finding {it['id']} ({it['law']}) {it['reason']}." for it in state.retired]
     for op, count in counts.get("refused", {}).items():
         said = state.refusals.get(op, "")

@@ -77,7 +77,7 @@ class Run:
                 post.kill()
             for post in self._posts:
                 post.join(_LAST_WORDS / len(self._posts))
-        if self._failure and not any(worker.get("lasted") for worker in self._workers):
+        if self._failure and not (self._stopped and self.journal.progress.checked):
             self.journal.add("failed", self._failure)
         self._write()
         if sharing:
@@ -151,7 +151,6 @@ class Run:
         self._posts.remove(post)
         place, about = post.job.place, post.about
         if self._stopped and not cause and "error" not in about:
-            about["lasted"] = post.ready
             return
         if "error" not in about:
             about["error"] = cause or "its process died"
@@ -193,7 +192,9 @@ class Run:
     def _steer(self, duration: float) -> None:
         now = time.monotonic()
         urgent = self.interrupted or self.journal.error
-        if not self._stopped and (urgent or self._seconds() >= duration):
+        # However short the time, a first batch is waited for.
+        allowed = duration if self.journal.progress.counts else duration + _GRACE
+        if not self._stopped and (urgent or self._seconds() >= allowed):
             self._stopped = now
             for post in self._posts:
                 post.send("stop" if post.ready else "abort")

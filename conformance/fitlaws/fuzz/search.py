@@ -27,7 +27,7 @@ from fitlaws.wire import Case, digest
 
 Message = tuple[str, Any]
 
-_UNDER_WAY = 4
+_UNDER_WAY = 6
 """Batches that a program has in hand, so that neither side waits for the other."""
 _TELL_SECONDS = 0.5
 _RETRIES, _RETRY_SECONDS = 5, 5.0
@@ -63,9 +63,9 @@ class Search:
         # Without a version, nothing says that this is the code on which a scope was exhausted.
         done = job.exhausted.get(edition, []) if hello.version and "@" not in job.target else []
         own = [it for op in ops for it in scopes(op, judge.dialects[op])][job.place :: job.places]
-        due = [scope for scope in own if f"{scope.op}: {scope.name}" not in done]
-        self._feed = Feed(judge, {op: check.budget(op) for op in ops}, job.stream, due)
-        self._feed.put_first(job.saved)
+        due = [scope for scope in own if job.scopes and f"{scope.op}: {scope.name}" not in done]
+        self.feed = Feed(judge, {op: check.budget(op) for op in ops}, job.stream, due)
+        self.feed.put_first(job.saved)
         self._findings = Findings(job.target, self._sorter, tell)
         self._flights: deque[_Flight] = deque()
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
@@ -73,16 +73,17 @@ class Search:
         self._told = 0.0
 
     def step(self) -> None:
+        started = time.monotonic()
         try:
             self._read_inbox()
             while not self.stopping and len(self._flights) < (_UNDER_WAY if self._link.pipelined else 1):
-                batch = self._feed.next()
+                batch = self.feed.next()
                 hearing = self._judge.hearing(batch.cases)
                 self._flights.append(_Flight(batch, hearing, self._link.submit(next(hearing))))
             if self._flights:
                 self._advance(self._flights.popleft())
         except AdapterError as error:
-            self._recover(error)
+            self._recover(error, started)
         if self._counts and time.monotonic() > self._told + _TELL_SECONDS:
             self.flush()
 
@@ -95,8 +96,7 @@ class Search:
 
     def abandon(self) -> None:
         """After an interruption: hand over what would otherwise be lost."""
-        if self._sorter.novel:
-            self._tell("unshrunk", self._sorter.novel.case)
+        self._findings.keep_unshrunk()
         self.flush()
 
     def flush(self) -> None:
@@ -111,10 +111,10 @@ class Search:
             if kind == "findings":
                 self._findings.expect(items)
             elif kind == "cases":
-                self._feed.put_first(items)
+                self.feed.put_first(items)
             else:
                 for data in items:
-                    self._feed.corpus.add(Specimen.unpack(data))
+                    self.feed.corpus.add(Specimen.unpack(data))
         self._findings.adopt()
 
     def _advance(self, flight: _Flight) -> None:
@@ -122,7 +122,7 @@ class Search:
         try:
             requests = flight.hearing.send(self._link.collect(flight.ticket))
         except StopIteration as end:
-            self._feed.took(flight.batch, flight.seconds + time.monotonic() - started)
+            self.feed.took(flight.batch, flight.seconds + time.monotonic() - started)
             self._learn(flight.batch, end.value)
         else:
             flight.ticket = self._link.submit(requests)
@@ -131,17 +131,17 @@ class Search:
 
     def _learn(self, batch: Batch, verdicts: list[Verdict]) -> None:
         failures = [verdict for verdict in verdicts if verdict.broken]
+        self._count(batch.op, verdicts, failures)
         if failures:
             self._sorter.take(failures, self._compare_notes)
-        self._count(batch.op, verdicts, failures)
         for tape, verdict in zip(batch.tapes, verdicts, strict=False):
             classes = {*verdict.traits, *verdict.operation.classes(verdict.case)}
             if verdict.judged:
                 self._counts["sampled"][batch.op] += 1
                 self._counts[f"classes {batch.op}"].update(classes)
-            if new := marks(verdict, classes) - self._feed.corpus.seen:
+            if new := marks(verdict, classes) - self.feed.corpus.seen:
                 specimen = Specimen.of(batch.op, tape, new)
-                if self._feed.corpus.add(specimen):
+                if self.feed.corpus.add(specimen):
                     self._tell("specimen", specimen.pack())
         if (sweep := batch.sweep) and sweep.complete and sweep.issued:
             self._tell("exhausted", {"operation": batch.op, "scope": sweep.scope.name, "cases": sweep.issued})
@@ -163,8 +163,9 @@ class Search:
                 self._tell("refusal", [op, refusals[0].message[:500]])
             counts["refused"][op] += len(refusals)
 
-    def _recover(self, error: AdapterError) -> None:
+    def _recover(self, error: AdapterError, since: float) -> None:
         """Keep the case that broke the adapter, start another, and see whether the case breaks that too."""
+        self._findings.keep_unshrunk()
         suspects = self._link.suspects(error)
         if not suspects:
             raise error
@@ -173,13 +174,13 @@ class Search:
         self._breakdowns[first["key"]] += 1
         news = self._breakdowns[first["key"]] <= 3
         self._tell("breakdown", first)
-        self._feed.broke(suspects[0]["op"])
-        if self._feed.hopeless:
-            raise error
         if not self.stopping:
             self._link.restart()
             if news:
                 self._tell("retried", first | self.retry(suspects))
+        self.feed.broke(suspects[0]["op"], time.monotonic() - since)
+        if self.feed.hopeless:
+            raise error
 
     def retry(self, suspects: Sequence[Case]) -> Record:
         """The first of these cases that breaks the adapter on its own, and how often it does."""

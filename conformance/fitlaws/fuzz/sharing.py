@@ -46,7 +46,7 @@ class Sharing:
         except ValueError as error:
             raise InputError(f"--redis is not a Redis URL: {error}") from None
         self._name = parts.netloc.rpartition("@")[2] or parts.path  # Without the password.
-        self._errors = (redis.RedisError, OSError)
+        self._errors = (redis.RedisError, OSError, TypeError)  # The last is for an unknown option in the URL.
         self._database = RedisExampleDatabase(client, key_prefix=f"fitlaws-{FORMAT}:".encode())
         self._target, self._folder = target, folder
         self._met: set[int] = set()

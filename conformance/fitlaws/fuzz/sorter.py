@@ -51,8 +51,8 @@ class Sorter(Triage):
                 self._free_at = max(self._free_at, earliest) + (time.monotonic() - started) / _SHARE
             if not alike or (alike[0] is not finding and len(self._met[verdict.key]) < 200):
                 self._met[verdict.key][verdict.traits - verdict.operation.loose] = finding
-            between()
             self.novel = None
+            between()
 
     def _alike(self, verdict: Verdict) -> tuple[Finding | None] | None:
         """Where a failure with this symptom and some of these traits went before, if there was one."""
@@ -67,6 +67,15 @@ class Sorter(Triage):
         self._count(failure, finding, presumed)
         if finding is None:
             self.unsorted_laws.update(failure.broken.keys())
+
+    def keep_unshrunk(self) -> Finding | None:
+        """Shrinking was cut short. The failure stands as it is, for all that have its symptom."""
+        verdict, self.novel = self.novel, None
+        if verdict is None or self._recognise(verdict):
+            return None
+        finding = Finding(verdict, None, [Signature(*verdict.key, frozenset(), frozenset("*"))], failures=1)
+        self.add(finding)
+        return finding
 
     def reproduce(self, record: Record) -> Verdict | None:
         """Run a finding's case until it breaks its law again."""

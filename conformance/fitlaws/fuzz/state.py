@@ -8,7 +8,6 @@ import msgspec
 from msgspec import field
 
 from fitlaws.reports.record import Record
-from fitlaws.wire import Case
 
 Counts = dict[str, dict[str, int]]
 
@@ -54,7 +53,6 @@ class State(msgspec.Struct):
     findings: dict[str, Record] = field(default_factory=dict)
     retired: list[Record] = field(default_factory=list)
     breakdowns: dict[str, Record] = field(default_factory=dict)
-    unshrunk: list[Case] = field(default_factory=list)
     exhausted: dict[str, Record] = field(default_factory=dict)
     refusals: dict[str, str] = field(default_factory=dict)
     error: Record | None = None
@@ -76,8 +74,6 @@ class State(msgspec.Struct):
                     self.retired = [*self.retired, gone][-_MAX_LISTED:]
             case "breakdown" | "retried":
                 self._add_breakdown(body, kind == "breakdown")
-            case "unshrunk":
-                self.unshrunk = [*self.unshrunk, body][-_MAX_LISTED:]
             case "exhausted":
                 self.exhausted[f"{body['operation']}: {body['scope']}"] = body
             case "refusal":
@@ -95,7 +91,7 @@ class State(msgspec.Struct):
             self.exhausted = {}
         self.about, self.error = about, None
         self.runs += 1
-        self.retired, self.unshrunk = [], []
+        self.retired = []
         self.total.counts.pop("unsorted", None)
         self.findings = {finding["key"]: finding for finding in self.new_findings()}
         for known in about["known"]:
@@ -105,7 +101,7 @@ class State(msgspec.Struct):
 
     def _add_finding(self, new: Record) -> None:
         """The first case of a fault stays, so that a replay command once shown goes on working."""
-        twins = (it for it in self.new_findings() if it["id"] == new["id"])
+        twins = (it for it in self.new_findings() if it["id"] == new["id"] and not it.get("unshrunk"))
         old = self.findings.get(new["key"]) or next(twins, None)
         if old is None:
             self.findings[new["key"]] = dict(new)

@@ -16,6 +16,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+from attrs import evolve
+
 from fitlaws.errors import FitlawsError
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.link import Link, Trail
@@ -26,6 +28,12 @@ from fitlaws.wire import encode
 
 class _Abort(BaseException):
     """Not an `Exception`, so that the system under test does not catch it."""
+
+
+def collect_rarely() -> None:
+    """Cases and verdicts die young and form no cycles, so looking for garbage often would be wasted time."""
+    gc.freeze()
+    gc.set_threshold(50_000, 5, 5)
 
 
 class Worker:
@@ -64,6 +72,8 @@ class Worker:
         job = self._job
         target = Target(job.target)
         left, retried = self._trail.read()
+        if left:
+            job = evolve(job, scopes=False)  # A second pass through a scope would die in the same place.
         with Link(lambda: target.open(job.timeout, self._say), job.timeout or TIMEOUT, self._trail) as link:
             self._search = search = Search(job, link, self._tell)
             if left and retried:
@@ -71,9 +81,7 @@ class Worker:
                 self._tell("breakdown", death | {"repeats": {"failed": 1, "of": 1}})
             elif left:
                 search.retry(left)  # If one of them was the cause, the next worker here will know which.
-            # Cases and verdicts die young and form no cycles, so collecting often would be wasted time.
-            gc.freeze()
-            gc.set_threshold(50_000, 5, 5)
+            collect_rarely()
             while not self._stopping:
                 while not self._orders.empty():
                     search.inbox.append(self._orders.get())
