@@ -44,7 +44,7 @@ def upgrade(
     """Check that the specs which OLD stored load in NEW, and mean the same.
 
     NEW is a target. OLD is a target too, or what `fitlaws corpus` recorded: a .json file, or a folder of
-    them, written with a slash.
+    them.
     """
     if update_baseline and no_baseline:
         raise click.UsageError("--update-baseline and --no-baseline exclude each other.")

@@ -64,7 +64,8 @@ class SetMeansNotDefault(SpecSystem):
     """dstack's fault: the system's own filling-in looks like a user's top-level resources beside groups."""
 
     def normalise(self, spec: Spec) -> Spec:
-        return super().normalise(evolve(spec, request=inferred(spec.request, self)))
+        filled = super().normalise(spec)
+        return evolve(filled, request=inferred(filled.request, self))
 
     def validate(self, spec: Spec) -> None:
         super().validate(spec)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -15,7 +16,7 @@ from fitlaws.engine.check import Check, Progress
 from fitlaws.engine.finding import Finding, Signature
 from fitlaws.errors import FitlawsError
 from fitlaws.reports.record import Record, target_record
-from fitlaws.target import Target
+from fitlaws.target import Target, named_targets
 from fitlaws.upgrade.adapter import Upgrading, require_storage
 from fitlaws.upgrade.corpus import load_corpus
 from fitlaws.wire import Case, encode
@@ -26,8 +27,9 @@ def origin(old: object) -> Target | Path:
     if isinstance(old, Path):
         return old
     if isinstance(old, str) and not old.startswith("cmd:"):
-        is_path = old.endswith(".json") or ("/" in old and not set(old) & set("@:"))
-        if is_path:
+        plain = not set(old) & set("@:")
+        is_name = old == "reference" or old in named_targets()
+        if old.endswith(".json") or (plain and not is_name and ("/" in old or os.path.isdir(old))):
             return Path(old)
     return Target(old)
 
