@@ -23,6 +23,10 @@ MAX_FINDINGS = 25
 """New findings for one operation. A system with more is broken in general, and its failures go unsorted."""
 
 
+def _bulk(verdict: Verdict) -> tuple[int, int]:
+    return len(verdict.traits), len(encode(verdict.case))
+
+
 class Triage:
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
@@ -41,7 +45,7 @@ class Triage:
     def sort(self, failures: Iterable[Verdict], budget: int) -> None:
         """Failures unlike any seen are always shrunk. `budget` limits the requests spent on the others."""
         doubtful: dict[object, list[Verdict]] = defaultdict(list)
-        for failure in sorted(failures, key=lambda it: (len(it.traits), len(encode(it.case)))):
+        for failure in sorted(failures, key=_bulk):
             verdict = failure.witness or failure
             finding = self._recognise(verdict)
             if finding is None and self._lead(verdict):
@@ -56,6 +60,16 @@ class Triage:
                 self._count(failure, self.identify(verdict))
             else:
                 self._count(failure, self._lead(verdict), presumed=True)
+
+    def salvage(self, failures: Iterable[Verdict]) -> None:
+        """With the adapter gone nothing can be shrunk, so the smallest failure of each sort stands as it is."""
+        for failure in sorted(failures, key=_bulk):
+            verdict = failure.witness or failure
+            finding = self._recognise(verdict) or self._lead(verdict)
+            finding = finding or next((it for it in self.findings if it.verdict.key == verdict.key), None)
+            if finding is None:
+                self.add(finding := Finding(verdict))
+            finding.laws.update(failure.broken)
 
     def identify(self, verdict: Verdict) -> Finding | None:
         """The finding that a failure belongs to, which may be a new one."""
@@ -147,6 +161,7 @@ class Triage:
                 if mutants and set(mutants) <= set(finding.diagnosis.mutants):
                     return finding
             elif not mutants and not finding.entry and finding.verdict.law in verdict.broken:
-                if Signature.of(finding.verdict).needs == Signature.of(verdict).needs:
+                other_crash = verdict.law.endswith("-crash") and finding.verdict.key != verdict.key
+                if Signature.of(finding.verdict).needs == Signature.of(verdict).needs and not other_crash:
                     return finding
         return None
