@@ -41,11 +41,23 @@ def does_not_load(finding):
     return finding["law"] == "upgrade.still-loads" and "groups" in finding["traits"]
 
 
+def compares_none_with_zero(finding):
+    return "'>' not supported between instances of 'NoneType' and 'int'" in finding["detail"]
+
+
+def fraction_does_not_fit(finding):
+    return finding["law"].startswith("history.") and "fraction" in finding["traits"]
+
+
 ROWS = [
     Row("dstack@0.20.12", "spec", invalid_after_normalising, faulty=True),
     Row("dstack@0.20.14", "spec", invalid_after_normalising, faulty=False),
     Row("dstack@0.20.12", "upgrade", does_not_load, faulty=True, old="dstack@0.20.9"),
     Row("dstack@0.20.14", "upgrade", does_not_load, faulty=False, old="dstack@0.20.9"),
+    Row("ray@1.12.1", "spec", compares_none_with_zero, faulty=True),
+    Row("ray@1.13.0", "spec", compares_none_with_zero, faulty=False),
+    Row("ray@2.47.1", "history", fraction_does_not_fit, faulty=True),
+    Row("ray@2.48.0", "history", fraction_does_not_fit, faulty=False),
 ]
 
 

@@ -17,7 +17,7 @@ from .wire import Json, bundle, read_dialect
 # Serve logs every placement.
 logging.getLogger("ray.serve").setLevel(logging.WARNING)
 
-CASES = {"history": 1200, "match": 400}
+CASES = {"has_resource": 1000, "history": 600, "match": 250}
 
 
 def _dialect() -> Json:

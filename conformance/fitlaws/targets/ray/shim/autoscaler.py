@@ -8,12 +8,15 @@ from ray.autoscaler._private.resource_demand_scheduler import get_bin_pack_resid
 
 from .wire import AdapterError, Json, bundle, read_dialect
 
+CASES = {"has_resource": 1000, "history": 1000}
+
 
 class Autoscaler:
     name = "ray-autoscaler"
     version = ray.__version__
     operations = ("has_resource", "history")
     dialect = read_dialect("ray_autoscaler")
+    cases = CASES
 
     def has_resource(self, want: Json, available: Json) -> bool:
         unfulfilled, _ = get_bin_pack_residual([bundle(available)], [bundle(want)])

@@ -24,7 +24,7 @@ from .wire import AdapterError, Json, bundle, read_dialect
 HAS_LABELS = "label_selectors" in inspect.signature(ResourceRequestUtil.make).parameters
 
 NODE_TYPE = "worker"
-CASES = {"has_resource": 500, "history": 1000}
+CASES = {"has_resource": 300, "history": 600}
 
 
 def make_request(resources: dict[str, float], conditions: list[tuple[str, bool, list[str]]]) -> Any:

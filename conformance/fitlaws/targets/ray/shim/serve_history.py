@@ -35,7 +35,8 @@ class Cluster:
             self._restart()
         else:
             raise AdapterError(f"Serve has no event {kind!r}")
-        self.controller.schedule([self.requests[name] for name in self._waiting()])
+        if waiting := self._waiting():
+            self.controller.schedule([self.requests[name] for name in waiting])
         running = {name: {"node": node_id} for name, node_id in self.controller.running().items()}
         return {"running": running, "pending": self._waiting()}
 
