@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from fitlaws.errors import InputError
-from fitlaws.files import name_of, naming, read_documents, write_text
+from fitlaws.files import in_bulk, name_of, naming, read_documents, write_text
 from fitlaws.operations import read_case
 from fitlaws.wire import Case, digest, pretty
 
 STATE = Path(".fitlaws")
 
 
+@in_bulk()
 def load_cases(path: Path) -> list[Case]:
     return read_cases(read_documents(path), path)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import secrets
 import sys
@@ -34,6 +35,18 @@ def naming(source: Path | str) -> Iterator[None]:
         yield
     except Invalid as error:
         raise InputError(f"{name_of(source) if isinstance(source, Path) else source}: {error}") from None
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """Pauses the cycle collector. Data has no cycles, and searching a large file's again and again is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _read_all(file: BinaryIO) -> bytes:
@@ -75,10 +88,10 @@ def read_text(path: Path) -> str:
             raise Invalid(f"line {line}", f"is not valid {error.encoding}; save the file as UTF-8") from None
 
 
-def read_documents(path: Path, pasted: bool = False) -> list[Any]:
+def read_documents(path: Path) -> list[Any]:
     """The values in a file that holds one, an array of them, or several in a row as in JSON lines."""
     with naming(path):
-        values = list(parse_values(read_text(path), pasted))
+        values = list(parse_values(read_text(path), pasted=True))
         if not values:
             raise Invalid("", "is empty")
     return [item for value in values for item in (value if isinstance(value, list) else [value])]

@@ -18,7 +18,8 @@ def inside(place: str, key: str) -> str:
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A hint for a word that is not among those known."""
     names = sorted(known)
-    close = difflib.get_close_matches(word, names, n=1)
+    close = [name for name in names if name.casefold() == word.casefold()]
+    close = close or difflib.get_close_matches(word, names, n=1)
     return f"did you mean {close[0]!r}?" if close else f"known are: {', '.join(names)}"
 
 

@@ -9,7 +9,7 @@ import click
 from fitlaws.cli import common
 from fitlaws.docker.convert import import_docker
 from fitlaws.docker.notes import Notes
-from fitlaws.files import STREAM, write_text
+from fitlaws.files import STREAM, in_bulk, write_text
 from fitlaws.reports.layout import json_lines
 from fitlaws.reports.text import plural
 from fitlaws.wire import Case
@@ -27,6 +27,7 @@ def import_() -> None:
     type=click.Choice(["history", "enforce"]),
     help="history lets the system place the tasks; enforce keeps them where they are, one case a node.",
 )
+@in_bulk()
 def docker(files: tuple[Path, ...], op: str | None) -> int:
     """Write a case on standard output, and what it leaves out on standard error.
 

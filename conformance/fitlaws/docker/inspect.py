@@ -91,7 +91,7 @@ class Inventory:
         self.daemons: list[Daemon] = []
         self._notes = notes
         for path in dict.fromkeys(paths):
-            documents = read_documents(path, pasted=True)
+            documents = read_documents(path)
             if not documents:
                 notes.left_out("files that list nothing", name_of(path))
             for number, document in enumerate(documents, 1):

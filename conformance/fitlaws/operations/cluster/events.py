@@ -47,7 +47,9 @@ class _Reader:
         self.resized: list[tuple[str, list[str]]] = []
 
     def read(self, value: Any, place: str) -> dict[str, Any]:
-        kind = shape.one_of(shape.mapping(value, place).get("event"), f"{place}.event", _FIELDS)
+        if "event" not in shape.mapping(value, place):
+            raise Invalid(place, "the field 'event' is missing")
+        kind = shape.one_of(value["event"], f"{place}.event", _FIELDS)
         data = shape.record(value, place, ["event", *_FIELDS[kind]])
         event: dict[str, Any] = {"event": kind}
         if kind == "node":
