@@ -12,6 +12,7 @@ var reproducers = map[string]func(*cluster){
 	"overcommit-blocks-other-nodes": overcommitBlocksOtherNodes,
 	"cluster-total-saturates":       clusterTotalSaturates,
 	"pending-total-saturates":       pendingTotalSaturates,
+	"running-total-saturates":       runningTotalSaturates,
 }
 
 func main() {

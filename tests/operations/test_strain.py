@@ -28,11 +28,12 @@ def strains_of(*steps):
         ({"resources": {"gpu": 1}}, {"gpu": 1}, {"overcommit-in-demand"}),
         ({"resources": {"gpu": 2}, "reserved": {"gpu": 1}}, {"gpu": 1}, {"overcommit-in-demand"}),
         ({"resources": {"gpu": 2}, "max_tasks": 0}, {"cpu": 1}, {"overcommit-in-demand"}),
-        ({"resources": {"gpu": 1}}, {"cpu": 1, "gpu": 0}, set()),
+        ({"resources": {"gpu": 1}}, {"gpu": 0}, {"overcommit-in-demand"}),
+        ({"resources": {"gpu": 1}}, {"cpu": 1}, set()),
         ({"resources": {"gpu": 2}}, {"gpu": 1}, set()),
     ],
 )
-def test_overcommit_counts_only_in_what_a_task_waits_for(shrunk, wanted, expected):
+def test_overcommit_counts_only_in_what_a_waiting_task_names(shrunk, wanted, expected):
     assert expected == strains_of(
         (node("n1", resources={"gpu": 2}), seen()),
         (submit("t1", gpu=2), seen(t1="n1")),

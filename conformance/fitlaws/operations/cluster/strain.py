@@ -15,7 +15,7 @@ STRAINS = frozenset(
 
 
 def strains(case: Case, answer: Any) -> frozenset[str]:
-    """`overcommit-in-demand`: a task waits for a kind, or a slot, that some node is over in.
+    """`overcommit-in-demand`: some node is over its limit on tasks, or in a kind that a waiting task names.
 
     The others: the sum of one kind over the cluster's nodes, waiting tasks or running tasks needs 64 bits.
     """
@@ -45,7 +45,7 @@ def strains(case: Case, answer: Any) -> frozenset[str]:
         waiting = observation["pending"]
         wanted = _total(demands.get(name, {}) for name in waiting)
         for kind in _overcommitted(nodes.values(), observation["running"], demands) if waiting else ():
-            if kind is None or wanted[kind]:
+            if kind is None or kind in wanted:
                 found.add("overcommit-in-demand")
     return frozenset(found)
 
