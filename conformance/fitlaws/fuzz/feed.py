@@ -19,7 +19,7 @@ from fitlaws.wire import Case
 _MAX_BATCH = 200
 _BATCH_SECONDS = 0.05
 _SLOW = 0.001
-"""Seconds for a case. Above it the adapter is the cost, and recording a case adds next to nothing."""
+"""Seconds for a case. Above it the adapter is the cost, and more cases are worth recording."""
 GROWTHS = (1,) * 12 + (2, 2, 3, MAX_GROWTH)
 _CASES_PER_GROWTH = 500
 
@@ -108,7 +108,7 @@ class Feed:
         swarm.regroup(growth, usual=swarm.chance(0.5))
         size = max(1, lane.size // growth)
         tapes = []
-        for _ in range(1 + size // (2 if lane.slow else 40)):
+        for _ in range(int(size / (5 if lane.slow else 30) + swarm.rng.random())):
             child = self.corpus.offspring(op, swarm) if swarm.chance(0.6) else None
             tapes.append(child or Tape(swarm, growth))
         cases = [generate(tape, dialect) for tape in tapes]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from fitlaws.engine.finding import Finding
-from fitlaws.fuzz.sorter import TRIES, Sorter
+from fitlaws.fuzz.sorter import TRIES, Sorter, is_large
 from fitlaws.operations import LAWS
 from fitlaws.reports.record import Record, finding_record
 
@@ -20,7 +20,7 @@ def fault_key(record: Record) -> str:
         return f"known {record['id']}"
     if record["mutants"]:
         return "as " + "+".join(sorted(record["mutants"]))
-    return " ".join([record["law"], *record["traits"]])
+    return " ".join([record["law"], *(["large"] if is_large(record["case"]) else record["traits"])])
 
 
 class Findings:

@@ -6,18 +6,24 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
-from fitlaws.engine.diagnose import Diagnosis
+from fitlaws.engine.diagnose import Diagnosis, Names
 from fitlaws.engine.finding import Finding, Signature
 from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.engine.triage import Triage
 from fitlaws.mutants import MUTANTS
 from fitlaws.reports.record import Record
+from fitlaws.wire import Case
 
 TRIES = 100
 _SHARE = 0.1
 """Of a worker's time, for failures that resemble a finding. Any other failure is always looked into."""
 _HEAD_START = 2.0
 _MAX_SORTS = 50_000
+
+
+def is_large(case: Case) -> bool:
+    """A shrunk case that stays large shows a fault of size. Its traits are then those of padding."""
+    return len(case.get("tasks", ())) > 5 or len(case.get("events", ())) > 12
 
 
 class Sorter(Triage):
@@ -67,6 +73,13 @@ class Sorter(Triage):
         self._count(failure, finding, presumed)
         if finding is None:
             self.unsorted_laws.update(failure.broken.keys())
+
+    def _twin(self, verdict: Verdict, mutants: Names) -> Finding | None:
+        twin = super()._twin(verdict, mutants)
+        if twin or mutants or not is_large(verdict.case):
+            return twin
+        plain = (it for it in self.findings if not (it.entry or it.diagnosis))
+        return next((it for it in plain if it.verdict.law == verdict.law and is_large(it.verdict.case)), None)
 
     def keep_unshrunk(self) -> Finding | None:
         """Shrinking was cut short. The failure stands as it is, for all that have its symptom."""

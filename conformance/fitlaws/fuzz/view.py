@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from attrs import frozen
@@ -43,15 +45,22 @@ class Standing:
         ]
 
 
-class LogView:
+@contextmanager
+def _reader_may_leave() -> Iterator[None]:
     """A search goes on even if nobody can read about it any more."""
+    try:
+        yield
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
+
+class LogView:
     def __init__(self, target: str) -> None:
         self._target = safe(target)
         self._due = _FIRST_LINE
 
     def say(self, text: str) -> None:
-        with suppress(OSError):
+        with _reader_may_leave():
             print(safe(text), file=sys.stderr, flush=True)
 
     def show(self, standing: Standing) -> None:
@@ -69,11 +78,17 @@ class LiveView(LogView):
         from rich.live import Live
 
         super().__init__(target)
-        self._live: Live = Live(console=Console(file=sys.stderr), auto_refresh=False, transient=True)
+        self._live: Live = Live(
+            console=Console(file=sys.stderr),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
         self._live.start()
 
     def say(self, text: str) -> None:
-        with suppress(OSError):
+        with _reader_may_leave():
             self._live.console.print(safe(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
 
     def show(self, standing: Standing) -> None:
@@ -90,11 +105,11 @@ class LiveView(LogView):
             Text(behaviours),
             Text(findings, style="bold red" if standing.findings else "green"),
         )
-        with suppress(OSError):
+        with _reader_may_leave():
             self._live.update(rows, refresh=True)
 
     def close(self) -> None:
-        with suppress(OSError):
+        with _reader_may_leave():
             self._live.stop()
 
 

@@ -1,0 +1,64 @@
+"""What the benchmarks of the long search share."""
+
+import json
+import shlex
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from hypothesis import HealthCheck, Phase, settings
+
+from fitlaws.fuzz.job import Job
+from fitlaws.fuzz.link import Link
+from fitlaws.fuzz.search import Search
+from fitlaws.target import TIMEOUT, Target
+
+SIMPLE = Path(__file__).with_name("simple_adapter.py").absolute()
+IN_PROCESS = f"{SIMPLE}:Simple"
+PIPED = "cmd:" + shlex.join([sys.executable, str(SIMPLE)])
+FITLAWS = [sys.executable, "-m", "fitlaws"]
+
+
+def plain_settings(examples):
+    """Hypothesis at its quickest: no database, no deadline, no health checks and no shrinking."""
+    return settings(
+        max_examples=examples,
+        database=None,
+        derandomize=False,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+class OneWorker:
+    """A worker's search in this process, with its messages gathered instead of sent."""
+
+    def __init__(self, spec, ops, stream, trail=None, baseline=(), scopes=True):
+        self.checked = Counter()
+        self.findings = []
+        self.link = Link(Target(spec).open, TIMEOUT, trail)
+        job = Job(target=spec, stream=stream, ops=tuple(ops), baseline=list(baseline), scopes=scopes)
+        self.search = Search(job, self.link, self._hear)
+
+    def _hear(self, kind, body):
+        if kind == "counts":
+            self.checked.update(body.get("checked", {}))
+        elif kind == "finding":
+            self.findings.append(body)
+
+
+def fuzz(folder, *arguments):
+    """Run the real command in a folder, and return its target's part of the report."""
+    Path(folder).mkdir(exist_ok=True)
+    command = [*FITLAWS, "fuzz", *arguments, "--json", "report.json"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode not in (0, 1):
+        sys.exit(done.stderr)
+    return json.loads(Path(folder, "report.json").read_text())["targets"][0]
+
+
+def table(head, rows):
+    for row in (head, ["---"] * len(head), *rows):
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)

@@ -1,0 +1,141 @@
+"""CPU time to the first failing case: fitlaws, plain `@given` and `hypothesis fuzz`.
+
+All three get the same generators, sizes and laws, and the one operation that shows the fault. Starting up,
+shrinking and diagnosis are left out.
+"""
+
+import argparse
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from math import inf
+from pathlib import Path
+from statistics import median
+
+import deep_faults
+from fuzz_common import OneWorker, plain_settings, table
+from hypothesis import given, seed
+
+from fitlaws.engine.judge import Judge
+from fitlaws.engine.score import first_catch
+from fitlaws.fuzz.guided import growing_cases
+from fitlaws.fuzz.sorter import Sorter
+from fitlaws.mutants import MUTANTS
+from fitlaws.target import Target
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("faults", choices=["mutants", "deep"])
+parser.add_argument("--cap", type=float, default=10, help="CPU seconds for one search.")
+parser.add_argument("--every", type=int, default=1, help="`hypothesis fuzz` on every Nth fault only.")
+parser.add_argument("--seed", type=int, default=0)
+options = parser.parse_args()
+
+GUIDED_TEST = """
+import pathlib, time
+from hypothesis import HealthCheck, given, settings
+from fitlaws.engine.judge import Judge
+from fitlaws.fuzz.guided import growing_cases
+from fitlaws.target import Target
+
+settings.load_profile("default")
+judge, started = Judge(Target({spec!r}).open()), []
+
+@settings(deadline=None, suppress_health_check=list(HealthCheck))
+@given(growing_cases({op!r}, judge.dialects[{op!r}]))
+def test(case):
+    started.append(started[0] if started else time.process_time())
+    broken, seconds = judge.judge([case])[0].broken, time.process_time() - started[0]
+    if (broken or seconds > {cap}) and not pathlib.Path("result").exists():
+        pathlib.Path("draft").write_text(str(seconds) if broken else "inf")
+        pathlib.Path("draft").rename("result")
+"""
+
+
+class Over(BaseException):
+    """Ends a search, with the seconds that it took."""
+
+
+def by_fitlaws(spec, op):
+    def stop(*_):
+        raise Over(time.process_time() - started)
+
+    Sorter.take = stop
+    worker = OneWorker(spec, [op], f"first/{options.seed}")
+    started = time.process_time()
+    try:
+        while time.process_time() < started + options.cap:
+            worker.search.step()
+    except Over as over:
+        return over.args[0]
+    return inf
+
+
+def by_given(spec, op):
+    judge, started = Judge(Target(spec).open()), []
+
+    @seed(f"{spec}/{options.seed}")
+    @plain_settings(10**9)
+    @given(growing_cases(op, judge.dialects[op]))
+    def test(case):
+        started.append(started[0] if started else time.process_time())
+        broken, seconds = judge.judge([case])[0].broken, time.process_time() - started[0]
+        if broken or seconds > options.cap:
+            raise Over(seconds if broken else inf)
+
+    try:
+        test()
+    except Over as over:
+        return over.args[0]
+
+
+def by_hypothesis_fuzz(spec, op):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "test_fault.py").write_text(GUIDED_TEST.format(spec=spec, op=op, cap=options.cap))
+        command = [Path(sys.executable).with_name("hypothesis"), "fuzz", "-n", "1", "--no-dashboard"]
+        result = Path(folder, "result")
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, start_new_session=True) as run:
+            try:
+                while not result.exists() and run.poll() is None:
+                    time.sleep(0.05)
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(run.pid, signal.SIGKILL)
+        return float(result.read_text())
+
+
+def missed_by_check(spec, op):
+    command = [sys.executable, "-m", "fitlaws", "check", spec, "--op", op, "--seed", str(options.seed)]
+    with tempfile.TemporaryDirectory() as folder:
+        return subprocess.run(command, cwd=folder, capture_output=True).returncode == 0
+
+
+def faults():
+    if options.faults == "deep":
+        for name, op in deep_faults.OPERATION.items():
+            spec = f"{Path(deep_faults.__file__).absolute()}:{name}"
+            yield name + ("" if missed_by_check(spec, op) else " (`check` finds it)"), spec, op
+    else:
+        for name, mutant in MUTANTS.items():
+            yield name, f"mutant:{name}", first_catch(mutant, 0).laws[0].partition(".")[0]
+
+
+def shown(seconds):
+    return "" if seconds is None else "not found" if seconds == inf else f"{seconds * 1000:,.1f}"
+
+
+results = []
+for number, (name, spec, op) in enumerate(faults()):
+    guided = None if number % options.every else by_hypothesis_fuzz(spec, op)
+    results.append((name, by_fitlaws(spec, op), by_given(spec, op), guided))
+head = ["fault", "fitlaws, ms", "`@given`, ms", "`hypothesis fuzz`, ms"]
+table(head, [[name, *map(shown, times)] for name, *times in results])
+for column, rival in ((2, "@given"), (3, "hypothesis fuzz")):
+    rows = [row for row in results if row[column] is not None]
+    ratios = [min(row[column], options.cap) / min(row[1], options.cap) for row in rows]
+    losses = [row[0] for row in rows if row[column] < row[1]]
+    print(f"\n{rival} takes a median {median(ratios):.1f} times as long, over {len(rows)} faults.")
+    print(f"It misses {sum(row[column] == inf for row in rows)}, and is first on {len(losses)}: {losses}")

@@ -1,0 +1,135 @@
+"""One worker's search, in this process and with a fixed stream."""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+from fitlaws.adapters.process import ProcessAdapter
+from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.baseline import Entry
+from fitlaws.engine.check import Check
+from fitlaws.fuzz.job import Job
+from fitlaws.fuzz.link import Link
+from fitlaws.fuzz.search import Search
+from fitlaws.fuzz.state import add_counts
+from fitlaws.mutants import MUTANTS
+from fitlaws_models import Enforcer
+
+
+class ReadsOnePage(Enforcer):
+    def in_turn(self, tasks):
+        return tasks[:8]
+
+
+(INVERTED,) = MUTANTS["inverted-comparison"].changes
+(IGNORES_IDS,) = MUTANTS["ids-matched-by-count"].changes
+
+
+class Worker:
+    def __init__(self, start, ops, stream="test", **job):
+        self.told = defaultdict(list)
+        self.counts = {}
+        self.link = Link(start, 20)
+        self.search = Search(Job(target="t", stream=stream, ops=ops, **job), self.link, self._hear)
+
+    def _hear(self, kind, body):
+        self.told[kind].append(body)
+        if kind == "counts":
+            add_counts(self.counts, body)
+
+    @property
+    def checked(self):
+        return sum(self.counts.get("checked", {}).values())
+
+    @property
+    def findings(self):
+        return {finding["key"]: finding for finding in self.told["finding"]}
+
+    def until(self, condition):
+        while not condition():
+            assert self.checked < 200_000
+            self.search.step()
+            self.search.flush()
+        self.search.finish()
+        self.link.close()
+
+
+def reference(*changes):
+    return lambda: ReferenceAdapter(*changes)
+
+
+def test_growth_finds_a_fault_that_the_default_check_misses():
+    check = Check(ReferenceAdapter(ReadsOnePage))
+    check.search("enforce", check.budget("enforce"))
+    assert check.triage.findings == []
+    worker = Worker(reference(ReadsOnePage), ("enforce",))
+    worker.until(lambda: worker.findings)
+    assert len(worker.told["finding"][0]["case"]["tasks"]) == 9
+
+
+def test_two_faults_make_two_findings_however_often_they_show():
+    worker = Worker(reference(INVERTED, IGNORES_IDS), ("has_resource",))
+    worker.until(lambda: worker.checked > 3000)
+    assert len(worker.findings) == 2
+    assert all(finding["diagnosis"] for finding in worker.findings.values())
+    assert sum(worker.counts["failures"].values()) > 500
+
+
+def test_the_search_goes_on_past_a_known_fault():
+    check = Check(ReferenceAdapter(IGNORES_IDS))
+    check.search("enforce", 300)
+    baseline = [Entry.of(finding, "reference") for finding in check.triage.findings]
+    worker = Worker(reference(IGNORES_IDS, ReadsOnePage), ("enforce",), baseline=baseline)
+    worker.until(lambda: worker.checked > 4000 and len(worker.findings) > 1)
+    new = [it for it in worker.findings.values() if "note" not in it]
+    assert {len(it["case"]["tasks"]) for it in new} == {9}
+    assert len({it["law"] for it in new}) == len(new)
+    assert worker.counts["failures"][f"known {baseline[0].id}"] > 0
+
+
+def test_a_finding_from_another_worker_is_not_found_again():
+    first = Worker(reference(INVERTED), ("has_resource",))
+    first.until(lambda: first.findings)
+    second = Worker(reference(INVERTED), ("has_resource",), stream="other")
+    second.search.inbox.append(("findings", [it | {"key": "theirs"} for it in first.findings.values()]))
+    second.until(lambda: second.checked > 300)
+    assert list(second.findings) == ["theirs"]
+
+
+@pytest.mark.parametrize(("flaky", "retired"), [(None, True), ({"failed": 1, "of": 20}, False)])
+def test_a_finding_that_passes_is_retired_unless_it_is_too_rare_to_tell(flaky, retired):
+    first = Worker(reference(INVERTED), ("has_resource",))
+    first.until(lambda: first.findings)
+    fixed = Worker(reference(), ("has_resource",))
+    fixed.search.inbox.append(("findings", [it | {"flaky": flaky} for it in first.findings.values()]))
+    fixed.until(lambda: fixed.checked)
+    assert bool(fixed.told["retired"]) == retired
+
+
+def test_workers_share_out_the_scopes_and_report_each_once():
+    names = []
+    for place, due in enumerate((2, 1)):
+        worker = Worker(reference(), ("has_resource",), place=place, places=2)
+        worker.until(lambda worker=worker, due=due: len(worker.told["exhausted"]) == due)
+        names += [it["scope"] for it in worker.told["exhausted"]]
+    assert len(set(names)) == 3
+
+
+def test_a_shared_corpus_spares_a_worker_from_finding_the_same_behaviours():
+    first = Worker(reference(), ("enforce",))
+    first.until(lambda: first.checked > 3000)
+    second = Worker(reference(), ("enforce",), stream="other")
+    second.search.inbox.append(("specimens", first.told["specimen"]))
+    second.until(lambda: second.checked > 1000)
+    assert len(second.told["specimen"]) < len(first.told["specimen"]) / 2
+
+
+def test_pipelined_batches_get_their_own_answers_even_while_a_failure_is_shrunk(folder):
+    folder.adapter('if want.get("gpu") == 3 and available.get("gpu") == 5: return False')
+    argv = [sys.executable, str(Path(folder.path, "adapter.py"))]
+    worker = Worker(lambda: ProcessAdapter(argv, 60), ("has_resource",))
+    worker.until(lambda: worker.checked > 2000)
+    assert {repr(it["case"]["want"]) for it in worker.findings.values()} == {"{'gpu': 3}"}
+    assert not worker.told["breakdown"]
