@@ -20,7 +20,7 @@ DIALECTS = {
     "own": SPEC_CHOICES,
     "exact": {**SPEC_CHOICES, "number": "exactly", "groups": "literal"},
     "bare": {},
-    "few steps": {"steps": ["demand"], "kinds": {"cpu": {"step": 4, "least": 8, "most": 8, "default": 4}}},
+    "few steps": {"steps": ["demand"], "kinds": {"cpu": {"step": 4, "least": 8, "most": 16, "default": 4}}},
     "dstack": read_documents(DSTACK.folder / "shim" / "dialect.json")[0]["spec"],
 }
 

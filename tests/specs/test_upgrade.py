@@ -69,10 +69,8 @@ OLD, GOOD, REFUSING = "versions.py:V1", "versions.py:V2", "versions.py:Refusing"
 
 
 @pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
-    (tmp_path / "versions.py").write_text(VERSIONS)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path[:])
+def versions(project, monkeypatch):
+    project("versions.py", VERSIONS)
     monkeypatch.setattr("signal.signal", lambda *_: None)
 
 
@@ -138,7 +136,9 @@ def test_a_corpus_stands_in_for_the_old_version(capsys):
     assert (status, report["checked"]) == (0, 80)
     status, report = upgrade("corpus/mine-1.json", REFUSING)
     [finding] = report["findings"]
-    assert (status, finding["traits"], finding["case"]["record"]["by"]) == (1, ["groups"], "mine 1")
+    assert (status, finding["case"]["record"]["by"]) == (1, "mine 1")
+    assert finding["case"]["spec"]["groups"]
+    assert finding["failures"] > 10
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ CHANCES = {
     "unit": 0.35,
     "range": 0.6,
     "attributes": 0.5,
-    "options": 0.25,
+    "options": 0.35,
 }
 NONSENSE = {"negative": 0.08, "non-finite": 0.08, "inverted": 0.08, "inexact": 0.1, "huge": 0.06}
 
@@ -87,6 +87,10 @@ class SpecWriter:
         return self.section("options", chosen)
 
     def section(self, name: str, entries: dict[str, Any]) -> Written:
+        if self.uses("null", 0.15):
+            return {name: None}
+        if self.uses("empty", 0.15):
+            return {name: {}}
         return {name: entries} if entries else self.gap(name, {})
 
     def gap(self, name: str, empty: Any) -> Written:

@@ -14,6 +14,7 @@ from fitlaws.baseline import Entry
 from fitlaws.cases import SavedCases
 from fitlaws.engine.check import Check, Progress
 from fitlaws.engine.finding import Finding, Signature
+from fitlaws.engine.judge import Verdict
 from fitlaws.errors import FitlawsError
 from fitlaws.reports.record import Record, target_record
 from fitlaws.target import Target, named_targets
@@ -61,18 +62,21 @@ class UpgradeCheck(Check):
             finding.verdict = evolve(verdict, case={**verdict.case, "record": verdict.answer["record"]})
 
     def _load_corpus(self, corpus: Sequence[Case]) -> None:
-        """Nothing can be shrunk, so the simplest failure stands for all that have its traits and more."""
+        """Nothing can be shrunk, so the simplest failure stands for all that break a law in the same way."""
+        new: dict[tuple[str, str], Finding] = {}
         for verdict in sorted(self._failures(corpus), key=lambda it: (len(it.traits), len(encode(it.case)))):
-            alike = (
-                it for it in self.triage.findings if any(each.resembles(verdict) for each in it.signatures)
-            )
-            finding = next(alike, None)
+            finding = next((it for it in self.triage.findings if _resembles(it, verdict)), None)
             if finding is None:
-                finding = Finding(
-                    verdict, signatures=[evolve(Signature.of(verdict), also_with=frozenset("*"))]
-                )
-                self.triage.add(finding)
+                if verdict.key not in new:
+                    new[verdict.key] = Finding(verdict)
+                    self.triage.add(new[verdict.key])
+                finding = new[verdict.key]
+                finding.signatures.append(evolve(Signature.of(verdict), also_with=frozenset("*")))
             finding.failures += 1
+
+
+def _resembles(finding: Finding, verdict: Verdict) -> bool:
+    return any(signature.resembles(verdict) for signature in finding.signatures)
 
 
 @contextmanager
