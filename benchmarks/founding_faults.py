@@ -1,10 +1,13 @@
 """On how many seeds are the founding faults in specs found, and do the fixed releases show them?
 
-    python benchmarks/founding_faults.py [--seeds 10] [WORD ...]
+    python benchmarks/founding_faults.py [--seeds 10] [--unshrunk] [WORD ...]
 
 Runs the rows whose command has one of the words. Each seed is the command's own search, at the default
 budget, with no baseline and no saved cases. The systems are started once for all seeds, and that time is
 shown apart. Exits with 1 if a row misses its fault on any seed, or a fixed release shows it.
+
+With --unshrunk, the same cases are judged only until one shows the fault, and nothing is shrunk. That is much
+quicker, and tells how many cases it took.
 """
 
 import argparse
@@ -15,7 +18,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from fitlaws.choices import RandomSource
 from fitlaws.engine.check import Check
+from fitlaws.engine.finding import Finding
+from fitlaws.operations import JUDGED
 from fitlaws.reports.record import finding_record
 from fitlaws.target import Target
 from fitlaws.upgrade.check import UpgradeCheck
@@ -61,25 +67,42 @@ ROWS = [
 ]
 
 
-def measure(row, seeds):
+def whole_search(run, row):
+    """Whether the fault is found, and how many other findings there are."""
+    run.search(row.op, run.budget(row.op))
+    hits = [row.is_the_fault(finding_record(it, row.target)) for it in run.triage.findings]
+    return any(hits), hits.count(False)
+
+
+def first_failure(run, row):
+    """Whether a case shows the fault, and how many were tried."""
+    source, dialect = RandomSource(f"{run.seed}/{row.op}"), run.judge.dialects[row.op]
+    for count in range(1, run.budget(row.op) + 1):
+        [verdict] = run.judge.judge([JUDGED[row.op].generate(source, dialect)])
+        if verdict.broken and row.is_the_fault(finding_record(Finding(verdict), row.target)):
+            return True, count
+    return False, count
+
+
+def measure(row, seeds, unshrunk):
     """Prints the row's line, and returns whether it is as it should be."""
     with ExitStack() as stack:
         started = time.monotonic()
         new = stack.enter_context(Target(row.target).open())
         old = stack.enter_context(Target(row.old).open()) if row.old else None
         start_up = time.monotonic() - started
-        found, others, seconds = 0, 0, []
+        found, most, seconds = 0, 0, []
         for seed in range(seeds):
             started = time.monotonic()
             run = UpgradeCheck(new, old, seed) if old else Check(new, seed)
-            run.search(row.op, run.budget(row.op))
+            hit, count = (first_failure if unshrunk else whole_search)(run, row)
             seconds.append(time.monotonic() - started)
-            hits = [row.is_the_fault(finding_record(it, row.target)) for it in run.triage.findings]
-            found += any(hits)
-            others = max(others, hits.count(False))
+            found += hit
+            most = max(most, count)
+    counted = "cases" if unshrunk else "other findings"
     print(
         f"fitlaws {row.command}: found on {found} of {seeds} seeds; start-up {start_up:.1f} s, then median "
-        f"{statistics.median(seconds):.1f} s, at most {max(seconds):.1f} s; at most {others} other findings",
+        f"{statistics.median(seconds):.1f} s, at most {max(seconds):.1f} s; at most {most} {counted}",
         flush=True,
     )
     return found == (seeds if row.faulty else 0)
@@ -89,11 +112,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("words", nargs="*")
     parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--unshrunk", action="store_true")
     options = parser.parse_args()
     rows = [row for row in ROWS if not options.words or any(word in row.command for word in options.words)]
     if not rows or options.seeds < 1:
         parser.error("there is nothing to run")
-    results = [measure(row, options.seeds) for row in rows]
+    results = [measure(row, options.seeds, options.unshrunk) for row in rows]
     sys.exit(0 if all(results) else 1)
 
 
