@@ -21,7 +21,7 @@ from fuzz_common import OneWorker, plain_settings, table
 from hypothesis import given, seed
 
 from fitlaws.engine.judge import Judge
-from fitlaws.engine.score import first_catch
+from fitlaws.engine.score import score
 from fitlaws.fuzz.guided import growing_cases
 from fitlaws.fuzz.sorter import Sorter
 from fitlaws.mutants import MUTANTS
@@ -120,7 +120,7 @@ def faults():
             yield name + ("" if missed_by_check(spec, op) else " (`check` finds it)"), spec, op
     else:
         for name, mutant in MUTANTS.items():
-            yield name, f"mutant:{name}", first_catch(mutant, 0).laws[0].partition(".")[0]
+            yield name, f"mutant:{name}", score(mutant, [0])[0].op
 
 
 def shown(seconds):

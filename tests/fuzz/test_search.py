@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 
 from fitlaws.adapters.process import ProcessAdapter
+from fitlaws.adapters.python import PythonAdapter
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.baseline import Entry
 from fitlaws.engine.check import Check
+from fitlaws.errors import AdapterError
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.link import Link
 from fitlaws.fuzz.search import Search
@@ -124,6 +126,34 @@ def test_a_shared_corpus_spares_a_worker_from_finding_the_same_behaviours():
     second.search.inbox.append(("specimens", first.told["specimen"]))
     second.until(lambda: second.checked > 1000)
     assert len(second.told["specimen"]) < len(first.told["specimen"]) / 2
+
+
+class Brittle:
+    """Wrong about a needle, and while `brittle`, broken by the steps that would shrink the case."""
+
+    brittle = True
+
+    def has_resource(self, want, available):
+        if self.brittle and want.get("needle", 5) < 4:
+            raise AdapterError("too small")
+        return "needle" in want or Enforcer().has_resource(want, available)
+
+
+def test_a_failure_stands_when_its_shrinking_is_cut_short_and_is_shrunk_later():
+    system = Brittle()
+    case = {"op": "has_resource", "want": {"needle": 5}, "available": {"needle": 2, "hay": 9}}
+    first = Worker(lambda: PythonAdapter(system, 60), ("has_resource",), saved=[case])
+    first.until(lambda: first.told["breakdown"])
+    (rough,) = first.findings.values()
+    assert (rough["case"], rough["unshrunk"]) == (case, True)
+
+    system.brittle = False
+    second = Worker(lambda: PythonAdapter(system, 60), ("has_resource",))
+    second.search.inbox.append(("findings", [rough]))
+    second.until(lambda: second.told["retired"])
+    (shrunk,) = second.findings.values()
+    assert shrunk["case"]["want"]["needle"] < 4
+    assert not shrunk["unshrunk"]
 
 
 def test_pipelined_batches_get_their_own_answers_even_while_a_failure_is_shrunk(folder):

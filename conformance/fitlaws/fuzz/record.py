@@ -51,9 +51,10 @@ def search_record(target: str, state: State, progress: Progress, saved: SavedCas
     if counts.get("unsorted"):
         notes.append("There are too many findings to list: some failures were not sorted.")
     exhausted = sorted(state.exhausted.values(), key=lambda it: (it["operation"], it["cases"]))
-    notes += [
-        f"Exhausted {it['operation']}: {it['scope']} ({plural(it['cases'], 'case')})." for it in exhausted
-    ]
+    for it in exhausted:
+        notes.append(
+            f"Exhausted {it['operation']}: {it['scope']} ({plural(it['cases'], 'case')} in the dialect)."
+        )
     return record | {
         "checked": progress.checked,
         "seconds": round(progress.millis / 1000, 1),

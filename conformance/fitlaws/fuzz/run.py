@@ -154,26 +154,29 @@ class Run:
             return
         if "error" not in about:
             about["error"] = cause or "its process died"
-            self._failure = {
-                "message": f"the worker on {post.gateway} failed: {about['error']}",
-                "case": None,
-            }
-        lines = about["error"].splitlines()
+            message = f"the worker on {post.gateway} failed: {about['error']}"
+            self._failure = {"message": message, "case": None}
+        lines = about["error"].splitlines()  # A traceback says most in its last.
         summary = f"Worker {place + 1} ({post.gateway}) stopped: {lines[-1 if cause else 0]}"
         self._notes[place] = summary
         self._false_starts[place] = 0 if about["checked"] else self._false_starts[place] + 1
-        # A place that has worked is tried for as long as any other works: its machine may come back.
-        worked = any(it["place"] == place and it["checked"] for it in self._workers)
-        patient = worked and any(other.ready for other in self._posts)
-        died = not post.done and (post.ready or worked)
-        hopeful = self._false_starts[place] < (_FALSE_STARTS if cause else _SUDDEN_DEATHS)
-        if not self._stopped and (patient or (died and hopeful)):
+        if not self._stopped and self._worth_another(post, cause):
             self._deaths += 1
             if self._deaths <= 10:
                 self._view.say(f"{summary}. It is started again.")
-            self._launch(place, delay=0 if post.ready else min(60, 2 ** self._false_starts[place]))
+            sudden = post.ready and not post.done
+            self._launch(place, delay=0 if sudden else min(60, 2 ** self._false_starts[place]))
         elif self._posts and self._started:
             self._view.say(summary)
+
+    def _worth_another(self, post: Post, cause: str | None) -> bool:
+        place = post.job.place
+        worked = any(worker["place"] == place and worker["checked"] for worker in self._workers)
+        if post.done:  # It gave up on its adapter, which is worth another try only if the others' work.
+            return worked and any(other.ready for other in self._posts)
+        if not post.ready:  # Its machine is away, and may come back.
+            return worked
+        return self._false_starts[place] < (_FALSE_STARTS if cause else _SUDDEN_DEATHS)
 
     def _write(self) -> None:
         behaviours = len(self.journal.marks)
