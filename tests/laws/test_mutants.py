@@ -71,6 +71,7 @@ def test_every_law_catches_a_mutant(law):
         "inverted-comparison",
         "missing-negation",
         "missing-negation+inverted-comparison",
+        "inverted-comparison-throughout",
         "wraps-at-32-bits",
         "absent-crashes",
         "constraints-ignored",

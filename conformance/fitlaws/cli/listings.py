@@ -90,7 +90,7 @@ def mutants(names: tuple[str, ...], score: bool, seeds: int) -> int:
     chosen = [MUTANTS[name] for name in _select(names, list(MUTANTS), "mutant")]
     if not score:
         ordered = sorted(chosen, key=lambda mutant: mutant.family)
-        common.show(columns([[it.family, it.name, f"as if {it.as_if}"] for it in ordered]))
+        common.show(columns([[it.name, it.family, f"as if {it.as_if}"] for it in ordered]))
         return 0
     width = max(len(mutant.name) for mutant in chosen)
     missed = 0

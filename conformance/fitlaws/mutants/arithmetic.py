@@ -18,24 +18,10 @@ def _is_number(amount: Amount | None) -> bool:
     return amount is not None and not isinstance(amount, (list, tuple))
 
 
-@mutant("inverted-comparison", "the discrete comparison were inverted", "comparison")
-class InvertedComparison(Arithmetic):
-    def covers(self, have: Amount | None, want: Amount) -> bool:
-        if _is_number(have) and _is_number(want):
-            return super().covers(want, count_of(have))
-        return super().covers(have, want)
-
-
-@mutant("strict-comparison", "an exact fit were refused (< for ≤)", "comparison")
-class StrictComparison(Arithmetic):
+@mutant("exact-fit-refused", "an exact fit were refused (< for ≤), unless it is for zero", "comparison")
+class ExactFitRefused(Arithmetic):
     def at_least(self, have: Count, want: Count) -> bool:
         return super().at_least(have, want) and (want != have or not want)
-
-
-@mutant("one-too-many", "one more than there is were allowed", "comparison")
-class OneTooMany(Arithmetic):
-    def at_least(self, have: Count, want: Count) -> bool:
-        return super().at_least(have + 1 if have else have, want)
 
 
 @mutant("equality-only", "amounts had to be equal", "comparison")

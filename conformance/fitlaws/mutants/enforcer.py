@@ -27,6 +27,12 @@ class MissingNegation(Enforcer):
 combination("missing-negation+inverted-comparison", "missing-negation", "inverted-comparison")
 
 
+@mutant("missing-negation-of-all", "the `!` before the check of all a task holds were missing", "enforcement")
+class MissingNegationOfAll(Enforcer):
+    def still_fits(self, task: Task, left: Resources) -> bool:
+        return not super().still_fits(task, left)
+
+
 @mutant("stops-at-first-victim", "the pass stopped at its first victim", "enforcement")
 class StopsAtFirstVictim(Enforcer):
     def enforce(self, node: Node, tasks: Sequence[Task]) -> list[str]:
