@@ -58,7 +58,7 @@ def nothing_is_left():
         ("os.kill(os.getpid(), 9)", "killed by signal 9"),
         ("print('debug: hello')", "not JSON"),
         ("print('[1, 2]')", "not an answer"),
-        ("sys.stdout.buffer.write(b'\\xff\\xfe\\xfd\\n'); sys.stdout.flush()", "not JSON"),
+        ("sys.stdout.buffer.write(b'\\xff\\xfe\\xfd\\n'); sys.stdout.flush()", "not UTF-8"),
         ("while True: print('y')", "not JSON"),
         ("while True: sys.stdout.write('y' * 99999)", "without ending a line"),
         ("reply['id'] += 1", "due to answer request 5"),
@@ -148,3 +148,16 @@ def test_a_hung_program_does_not_outlive_fitlaws(program, sent, status):
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode == status
     assert eventually(nothing_is_left)
+
+
+def test_what_failed_before_the_program_died_is_still_reported(command, program):
+    misdeed = "reply['result'] = not reply['result'] if request['id'] < 2000 else sys.exit(3)"
+    run = command("check", program(misdeed, when="request['id'] > 1"), "--json", "report.json")
+    assert run.status == 2
+    assert {finding["law"] for finding in run.report["findings"]} == {"has_resource.agrees"}
+
+
+def test_null_is_an_empty_list_of_victims(command, project, root):
+    hello = '{"id":1,"result":{"name":"go","operations":["enforce"]}}'
+    project("adapter.sh", f"read _; echo '{hello}'; read _; echo '{{\"id\":2,\"result\":null}}'")
+    assert command("replay", root / "tests/data/cases/named-held.json", "cmd:sh adapter.sh").status == 0

@@ -133,4 +133,4 @@ def test_help_imports_no_engine():
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert {"hypothesis", "fitlaws.operations", "rich", "pytest"}.isdisjoint(loaded)
+    assert {"hypothesis", "fitlaws.operations", "rich", "_pytest"}.isdisjoint(loaded)

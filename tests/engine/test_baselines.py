@@ -17,17 +17,18 @@ class Adapter(Reference):
     operations = {operations!r}
 
     def __init__(self):
-        super().__init__(*(MUTANTS[name].changes[0] for name in FAULTS if name in MUTANTS), *OWN)
+        super().__init__(*OWN, *(MUTANTS[name].changes[0] for name in FAULTS if name in MUTANTS))
 
 from fitlaws_models import Allocator, Enforcer
 
 class Odd(Enforcer):
-    def at_least(self, have, want):
-        if "two-over" in FAULTS and have and want == have + 2:
-            return True
-        if "giants-fit" in FAULTS and have and want >= 2**40:
-            return True
-        return super().at_least(have, want)
+    def covers(self, have, want):
+        if have and type(have) is type(want) is int:
+            if "two-over" in FAULTS and want == have + 2 or "giants-fit" in FAULTS and want >= 2**40:
+                return True
+            if "giants-blur" in FAULTS and have >= 2**40 and want <= have + 2**33:
+                return True
+        return super().covers(have, want)
 
     def includes(self, have, want):
         return ("pairs-fit" in FAULTS and len(want) == 2) or super().includes(have, want)
@@ -35,8 +36,7 @@ class Odd(Enforcer):
 class Leaks(Allocator):
     def release(self, task):
         named = any(isinstance(held, list) for held in task.assignment.values())
-        even = not named and any(held % 2 == 0 for held in task.assignment.values())
-        if not ("leaks-even" in FAULTS and even or "leaks-devices" in FAULTS and named):
+        if not ("leaks-devices" in FAULTS and named):
             super().release(task)
 
 OWN = (Odd, Leaks)
@@ -62,6 +62,7 @@ def check(command, project):
     [
         ("one-too-many", "ids-matched-by-prefix", "has_resource"),
         ("one-too-many", "giants-fit", "has_resource"),
+        ("one-too-many", "giants-blur", "has_resource"),
         ("inverted-comparison", "pairs-fit", "has_resource"),
         ("two-over", "giants-fit", "has_resource"),
         ("two-over", "absent-is-unlimited", "has_resource"),

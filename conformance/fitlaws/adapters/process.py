@@ -106,7 +106,8 @@ class ProcessAdapter(Adapter):
                 answers.append(read_reply(line, self._next_id - len(self._asked)))
             except Invalid as error:
                 self._fail(str(error))
-            self._asked.popleft()
+            if self._asked.popleft()["op"] == "enforce" and answers[-1] is None:
+                answers[-1] = []  # Go and others write an empty list as null.
         return answers
 
     def _wait_for_line(self) -> None:

@@ -15,6 +15,7 @@ from fitlaws.engine.diagnose import Diagnosis
 from fitlaws.engine.finding import Finding, Signature
 from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.engine.triage import Triage
+from fitlaws.errors import AdapterError
 from fitlaws.operation import Failure
 from fitlaws.operations import JUDGED
 from fitlaws.wire import Case
@@ -109,13 +110,18 @@ class Check:
         self.triage.sort(self._failures(first), budget=20_000)
         failures: list[Verdict] = []
         before = self.judge.requests
-        for done in range(0, count, _BATCH):
-            if progress:
-                progress(op, done, count)
-            failures += self._failures([generate(source, dialect) for _ in range(min(_BATCH, count - done))])
-            if len(failures) > 5000 or done + _BATCH >= count:
-                self.triage.sort(failures, budget=max(300, (self.judge.requests - before) // 2))
-                failures, before = [], self.judge.requests
+        try:
+            for done in range(0, count, _BATCH):
+                if progress:
+                    progress(op, done, count)
+                size = min(_BATCH, count - done)
+                failures += self._failures([generate(source, dialect) for _ in range(size)])
+                if len(failures) > 5000 or done + size == count:
+                    self.triage.sort(failures, budget=max(300, (self.judge.requests - before) // 2))
+                    failures, before = [], self.judge.requests
+        except AdapterError:
+            self.triage.salvage(failures)
+            raise
 
     def _failures(self, cases: Sequence[Case]) -> list[Verdict]:
         verdicts = self.judge.judge(cases)

@@ -43,6 +43,13 @@ def weight(case: Case, traits: frozenset[str]) -> Weight:
     return len(traits), pieces, magnitude, len(text), text
 
 
+def only_large_amounts_change(old: Case, new: Case) -> bool:
+    (_, pieces, magnitude, *_), (_, new_pieces, new_magnitude, *_) = (
+        weight(it, frozenset()) for it in (old, new)
+    )
+    return pieces == new_pieces and magnitude > max(new_magnitude, 256)
+
+
 def repeat(judge: Judge, verdict: Verdict, times: int = REPEATS) -> int:
     """How often the same law breaks when the case is run again."""
     again = judge.judge([verdict.case] * times, follow=not verdict.direct)
@@ -60,7 +67,7 @@ class Shrinker:
         self,
         judge: Judge,
         bold: bool,
-        avoid: Callable[[Verdict], object] = lambda verdict: False,
+        avoid: Callable[[Verdict, Verdict], object] = lambda old, new: False,
         enough: Callable[[Verdict], object] = lambda verdict: False,
     ) -> None:
         self._judge, self._bold, self._avoid, self._enough = judge, bold, avoid, enough
@@ -87,7 +94,7 @@ class Shrinker:
         size = 1
         while batch := list(islice(candidates, size)):
             for each in self._judge.judge([it for it in batch for _ in range(tries)], not verdict.direct):
-                if self._same_fault(verdict, each) and not self._avoid(each):
+                if self._same_fault(verdict, each) and not self._avoid(verdict, each):
                     return each
             tried.update(map(encode, batch))
             if self._judge.adapter.pipelined:

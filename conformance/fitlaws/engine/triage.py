@@ -13,7 +13,7 @@ from itertools import chain, combinations, zip_longest
 from fitlaws.engine.diagnose import Diagnoser, Names
 from fitlaws.engine.finding import Finding, Signature
 from fitlaws.engine.judge import Judge, Verdict
-from fitlaws.engine.shrink import REPEATS, Shrinker, repeat
+from fitlaws.engine.shrink import REPEATS, Shrinker, only_large_amounts_change, repeat
 from fitlaws.errors import Invalid
 from fitlaws.operation import Failure, Trial
 from fitlaws.operations import read_case
@@ -112,10 +112,16 @@ class Triage:
         op = verdict.case["op"]
         if sum(not it.entry and it.verdict.case["op"] == op for it in self.findings) >= MAX_FINDINGS:
             return None
-        small = Shrinker(self.judge, bold=False, enough=self._recognise).shrink(verdict)
+        small = Shrinker(self.judge, bold=False, avoid=self._slips, enough=self._recognise).shrink(verdict)
         finding = self._recognise(small) or self._inner_finding(small) or self._new_finding(small)
         self._leads.setdefault(Signature.of(small), finding)
         return finding
+
+    def _slips(self, old: Verdict, new: Verdict) -> bool:
+        """Would this step trade large amounts that no mutant explains for ones that some mutant does?"""
+        return (
+            old.operation.exact and only_large_amounts_change(old.case, new.case) and bool(self._explain(new))
+        )
 
     def _inner_finding(self, verdict: Verdict) -> Finding | None:
         if isinstance(verdict.answer, Failure) and not verdict.operation.judges_refusals:
@@ -135,8 +141,8 @@ class Triage:
         return None
 
     def _new_finding(self, small: Verdict, leap: bool = True) -> Finding:
-        def spoken_for(verdict: Verdict) -> bool:
-            finding = self._recognise(verdict)
+        def spoken_for(old: Verdict, new: Verdict) -> bool:
+            finding = self._recognise(new)
             return finding is not None and bool(finding.entry or finding.diagnosis)
 
         smallest = Shrinker(self.judge, bold=True, avoid=spoken_for).shrink(small) if leap else small

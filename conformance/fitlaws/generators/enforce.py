@@ -38,10 +38,11 @@ def generate(source: Source, dialect: Dialect) -> Case:
         if reserves or not (palette.absent_kind and source.chance(0.6)):
             node["resources"][kind.name] = have
     if dialect.labels and source.feature("constraints", 0.25):
-        node["labels"] = palette.labels()
+        if labels := palette.labels():
+            node["labels"] = labels
         for task in tasks:
             if task is tasks[0] or source.chance(0.5):
-                task["constraints"] = palette.constraints(node["labels"])
+                task["constraints"] = palette.constraints(labels)
     if dialect.availability and source.feature("inactive-node", 0.06):
         node["availability"] = source.pick(dialect.availability)
     if dialect.max_tasks and source.feature("task-limit", 0.12):

@@ -176,6 +176,10 @@ def _recast(survey: Survey, drafts: Drafts) -> None:
                 for resources in copy.maps:
                     if isinstance(resources.get(kind), list):
                         resources[kind] = len(resources[kind])
+            with drafts.edit() as copy:
+                for supply in copy.supplies:
+                    if not isinstance(supply.get(kind, []), list):
+                        supply[kind] = [_fresh_id(survey, kind)]
         if all(supply.get(kind) for supply in survey.supplies):
             continue
         for more in (0, 1):
