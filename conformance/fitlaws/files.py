@@ -39,7 +39,7 @@ def naming(source: Path | str) -> Iterator[None]:
 
 @contextmanager
 def in_bulk() -> Iterator[None]:
-    """Pauses the cycle collector. Data has no cycles, and searching a large file's again and again is slow."""
+    """Pauses the cycle collector. Data has no cycles, and searching a large file's for them is slow."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from types import TracebackType
@@ -14,6 +15,8 @@ from fitlaws.dialect import Dialect, read_dialect
 from fitlaws.errors import AdapterError, Invalid
 from fitlaws.operations import OPERATIONS
 from fitlaws.wire import Case
+
+_FIELDS = ("name", "operations", "version", "dialect", "cases")
 
 
 @frozen
@@ -32,6 +35,10 @@ class Hello:
 def read_hello(data: Any) -> Hello:
     try:
         hello = shape.mapping(data, "result")
+        for key in hello.keys() - set(_FIELDS):
+            # A later protocol may add fields, but a misspelt one would be ignored with all that it declares.
+            for close in difflib.get_close_matches(key.lower(), _FIELDS, n=1, cutoff=0.8):
+                raise Invalid("", f"unknown field {key!r}; did you mean {close!r}?")
         name = shape.text(hello.get("name"), "name")
         offered = shape.texts(hello.get("operations"), "operations")
         declared = shape.mapping(hello.get("dialect") or {}, "dialect")

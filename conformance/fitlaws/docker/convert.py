@@ -26,6 +26,10 @@ def import_docker(paths: Sequence[Path], op: str | None, notes: Notes) -> list[C
     cluster = Cluster(inventory, notes)
     if not cluster.nodes:
         raise InputError("the files hold no node; add the output of `docker node inspect NODE`")
+    offered = {kind for versions in cluster.nodes.values() for node in versions for kind in node.resources}
+    for work in cluster.work:
+        for kind in work.demand.reservation.keys() - offered:
+            notes.remark(f"No node has any {kind!r}, which is reserved by", work.name)
     placed = any(work.task and work.task.node for work in cluster.work)
     if op is None:
         op = "enforce" if len(inventory.nodes) == 1 and placed and not inventory.services else "history"

@@ -100,7 +100,9 @@ def _after_step(events: list[Data], seen: list[Data]) -> list[Panel]:
         if name not in ended and running.get(name, {}).get("node") != place["node"]
     }
     claims: dict[str, list[Claim]] = {name: [] for name in nodes}
-    for role, places in (("running", running), ("evicted", left)):
+    stayed = {name: place for name, place in running.items() if name in before and name not in left}
+    started = {name: place for name, place in running.items() if name not in stayed}
+    for role, places in (("running", stayed), ("evicted", left), ("running", started)):
         for name, place in places.items():
             held = place.get("assignment") or demands.get(name, {})
             claims.get(place["node"], []).append(Claim(name, held, role))
