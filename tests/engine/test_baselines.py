@@ -26,7 +26,7 @@ class Odd(Enforcer):
         if have and type(have) is type(want) is int:
             if "two-over" in FAULTS and want == have + 2 or "giants-fit" in FAULTS and want >= 2**40:
                 return True
-            if "giants-blur" in FAULTS and have >= 2**40 and want <= have + 2**33:
+            if "giants-blur" in FAULTS and have >= 2**40 and want <= 2 * have:
                 return True
         return super().covers(have, want)
 
