@@ -27,6 +27,8 @@ from fitlaws.export.sources import gather
 from fitlaws.export.tests import pytest_module
 from fitlaws.operations import OPERATIONS, read_case
 from fitlaws.operations.traits import TRAITS
+from fitlaws.reports.html.bars import bars
+from fitlaws.reports.html.lanes import lanes
 from fitlaws.reports.layout import json_lines
 from fitlaws.settings import load_settings
 from fitlaws.strict_json import parse_values
@@ -155,6 +157,9 @@ def test_a_damaged_answer_is_refused_or_judged(op, data, seed):
         with suppress(AdapterError):
             (verdict,) = Judge(adapter).judge([case])
             assert verdict.traits <= TRAITS[op]
+            step = verdict.violation.step if verdict.broken else 0
+            assert all(panel.amounts or panel.devices for panel in bars(case, verdict.answer, step))
+            assert bool(lanes(case, verdict.answer, step)) == (op == "history")
             assert verdict.operation.describe(
                 case, verdict.answer, verdict.violation if verdict.broken else None
             )
