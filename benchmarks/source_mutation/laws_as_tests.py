@@ -32,7 +32,7 @@ def test_the_laws_hold(op: str, choices: dict[str, object]) -> None:
         reader = QuantityReader(notation.limit, notation.rounding, notation.overflow, notation.sum)
         adapter.answer = lambda case: answer_with(reader, case["texts"], case["places"])
     judge, source = Judge(adapter, dialects), RandomSource(f"0/{op}")
-    for _ in range(OPERATIONS[op].cases):
+    for _ in range(OPERATIONS[op].cases * (5 if op == "match" else 1)):
         (verdict,) = judge.judge([OPERATIONS[op].generate(source, dialects[op])])
         assert verdict.judged
         assert not verdict.broken

@@ -83,6 +83,7 @@ class Dialect:
     finish: bool = _flag(True)
     restart: bool = _flag(True)
     node_update: str = _one_of("either", "evict", "keep", "unsupported")
+    requeue: bool = _flag(False)
     node_remove: str = _one_of("evict", "keep", "unsupported")
     resize: str = _one_of("unsupported", "checked", "forced")
     queue: str = _one_of("any", "fifo", "blocking", "none")

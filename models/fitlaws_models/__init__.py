@@ -21,6 +21,7 @@ __all__ = [
     "Part",
     "Task",
     "TermError",
+    "TermParser",
     "claim",
     "consume",
     "enforce",

@@ -32,23 +32,16 @@ class QuantityReader:
     """Or "saturate"."""
     sum_overflow: str = "refuse"
 
-    def count(self, text: str, places: int = 0) -> int:
+    def count(self, text: str, places: int) -> int:
         """How many units of 10^-places the text stands for: `1.5` is 1500 at 3 places."""
         return self.bound(self.whole(self.value(text) * 10**places), self.overflow)
 
     def total(self, counts: Iterable[int]) -> int:
         return self.bound(sum(counts), self.sum_overflow)
 
-    def show(self, count: int, places: int = 0) -> str:
-        """Text that reads back as this count, with the largest decimal unit that loses nothing."""
-        digits, power = count, -places
-        while digits and digits % 1000 == 0:
-            digits, power = digits // 1000, power + 3
-        return f"{digits}{self.suffix(power)}"
-
-    def suffix(self, power: int) -> str:
-        units = {exponent: unit for unit, exponent in DECIMAL_UNITS.items()}
-        return units.get(power, f"e{power}" if power else "")
+    def show(self, count: int, places: int) -> str:
+        """Text that reads back as this count. Any such text is right; this is the plainest."""
+        return f"{count}e-{places}"
 
     def value(self, text: str) -> Fraction:
         parts = _PARTS.fullmatch(text)

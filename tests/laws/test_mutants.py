@@ -42,7 +42,7 @@ CATCHES = {
     "history.respects-availability": "drain-only-pauses",
     "history.survivors-fit": "never-evicts",
     "history.resize-is-checked": "resize-unchecked",
-    "history.keeps-what-fits": "update-evicts-all",
+    "history.keeps-what-fits": "missing-negation",
     "history.fits-runs": "first-node-only",
     "history.capacity-returns": "release-lost",
     "history.restart-changes-nothing": "restart-forgets-claims",

@@ -88,6 +88,7 @@ ON_PURPOSE = [
     ("history", KeepsTasks, {"node_update": "keep"}),
     ("history", KeepsTasks, {"node_update": "either"}),
     ("history", ForcesResizes, {"resize": "forced"}),
+    ("history", MUTANTS["evicted-task-lost"].changes[0], {"requeue": False}),
     ("history", BindsEarly, {"binding": "early"}),
     ("history", HEAD_BLOCKS, {"queue": "fifo"}),
     ("history", HEAD_BLOCKS, {"queue": "blocking"}),

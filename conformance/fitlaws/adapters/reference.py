@@ -30,6 +30,7 @@ _CHOICES: dict[str, Any] = {
     "max_tasks": True,
     "health": True,
     "node_update": "evict",
+    "requeue": True,
     "resize": "checked",
     "quantity": QUANTITY_CHOICES,
     "spec": SPEC_CHOICES,

@@ -30,7 +30,7 @@ def accounts_for_tasks(now: Timeline) -> Ruling:
         name = Counter(listed).most_common(1)[0][0]
         return Violation("listed-twice", f"{name} is listed twice", "running or pending, once")
     submitted = [now.event["task"]["id"]] if now.event["event"] == "submit" else []
-    for name in now.was_pending + submitted:
+    for name in now.was_pending + submitted + (now.evicted if now.dialect.requeue else []):
         if name not in now.ended and name not in now.running and name not in now.pending:
             return Violation("task-lost", f"{name} neither runs nor waits", "running or pending")
     for name, place in now.running.items():

@@ -35,6 +35,13 @@ class UpdateEvictsAll(Allocator):
         super().set_node(node)
 
 
+@mutant("evicted-task-lost", "an evicted task never returned to the queue", "node change")
+class EvictedTaskLost(Allocator):
+    def evict(self, task: Task) -> None:
+        super().evict(task)
+        self.finish(task.id)
+
+
 @mutant("evicted-task-still-charged", "an evicted task's resources were never given back", "ledger drift")
 class EvictedTaskStillCharged(Allocator):
     def set_node(self, node: Node) -> None:

@@ -38,7 +38,7 @@ class BestFit(SmallestStay, Allocator):
 
 
 class Spread(NewestStay, Allocator):
-    """The node with the fewest tasks first, the newest task, and the last devices. Victims do not return."""
+    """The node with the fewest tasks first, the newest task, and the last devices."""
 
     def candidates(self, task: Task) -> Iterable[Node]:
         return sorted(self.nodes.values(), key=lambda node: len(self.tasks_on(node.id)))
@@ -48,10 +48,6 @@ class Spread(NewestStay, Allocator):
 
     def select(self, have: Amount | None, count: Count) -> Amount | None:
         return super().select(ids_of(have)[::-1] or have, count)
-
-    def evict(self, task: Task) -> None:
-        super().evict(task)
-        self.finish(task.id)
 
 
 ENFORCERS: dict[str, tuple[type, ...]] = {

@@ -93,8 +93,11 @@ class EmptyQuantityCrashes(QuantityReader):
 
 @mutant("printed-unit-lost", "printing lost any unit above G", "quantities")
 class PrintedUnitLost(QuantityReader):
-    def suffix(self, power: int) -> str:
-        return super().suffix(power) if power < 12 else ""
+    def show(self, count: int, places: int) -> str:
+        digits, power = count, -places
+        while digits and digits % 1000 == 0:
+            digits, power = digits // 1000, power + 3
+        return super().show(count, places) if power < 12 else str(digits)
 
 
 @mutant("quantity-sum-wraps", "a sum of quantities beyond 64 bits wrapped around", "quantities")

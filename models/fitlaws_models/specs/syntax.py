@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
@@ -38,7 +39,7 @@ def parse_need(written: Any, units: Mapping[str, Fraction], exact: bool) -> Rang
 
 def _parse_amount(written: Any, units: Mapping[str, Fraction]) -> Fraction:
     text = str(written)
-    unit = text.lstrip("-+./0123456789")
+    unit = re.sub(r"^[-+./0-9]*", "", text)
     if unit in units:
         return Fraction(text.removesuffix(unit)) * units[unit]
     try:
