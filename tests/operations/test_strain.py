@@ -63,3 +63,12 @@ def test_a_resize_counts_towards_what_runs():
         (submit("t2", gpu=1), seen(t1="n1", t2="n1")),
         ({"event": "resize", "task": "t1", "reservation": {"gpu": 2**63 - 1}}, seen(t1="n1", t2="n1")),
     )
+
+
+@pytest.mark.parametrize(("gpu", "expected"), [(["A"], {"device-in-overhead"}), (1, set())])
+def test_overhead_counts_as_a_device_only_where_the_kind_has_ids(gpu, expected):
+    parts = [{"phase": "main", "reservation": {}}, {"phase": "overhead", "reservation": {"gpu": 1}}]
+    assert expected == strains_of(
+        (node("n1", resources={"gpu": gpu}), seen()),
+        ({"event": "submit", "task": {"id": "t1", "parts": parts}}, seen("t1")),
+    )

@@ -134,6 +134,7 @@ def test_shrinking_always_makes_progress():
         (case("1", places=6), {}, "6 decimal places"),
         (case("1 Gi"), {}, "some systems give it a meaning"),
         (case("1e999999999"), {}, "hours"),
+        (case("1", "1e4294967296"), {}, "hours"),
         (case("-1"), PLAIN, "a sign"),
         (case("1.0"), PLAIN, "a decimal point"),
         (case("1e1"), PLAIN, "an exponent"),

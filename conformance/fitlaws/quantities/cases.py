@@ -48,7 +48,7 @@ def outside(case: Case, dialect: Dialect) -> str | None:
                 return f"{text!r} is no quantity here, but some systems give it a meaning"
         elif reason := unsupported(reading, case["places"], notation):
             return f"the system does not read {reason}"
-        elif reading.is_far and reading.exponent not in WRAPPING_EXPONENTS:
+        elif reading.is_far and (reading.exponent not in WRAPPING_EXPONENTS or len(case["texts"]) > 1):
             return f"a system might take hours to expand the exponent of {text}"
     return None
 

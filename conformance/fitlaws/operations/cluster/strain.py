@@ -10,16 +10,24 @@ from fitlaws.laws.arithmetic import Data, Resources, demand, usable
 from fitlaws.wire import Case
 
 STRAINS = frozenset(
-    {"overcommit-in-demand", "capacity-past-63-bits", "waiting-past-63-bits", "running-past-63-bits"}
+    {
+        "overcommit-in-demand",
+        "device-in-overhead",
+        "capacity-past-63-bits",
+        "waiting-past-63-bits",
+        "running-past-63-bits",
+    }
 )
 
 
 def strains(case: Case, answer: Any) -> frozenset[str]:
     """`overcommit-in-demand`: some node is over its limit on tasks, or in a kind that a waiting task names.
 
+    `device-in-overhead`: a task's overhead asks for a kind that some node has had as ids.
+
     The others: the sum of one kind over the cluster's nodes, waiting tasks or running tasks needs 64 bits.
     """
-    found: set[str] = set()
+    found = {"device-in-overhead"} if _device_in_overhead(case["events"]) else set()
     nodes: dict[str, Data] = {}
     demands: dict[str, Resources] = {}
     waiting: list[str] = []
@@ -48,6 +56,19 @@ def strains(case: Case, answer: Any) -> frozenset[str]:
             if kind is None or kind in wanted:
                 found.add("overcommit-in-demand")
     return frozenset(found)
+
+
+def _device_in_overhead(events: Iterable[Data]) -> bool:
+    named: set[str] = set()
+    overhead: set[str] = set()
+    for event in events:
+        if event["event"] == "node":
+            named.update(kind for kind, it in event["node"]["resources"].items() if isinstance(it, list))
+        elif event["event"] == "submit":
+            for part in event["task"].get("parts", ()):
+                if part["phase"] == "overhead":
+                    overhead.update(kind for kind, count in part["reservation"].items() if count)
+    return bool(named & overhead)
 
 
 def _total(maps: Iterable[Resources]) -> Counter[str]:
