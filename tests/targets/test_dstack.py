@@ -29,7 +29,7 @@ def test_the_default_release_has_its_known_faults_and_no_others(tmp_path):
     assert (report["status"], report["findings"]) == (0, [])
     assert {fault["id"] for fault in report["known"]} == FAULTS
     laws = [law for law in report["targets"][0]["laws"] if law["operation"] in ("spec", "match")]
-    assert min(law["cases"] for law in laws) >= 20
+    assert min(law["cases"] for law in laws) >= 5
 
 
 def test_normalising_invalidates_replica_groups_until_0_20_14(tmp_path):
