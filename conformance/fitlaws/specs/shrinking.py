@@ -98,7 +98,7 @@ def _rank(amount: Any) -> tuple[int, Number]:
     if number is None:
         return 8, int(amount != "inf")
     odd = [number < 0, number.denominator != 1, number == 0, True]
-    return 3 - odd.index(True) + (4 if unit else 0), abs(number)
+    return 3 - odd.index(True) + (4 if unit else 0), -number if number < 0 else number
 
 
 def _size(need: dict[str, Any]) -> list[tuple[int, Number]]:
