@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import marshal
 import signal
 import sys
 import threading
@@ -19,7 +18,7 @@ from fitlaws.adapters.base import Adapter, read_hello
 from fitlaws.errors import AdapterError, SetupError
 from fitlaws.operation import Failure
 from fitlaws.operations import OPERATIONS
-from fitlaws.wire import Case, plain
+from fitlaws.wire import Case, decode, encode, plain
 
 
 class _Hung(BaseException):
@@ -56,21 +55,23 @@ class PythonAdapter(Adapter):
 
     def ask(self, cases: Sequence[Case]) -> list[Any]:
         answers: list[Any] = []
+        copies = decode(encode(cases))  # The system may change what it is given.
         try:
             with self._watchdog(), redirect_stdout(sys.stderr):
-                for case in cases:
+                for case, fields in zip(cases, copies, strict=True):
                     self._calls += 1
-                    answers.append(self._call(case))
+                    answers.append(self._call(case, fields))
         except _Hung as hung:
             message = f"the adapter gave no answer in {self._timeout:g} s; it was in {hung}"
             raise AdapterError(message, cases[min(len(answers), len(cases) - 1)]) from None
         return answers
 
-    def _call(self, case: Case) -> Any:
-        fields = _copy(case)  # The system may change it.
+    def _call(self, case: Case, fields: Case) -> Any:
         method = self._methods[fields.pop("op")]
         try:
             result = method(**fields)
+            if type(result) is bool:
+                return result
             if type(result) is GeneratorType:
                 result = list(result)
         except SystemExit as error:
@@ -111,14 +112,6 @@ class PythonAdapter(Adapter):
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, previous)
-
-
-def _copy(case: Case) -> Any:
-    """Several times quicker than `plain`. Version 2 of the format keeps no two values the same object."""
-    try:
-        return marshal.loads(marshal.dumps(case, 2))
-    except ValueError:  # It holds a fraction.
-        return plain(case)
 
 
 def _failure(error: Exception, method: Callable[..., Any], case: Case) -> Failure:

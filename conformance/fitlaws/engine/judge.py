@@ -60,12 +60,6 @@ class Verdict:
                 self._traits |= self.operation.seen(self.case, self.answer)
         return self._traits
 
-    def record(self, law: str, ruling: Ruling) -> None:
-        if ruling is None:
-            self.held.append(law)
-        elif ruling is not VACUOUS:
-            self.broken[law] = ruling
-
 
 def crash_symptom(message: str) -> str:
     """What stays the same from one crash of a fault to the next: the kind of error, and where it arose."""
@@ -132,7 +126,7 @@ class Judge:
             self._accept(requests, replies)
             for (verdict, law, inquiry, request), reply in zip(asked, replies, strict=True):
                 ruling = _advance(verdict, law, inquiry, reply, pending)
-                if isinstance(ruling, Violation):
+                if type(ruling) is Violation:
                     self._find_witness(verdict, law, request, reply)
         return verdicts
 
@@ -191,6 +185,9 @@ def _advance(verdict: Verdict, law: str, inquiry: Inquiry, reply: Any, pending: 
         pending.append((verdict, law, inquiry, inquiry.send(reply)))
     except StopIteration as stop:
         ruling: Ruling = stop.value
-        verdict.record(law, ruling)
+        if ruling is None:
+            verdict.held.append(law)
+        elif ruling is not VACUOUS:
+            verdict.broken[law] = ruling
         return ruling
     return VACUOUS

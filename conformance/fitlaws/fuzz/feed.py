@@ -17,7 +17,7 @@ from fitlaws.operations import OPERATIONS
 from fitlaws.wire import Case
 
 _MAX_BATCH = 200
-_BATCH_SECONDS = 0.05
+_BATCH_SECONDS = 0.15
 _SLOW = 0.001
 """Seconds for a case. Above it the adapter is the cost, and more cases are worth recording."""
 GROWTHS = (1,) * 12 + (2, 2, 3, MAX_GROWTH)

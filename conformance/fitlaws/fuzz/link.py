@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import faulthandler
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -42,7 +43,7 @@ class Trail:
             os.pwrite(self._file, encode([cases, retry]) + b"\n", 0)
 
     def read(self) -> tuple[list[Case], bool]:
-        """What the last worker in this place was asking when it died, and whether that was a retry."""
+        """What the last worker in this place asked last, and whether that was a retry."""
         try:
             cases, retry = decode(self._path.read_bytes().partition(b"\n")[0])
         except (OSError, ValueError):
@@ -62,6 +63,7 @@ class Link(Adapter):
         self.hello, self.pipelined = self._adapter.hello, self._adapter.pipelined
         self._trail = trail if isinstance(self._adapter, PythonAdapter) else None
         self._open: deque[Ticket] = deque()
+        self._armed = 0.0
         self.retrying = False
 
     def submit(self, cases: Sequence[Case]) -> Ticket:
@@ -79,7 +81,10 @@ class Link(Adapter):
         return ticket.answers
 
     def ask(self, cases: Sequence[Case]) -> list[Any]:
-        return self.collect(self.submit(cases))
+        try:
+            return self.collect(self.submit(cases))
+        finally:
+            self._disarm()  # Triage may think for long between two questions.
 
     def _answers(self, cases: Sequence[Case]) -> list[Any]:
         if isinstance(self._adapter, ProcessAdapter):
@@ -87,13 +92,26 @@ class Link(Adapter):
         if self._trail is None:
             return self._adapter.ask(cases)
         self._trail.write(cases, self.retrying)
-        # The adapter's own watchdog cannot interrupt compiled code. This one ends the process.
-        faulthandler.dump_traceback_later(3 * self._timeout + 2, exit=True)
+        self._arm()
         try:
             return self._adapter.ask(cases)
         finally:
+            if self.retrying:  # The case is cleared. Any other trail only costs a successor a retry.
+                self._trail.write((), retry=False)
+
+    def _arm(self) -> None:
+        """The adapter's own watchdog cannot interrupt compiled code. This one ends the process.
+
+        Setting it starts a thread, so it is left running from one batch to the next.
+        """
+        if time.monotonic() > self._armed + 1:
+            self._armed = time.monotonic()
+            faulthandler.dump_traceback_later(3 * self._timeout + 3, exit=True)
+
+    def _disarm(self) -> None:
+        if self._armed:
+            self._armed = 0.0
             faulthandler.cancel_dump_traceback_later()
-            self._trail.write((), retry=False)
 
     def suspects(self, error: AdapterError) -> list[Case]:
         """The requests that may have caused an error, the likeliest first."""
@@ -105,7 +123,7 @@ class Link(Adapter):
 
     def restart(self) -> None:
         """Every open ticket is void afterwards."""
-        self._adapter.close()
+        self.close()
         self._open.clear()
         self._adapter = self._start()
 
@@ -113,4 +131,5 @@ class Link(Adapter):
         return self._adapter.stderr_tail()
 
     def close(self) -> None:
+        self._disarm()
         self._adapter.close()
