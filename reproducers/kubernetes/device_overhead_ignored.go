@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	resourceapi "k8s.io/api/resource/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/kubernetes/fake"
+	clienttesting "k8s.io/client-go/testing"
+	"k8s.io/client-go/tools/events"
+	"k8s.io/kubernetes/pkg/scheduler"
+	"k8s.io/kubernetes/pkg/scheduler/profile"
+	"k8s.io/utils/ptr"
+)
+
+// A pod asks for one GPU in a container and one as overhead. The scheduler chooses a node that has one
+// through DRA, and claims one. Where a device plugin counts the GPUs, the same pod needs two.
+func deviceOverheadIgnored() (bool, string) {
+	const gpu = "example.com/gpu"
+	one := v1.ResourceList{gpu: resource.MustParse("1")}
+	greedy := pod("greedy", "0")
+	greedy.Spec.Containers[0].Resources = v1.ResourceRequirements{Requests: one, Limits: one}
+	greedy.Spec.Overhead = one
+	machine := node("1Gi").Node()
+	machine.Name = "n1"
+	class := &resourceapi.DeviceClass{
+		ObjectMeta: metav1.ObjectMeta{Name: "gpu"},
+		Spec:       resourceapi.DeviceClassSpec{ExtendedResourceName: ptr.To(gpu)},
+	}
+	slice := &resourceapi.ResourceSlice{
+		ObjectMeta: metav1.ObjectMeta{Name: "n1"},
+		Spec: resourceapi.ResourceSliceSpec{
+			Driver:   "example.com",
+			NodeName: ptr.To("n1"),
+			Pool:     resourceapi.ResourcePool{Name: "n1", ResourceSliceCount: 1},
+			Devices:  []resourceapi.Device{{Name: "a"}},
+		},
+	}
+	claim := claimWritten(fake.NewSimpleClientset(machine, class, slice, greedy))
+	if claim == nil {
+		return false, "the pod stayed pending"
+	}
+	var claimed int64
+	for _, request := range claim.Spec.Devices.Requests {
+		claimed += request.Exactly.Count
+	}
+	charged := node("1Gi", greedy).Requested.ScalarResources[gpu]
+	return claimed < charged, fmt.Sprintf("it needs %d and claims %d; %s", charged, claimed, creating(greedy))
+}
+
+// claimWritten runs kube-scheduler until it writes a claim, which it does once it has chosen a node.
+func claimWritten(client *fake.Clientset) *resourceapi.ResourceClaim {
+	written := make(chan runtime.Object)
+	client.PrependReactor("create", "resourceclaims", func(action clienttesting.Action) (bool, runtime.Object, error) {
+		written <- action.(clienttesting.CreateAction).GetObject()
+		select {}
+	})
+	ctx := context.Background()
+	factory := informers.NewSharedInformerFactory(client, 0)
+	recorders := profile.NewRecorderFactory(events.NewBroadcaster(&events.EventSinkImpl{Interface: client.EventsV1()}))
+	sched, err := scheduler.New(ctx, client, factory, nil, recorders)
+	if err != nil {
+		panic(err)
+	}
+	factory.Start(ctx.Done())
+	if err := sched.WaitForHandlersSync(ctx); err != nil {
+		panic(err)
+	}
+	go sched.Run(ctx)
+	select {
+	case claim := <-written:
+		return claim.(*resourceapi.ResourceClaim)
+	case <-time.After(time.Minute):
+		return nil
+	}
+}
