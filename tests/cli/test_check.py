@@ -134,3 +134,10 @@ def test_help_imports_no_engine():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert {"hypothesis", "fitlaws.operations", "rich", "_pytest"}.isdisjoint(loaded)
+
+
+def test_a_closed_pipe_costs_neither_the_report_nor_the_status(project):
+    argv = [sys.executable, "-m", "fitlaws", "check", "mutant:one-too-many", *map(str, QUICK)]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert (process.returncode, Path("report.json").exists()) == (1, True)

@@ -72,7 +72,7 @@ def check(
         records.append(run.check(target))
         common.show([*([""] if len(records) > 1 else []), *target_lines(records[-1], verbose)])
         common.show_error(records[-1])
-    click.echo(f"Seed {seed}: repeat this run with --seed {seed}")
+    common.show([f"Seed {seed}: repeat this run with --seed {seed}"])
     report = run_record("check", records, seed)
     common.write_reports(report, outputs)
     return 0 if update_baseline and report["status"] == 1 else int(report["status"])

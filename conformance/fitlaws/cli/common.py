@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -69,7 +70,11 @@ def show(lines: Iterable[str], err: bool = False) -> None:
         word = line.lstrip().partition(" ")[0]
         if word in _COLOURS:
             line = line.replace(word, click.style(word, fg=_COLOURS[word], bold=word.isupper()), 1)
-        click.echo(line, err=err)
+        try:
+            click.echo(line, err=err)
+        except BrokenPipeError:
+            # The reader has seen enough, but the report files and the exit status are still due.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
 
 
 def show_error(target: Record) -> None:

@@ -68,7 +68,7 @@ def upgrade(
     common.show(target_lines(record, verbose))
     common.show_error(record)
     if isinstance(source, Target):
-        click.echo(f"Seed {seed}: repeat this run with --seed {seed}")
+        common.show([f"Seed {seed}: repeat this run with --seed {seed}"])
     report = run_record("upgrade", [record], seed)
     common.write_reports(report, outputs)
     return 0 if update_baseline and report["status"] == 1 else int(report["status"])
