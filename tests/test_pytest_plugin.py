@@ -40,7 +40,7 @@ def test_a_target_on_the_command_line(pytester):
 
 def test_a_hypothesis_profile_scales_the_budget_and_fixes_the_seed(run, pytester):
     pytester.makeconftest(
-        "import hypothesis\nhypothesis.settings.register_profile('few', max_examples=2, derandomize=True)"
+        "from hypothesis import settings\nsettings.register_profile('few', max_examples=2, derandomize=True)"
     )
     pytester.makepyfile(
         counting="""

@@ -62,7 +62,7 @@ class Dialect:
     max_amount: int = _whole(2**63 - 1, least=1)
     fractions: int = _whole(0, least=0)
     named: bool = _flag(True)
-    absent: Number | str = _choice(
+    absent: Number | str = _choice(  # noqa: RUF009 - it makes an attrs field
         0, _absent, anyOf=[{"type": "number", "minimum": 0}, {"const": "unlimited"}]
     )
     zero_request: str = _one_of("fits", "listed", "unsupported")

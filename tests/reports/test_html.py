@@ -84,7 +84,7 @@ def test_a_long_history_shows_the_steps_and_the_task_that_matter(project, comman
     assert seen.texts(".timeline figcaption") == ["Showing 40 of 47 steps and 8 of 10 tasks."]
     assert seen.texts(".broke .number") == ["47"]
     assert "t9" in seen.texts(".head b")
-    assert seen.texts(".bars figcaption b")[0] == "node n1 after step 47 (one of 36 nodes)"
+    assert seen.texts(".bars figcaption b")[0] == "node n1 at step 47 (one of 36 nodes)"
     assert seen.overflow == 0
 
 

@@ -103,12 +103,13 @@ class Reference:
         return answer_quantity(self._rules(QuantityReader), texts, places)
 
     def spec(self, steps: list[str], spec: Any = None, stored: str | None = None) -> list[dict[str, Any]]:
-        return answer_spec(
-            system_for(self._rules(SpecSystem), self._playing.get("spec")), steps, spec, stored
-        )
+        return answer_spec(self._spec_system("spec"), steps, spec, stored)
 
     def match(self, specs: list[dict[str, Any]], offer: dict[str, Any]) -> dict[str, bool]:
-        return answer_match(system_for(self._rules(SpecSystem), self._playing.get("match")), specs, offer)
+        return answer_match(self._spec_system("match"), specs, offer)
+
+    def _spec_system(self, op: str) -> SpecSystem:
+        return system_for(_compose(SpecSystem, self._changes), self._playing.get(op))
 
 
 def play(allocator: Allocator, event: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from fitlaws.reports.text import finding_lines, plural
 from fitlaws.target import Target
 
 # Each target, the faults that must be found in it, and what it stands for.
-_ACTS = (
+_ACTS: tuple[tuple[str, set[str], str], ...] = (
     ("reference", set(), "The reference has no fault, so the laws must raise no alarm."),
     (
         "mutant:missing-negation+inverted-comparison",

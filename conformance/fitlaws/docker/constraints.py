@@ -80,7 +80,7 @@ def node_labels(node: Fields) -> dict[str, str]:
 
 
 def daemon_labels(daemon: Fields) -> dict[str, str]:
-    labels = {}
+    labels: dict[str, str] = {}
     for text, place in daemon.texts("labels"):
         name, found, value = text.partition("=")
         if not (name and found):

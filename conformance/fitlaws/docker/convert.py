@@ -127,8 +127,8 @@ def _enforce(cluster: Cluster, notes: Notes) -> list[Case]:
             continue
         if len(versions) > 1:
             notes.left_out("all but the newest version", name)
-        node = _node(versions[-1], name, _asked(on[key]), notes)
-        cases.append({"op": "enforce", "node": node, "tasks": on[key]})
+        newest = _node(versions[-1], name, _asked(on[key]), notes)
+        cases.append({"op": "enforce", "node": newest, "tasks": on[key]})
     return cases
 
 

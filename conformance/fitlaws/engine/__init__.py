@@ -1,1 +1,1 @@
-"""Judging, shrinking, diagnosing and sorting failures into findings. The CLI and pytest are fronts on this."""
+"""Judges, shrinks, diagnoses and sorts failures into findings, for the command line and for pytest."""

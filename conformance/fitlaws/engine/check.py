@@ -70,7 +70,7 @@ class Check:
 
     def load_baseline(self, entries: Iterable[Entry]) -> None:
         """Replay each entry's case. Only an entry that still fails excuses anything."""
-        gone = []
+        gone: list[Entry] = []
         for entry in entries:
             if entry.target not in (None, self.hello.name):
                 continue

@@ -62,7 +62,7 @@ class Triage:
                 self._count(failure, self._lead(verdict), presumed=True)
 
     def salvage(self, failures: Iterable[Verdict]) -> None:
-        """With the adapter gone nothing can be shrunk, so the smallest failure of each sort stands as it is."""
+        """With the adapter gone nothing can be shrunk, so the smallest failure of each sort stands."""
         for failure in sorted(failures, key=_bulk):
             verdict = failure.witness or failure
             finding = self._recognise(verdict) or self._lead(verdict)

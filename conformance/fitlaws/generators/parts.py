@@ -10,7 +10,7 @@ from fitlaws.generators.palette import Kind, Palette
 def split_into_parts(palette: Palette, request: dict[Kind, int]) -> list[dict[str, Any]]:
     """Parts whose peak is `request`, or one step more while an init part runs."""
     source, allowed = palette.source, palette.dialect.parts
-    early = [phase for phase in ("init", "sidecar") if phase in allowed]
+    early: list[str] = [phase for phase in ("init", "sidecar") if phase in allowed]
     phases = [source.pick(early) for _ in range(source.below(source.size(3) + 1))] if early else []
     phases += ["main"] * source.between(1, 2)
     if "overhead" in allowed and source.chance(0.4):

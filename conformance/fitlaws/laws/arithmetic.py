@@ -48,7 +48,7 @@ def usable(node: Data) -> Resources:
 
 def left_over(capacity: Resources, holdings: list[Resources]) -> dict[str, Any]:
     """What a capacity has beside these holdings."""
-    left = {}
+    left: dict[str, Any] = {}
     for kind, have in capacity.items():
         held = [holding[kind] for holding in holdings if kind in holding]
         if isinstance(have, list):

@@ -1,6 +1,6 @@
 """The reference with one realistic fault each. Mutants prove the laws, and explain findings."""
 
-from fitlaws.mutants import (
+from fitlaws.mutants import (  # noqa: F401 - importing them registers their mutants
     allocator,
     arithmetic,
     comparisons,
@@ -11,7 +11,7 @@ from fitlaws.mutants import (
     quantities,
     specs,
     terms,
-)  # noqa: F401
+)
 from fitlaws.mutants.catalogue import MUTANTS, Mutant
 
 __all__ = ["MUTANTS", "Mutant"]

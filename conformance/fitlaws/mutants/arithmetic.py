@@ -11,7 +11,8 @@ from fitlaws_models.resources import Amount, Arithmetic, Count, Ids, Resources, 
 
 def wrapped(number: Count, bits: int) -> Count:
     """A number as a signed integer of that many bits would hold it."""
-    return (number + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
+    half = 1 << bits - 1
+    return (number + half) % (2 * half) - half
 
 
 def _is_number(amount: Amount | None) -> bool:

@@ -1,7 +1,7 @@
 """One wrong operator, in each of the forms that code around it commonly takes.
 
-The same slip behaves differently where an absent kind, or a list of ids, reaches the comparison as zero. With a
-mutant for each form, it is still one finding.
+The same slip behaves differently where an absent kind, or a list of ids, reaches the comparison as zero.
+With a mutant for each form, it is still one finding.
 """
 
 from __future__ import annotations

@@ -119,7 +119,7 @@ class LedgerInFloats(Allocator):
             left = float(capacity)
             for task in self.tasks_on(node.id):
                 left -= float(count_of(task.assignment.get(kind)))
-            free[kind] = max(Fraction(repr(left)), 0)
+            free[kind] = Fraction(repr(max(left, 0.0)))
         return free
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 from hypothesis import currently_in_test_context, event
@@ -79,7 +80,7 @@ def reservations(
         most = steps + (fits is None and have < 2**63 - 1)
         near = sorted({min(max(steps + offset, 0), most) for offset in (-1, 0, 1)})
         count = draw(st.sampled_from(near) | st.integers(0, most))
-        reservation[kind] = exact(have * count / steps) if have.denominator > 1 else count
+        reservation[kind] = exact(Fraction(count, have.denominator)) if have.denominator > 1 else count
     if fits is False:
         kind = draw(st.sampled_from([*(it for it in kinds if offered[it] != 2**63 - 1), "absent"]))
         limit = offered.get(kind, 0)

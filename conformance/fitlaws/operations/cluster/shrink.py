@@ -219,7 +219,7 @@ def _smaller(numbers: list[Number], bold: bool) -> Iterator[list[Number]]:
         yield each(lambda it: values.index(it) + 1)
     if unit > 1:
         for places in (0, 1, 2):
-            yield each(lambda it: round(it, places))  # noqa: B023
+            yield each(lambda it: round(Fraction(it), places))  # noqa: B023
     top = int(values[-1]).bit_length()
     for shift in (top - 3, top // 2, 4, 1) if bold else (4, 1):
         if 0 < shift < top:
@@ -238,10 +238,11 @@ def _cuts(number: Number, leap: bool) -> list[Number]:
     """What to take off a number, most first, leaving more than zero."""
     if number.denominator > 1:
         tenth = Fraction(1, 10)
-        cuts = [number - 1, number - tenth, number - round(number, 1), tenth]
+        cuts: list[Number] = [number - 1, number - tenth, number - round(Fraction(number), 1), tenth]
     else:
         whole = int(number)
         below_top_bit = whole - (1 << whole.bit_length() - 1)
-        cuts = [whole - 1] * leap + [whole - whole // 16, whole // 2, below_top_bit, below_top_bit - 1]
+        cuts = [whole - 1] if leap else []
+        cuts += [whole - whole // 16, whole // 2, below_top_bit, below_top_bit - 1]
         cuts += [1] if whole <= 256 else [whole % 16]
     return [cut for cut in dict.fromkeys(cuts) if 0 < cut < number]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any
 
 from attrs import frozen
@@ -101,18 +102,20 @@ def _after_step(events: list[Data], seen: list[Data]) -> list[Panel]:
     }
     claims: dict[str, list[Claim]] = {name: [] for name in nodes}
     stayed = {name: place for name, place in running.items() if name in before and name not in left}
-    started = {name: place for name, place in running.items() if name not in stayed}
+    # A task that took an evicted one's place would make the eviction look as if it had been needed.
+    vacated = {place["node"] for place in left.values()}
+    started = {name: it for name, it in running.items() if name not in stayed and it["node"] not in vacated}
     for role, places in (("running", stayed), ("evicted", left), ("running", started)):
         for name, place in places.items():
             held = place.get("assignment") or demands.get(name, {})
             claims.get(place["node"], []).append(Claim(name, held, role))
     waiting = [Claim(it, demands.get(it, {}), "waiting") for it in seen[-1]["pending"] if it not in left]
     changed = {place["node"] for name, place in running.items() if before.get(name) != place}
-    changed |= {place["node"] for place in left.values()}
+    changed |= vacated
     chosen = sorted(nodes, key=lambda name: (name not in changed, not claims[name]))[:MAX_NODES]
     of = f" (one of {len(nodes):,} nodes)" if len(nodes) > MAX_NODES else ""
     return [
-        _panel(f"node {name} after step {len(events)}{of}", usable(nodes[name]), claims[name] + waiting)
+        _panel(f"node {name} at step {len(events)}{of}", usable(nodes[name]), claims[name] + waiting)
         for name in chosen
     ]
 
@@ -146,7 +149,7 @@ def _amounts(kind: str, have: Number | None, claims: list[Claim]) -> Amounts:
     scale = max(have or 0, sum(abs(amount) for _, _, amount in shares)) or 1
 
     def width(amount: Number) -> float:
-        return round(float(100 * abs(amount) / scale), 2)
+        return round(float(100 * abs(Fraction(amount)) / scale), 2)
 
     pieces = [
         Piece(f"{name}: {_grouped(amount)}" if name else "", role, width(amount))
