@@ -73,6 +73,7 @@ def generated(chosen, count):
             {"sum": "saturate"},
             {"sum": "overflowed"},
         ),
+        (["1000E"], {"counts": [0], "printed": ["1"]}, {"overflow": "saturate"}, {"round-trip": "changed"}),
         # Of two faults in one case, the later text's is not laid at the door of the first.
         (["1Ki", "Gi"], {"counts": [1000, 0]}, {}, {"exact": "wrong-count"}),
     ],

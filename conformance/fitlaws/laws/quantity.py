@@ -15,6 +15,9 @@ from fitlaws.quantities.dialect import Notation, notation_of
 from fitlaws.quantities.reading import bounded, reading_of, right_counts, unit_size
 from fitlaws.wire import Case
 
+_PRINTING = -1
+"""A step before any text's. A fault in printing is then reported alone, not as part of one in counting."""
+
 
 @frozen
 class Term:
@@ -139,12 +142,12 @@ def _round_trip(trial: Trial) -> Ruling:
         reading = reading_of(term.printed or "")
         if reading is None:
             detail = f"{term.text} is printed as {term.printed!r}, which is no quantity."
-            return Violation("unreadable", detail, step=term.index)
+            return Violation("unreadable", detail, step=_PRINTING)
         again = right_counts(reading.value * 10 ** trial.case["places"], facts.notation)
         # Printing a count that is wrong already is the other laws' matter.
         if not again & ({term.count, *term.right} - {None}):
             detail = f"{term.text} is printed as {term.printed}, which reads back as {_either(again)}."
-            return Violation("changed", detail, _either(term.right), term.index)
+            return Violation("changed", detail, _either(term.right), _PRINTING)
     return None if accepted else VACUOUS
 
 
