@@ -57,7 +57,8 @@ def test_a_hypothesis_profile_scales_the_budget_and_fixes_the_seed(run, pytester
 
 def test_known_faults_are_expected_failures_and_stale_entries_fail(run, pytester):
     case = '{"op": "has_resource", "want": {"gpu": 1}, "available": {"gpu": 1}}'
-    entry = f'{{"id": "exact", "law": "has_resource.agrees", "behaves_as": ["strict-comparison"], "case": {case}}}'
+    fields = '"id": "exact", "law": "has_resource.agrees", "behaves_as": ["strict-comparison"]'
+    entry = f'{{{fields}, "case": {case}}}'
     pytester.makefile(".json", **{"fitlaws-baseline": f'{{"format": 1, "entries": [{entry}]}}'})
     run("mutant:strict-comparison").assert_outcomes(passed=6, xfailed=2)
     stale = run("reference")
