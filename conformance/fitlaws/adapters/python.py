@@ -54,8 +54,12 @@ class PythonAdapter(Adapter):
         self._calls = 0
 
     def ask(self, cases: Sequence[Case]) -> list[Any]:
+        return self.ask_encoded(cases, encode(cases))
+
+    def ask_encoded(self, cases: Sequence[Case], encoded: bytes) -> list[Any]:
+        """For a caller that has the cases as JSON already."""
         answers: list[Any] = []
-        copies = decode(encode(cases))  # The system may change what it is given.
+        copies = decode(encoded)  # The system may change what it is given.
         try:
             with self._watchdog(), redirect_stdout(sys.stderr):
                 for case, fields in zip(cases, copies, strict=True):

@@ -163,10 +163,14 @@ class Judge:
 
     def _accept(self, cases: Sequence[Case], answers: Sequence[Any]) -> None:
         self.requests += len(cases)
+        op = None
         for case, answer in zip(cases, answers, strict=True):
+            if case["op"] != op:
+                op = case["op"]
+                check_answer, dialect = JUDGED[op].check_answer, self.dialects[op]
             if type(answer) is not Failure:
                 try:
-                    JUDGED[case["op"]].check_answer(case, answer, self.dialects[case["op"]])
+                    check_answer(case, answer, dialect)
                 except Invalid as error:
                     message = f"the adapter's answer has the wrong shape: {error}\n  | {show(answer, 300)}"
                     raise AdapterError(message + self.adapter.stderr_tail(), case) from None

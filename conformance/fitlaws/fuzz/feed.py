@@ -16,7 +16,7 @@ from fitlaws.fuzz.sources import Swarm, Tape
 from fitlaws.operations import OPERATIONS
 from fitlaws.wire import Case
 
-_MAX_BATCH = 200
+_MAX_BATCH = 400
 _BATCH_SECONDS = 0.15
 _SLOW = 0.001
 """Seconds for a case. Above it the adapter is the cost, and more cases are worth recording."""

@@ -36,11 +36,12 @@ class Trail:
         self._path = path
         self._file: int | None = None
 
-    def write(self, cases: Sequence[Case], retry: bool) -> None:
+    def write(self, cases: bytes, retry: bool) -> None:
+        """`cases` is a JSON array."""
         with suppress(OSError):  # The search is worth more than its trail.
             if self._file is None:
                 self._file = os.open(self._path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
-            os.pwrite(self._file, encode([cases, retry]) + b"\n", 0)
+            os.pwrite(self._file, b"[%b,%b]\n" % (cases, encode(retry)), 0)
 
     def read(self) -> tuple[list[Case], bool]:
         """What the last worker in this place asked last, and whether that was a retry."""
@@ -61,7 +62,7 @@ class Link(Adapter):
         self._start, self._timeout = start, timeout
         self._adapter = start()
         self.hello, self.pipelined = self._adapter.hello, self._adapter.pipelined
-        self._trail = trail if isinstance(self._adapter, PythonAdapter) else None
+        self._trail = trail
         self._open: deque[Ticket] = deque()
         self._armed = 0.0
         self.retrying = False
@@ -89,15 +90,16 @@ class Link(Adapter):
     def _answers(self, cases: Sequence[Case]) -> list[Any]:
         if isinstance(self._adapter, ProcessAdapter):
             return self._adapter.receive(len(cases))
-        if self._trail is None:
+        if self._trail is None or not isinstance(self._adapter, PythonAdapter):
             return self._adapter.ask(cases)
-        self._trail.write(cases, self.retrying)
+        encoded = encode(cases)
+        self._trail.write(encoded, self.retrying)
         self._arm()
         try:
-            return self._adapter.ask(cases)
+            return self._adapter.ask_encoded(cases, encoded)
         finally:
             if self.retrying:  # The case is cleared. Any other trail only costs a successor a retry.
-                self._trail.write((), retry=False)
+                self._trail.write(b"[]", retry=False)
 
     def _arm(self) -> None:
         """The adapter's own watchdog cannot interrupt compiled code. This one ends the process.

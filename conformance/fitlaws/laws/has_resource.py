@@ -20,11 +20,11 @@ def agrees(trial: Trial) -> Ruling:
     return None
 
 
-def _expect(expected: bool, symptom: str, *variants: tuple[Resources, Resources]) -> Inquiry:
+def _expect(expected: bool, symptom: str, variants: list[tuple[Resources, Resources]]) -> Inquiry:
     ruling: Ruling = VACUOUS
     for want, available in variants:
         answer = yield {"op": "has_resource", "want": want, "available": available}
-        if isinstance(answer, Failure):
+        if type(answer) is Failure:
             continue
         if answer != expected:
             asked = f"{show_resources(want)} out of {show_resources(available)}"
@@ -34,66 +34,74 @@ def _expect(expected: bool, symptom: str, *variants: tuple[Resources, Resources]
 
 
 def equality_fits(trial: Trial) -> Inquiry:
-    return _expect(True, "rejects-equal", (trial.case["want"], trial.case["want"]))
+    return _expect(True, "rejects-equal", [(trial.case["want"], trial.case["want"])])
 
 
-def _more(resources: Resources, trial: Trial) -> Resources:
-    def grown(amount: Any) -> Any:
-        if isinstance(amount, list):
-            return amount if "spare" in amount else [*amount, "spare"]
-        return min(amount + 1, trial.dialect.max_amount)
-
-    return {kind: grown(amount) for kind, amount in resources.items()}
+def _more(resources: Resources, largest: int) -> Resources:
+    more: dict[str, Any] = {}
+    for kind, amount in resources.items():
+        if type(amount) is list:
+            more[kind] = amount if "spare" in amount else [*amount, "spare"]
+        else:
+            more[kind] = amount + 1 if amount < largest - 1 else largest
+    return more
 
 
 def _less(resources: Resources) -> Resources:
     """Never down to nothing, so that a fault about zero is not laid at the door of a case without one."""
-
-    def shrunk(amount: Any) -> Any:
-        if isinstance(amount, list):
-            return amount[1:] or amount
-        return amount - 1 if amount > 1 else amount
-
-    return {kind: shrunk(amount) for kind, amount in resources.items()}
+    less: dict[str, Any] = {}
+    for kind, amount in resources.items():
+        if type(amount) is list:
+            less[kind] = amount[1:] or amount
+        else:
+            less[kind] = amount - 1 if amount > 1 else amount
+    return less
 
 
 def monotone(trial: Trial) -> Inquiry:
-    want, available = trial.case["want"], trial.case["available"]
+    asked = want, available = trial.case["want"], trial.case["available"]
+    largest = trial.dialect.max_amount
     if trial.answer:
-        variants = [(want, _more(available, trial)), (_less(want), available)]
+        variants = [(want, _more(available, largest)), (_less(want), available)]
     else:
-        variants = [(want, _less(available)), (_more(want, trial), available)]
+        variants = [(want, _less(available)), (_more(want, largest), available)]
         if trial.dialect.zero_request == "listed":
             variants.pop()  # More than zero of an unlisted kind may fit where zero did not.
-    return _expect(trial.answer, "flips", *(pair for pair in variants if pair != (want, available)))
+    while asked in variants:
+        variants.remove(asked)
+    return _expect(trial.answer, "flips", variants)
+
+
+def _backwards(resources: Resources) -> Resources:
+    backwards = {}
+    for kind in reversed([*resources]):
+        amount = resources[kind]
+        backwards[kind] = amount[::-1] if type(amount) is list else amount
+    return backwards
 
 
 def ignores_order(trial: Trial) -> Ruling | Inquiry:
-    def backwards(resources: Resources) -> Resources:
-        pairs = reversed(list(resources.items()))
-        return {kind: amount[::-1] if isinstance(amount, list) else amount for kind, amount in pairs}
-
     want, available = trial.case["want"], trial.case["available"]
-    variant = backwards(want), backwards(available)
+    variant = _backwards(want), _backwards(available)
     if len(want) < 2 and len(available) < 2 and variant == (want, available):
         return VACUOUS
-    return _expect(trial.answer, "depends-on-order", variant)
+    return _expect(trial.answer, "depends-on-order", [variant])
+
+
+def _renamed(resources: Resources, kinds: dict[str, str], ids: dict[str, str]) -> Resources:
+    renamed = {}
+    for kind, amount in resources.items():
+        if type(amount) is list:
+            amount = [ids.get(each) or ids.setdefault(each, f"dev{len(ids)}x") for each in amount]
+        renamed[kinds.get(kind) or kinds.setdefault(kind, f"kind{len(kinds)}x")] = amount
+    return renamed
 
 
 def ignores_names(trial: Trial) -> Inquiry:
     kinds: dict[str, str] = {}
     ids: dict[str, str] = {}
-
-    def renamed(resources: Resources) -> Resources:
-        result = {}
-        for kind, amount in resources.items():
-            if isinstance(amount, list):
-                amount = [ids.setdefault(each, f"dev{len(ids)}x") for each in amount]
-            result[kinds.setdefault(kind, f"kind{len(kinds)}x")] = amount
-        return result
-
-    variant = renamed(trial.case["want"]), renamed(trial.case["available"])
-    return _expect(trial.answer, "depends-on-names", variant)
+    variant = _renamed(trial.case["want"], kinds, ids), _renamed(trial.case["available"], kinds, ids)
+    return _expect(trial.answer, "depends-on-names", [variant])
 
 
 def ignores_other_kinds(trial: Trial) -> Ruling | Inquiry:
@@ -103,7 +111,7 @@ def ignores_other_kinds(trial: Trial) -> Ruling | Inquiry:
         if "other" in want:
             return VACUOUS
         variant = {"other": 1, **available}
-    return _expect(trial.answer, "depends-on-other-kinds", (want, variant))
+    return _expect(trial.answer, "depends-on-other-kinds", [(want, variant)])
 
 
 LAWS = (

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fitlaws import shape
+from fitlaws.dialect import Dialect
 from fitlaws.generators.has_resource import generate
 from fitlaws.laws.arithmetic import show_resources
 from fitlaws.laws.has_resource import LAWS
@@ -19,6 +20,11 @@ def read(case: Case) -> Case:
     shape.record(case, "", ["op"], ["want", "available"])
     sides = {key: read_resources(section(case, key), key) for key in ("want", "available")}
     return {"op": "has_resource", **sides}
+
+
+def check_answer(case: Case, answer: Any, dialect: Dialect) -> None:
+    if type(answer) is not bool:  # Each case has half a dozen answers, so the usual one saves a call.
+        shape.flag(answer, "result")
 
 
 def classes(case: Case) -> Iterator[str]:
@@ -40,7 +46,7 @@ HAS_RESOURCE = Operation(
     generate=generate,
     read=read,
     outside=survey.outside,
-    check_answer=lambda case, answer, dialect: shape.flag(answer, "result"),
+    check_answer=check_answer,
     traits=traits,
     classes=classes,
     shrinks=shrink.shrinks,
