@@ -13,6 +13,7 @@ from fitlaws.mutants import MUTANTS
 from fitlaws.operations import OPERATIONS, read_case
 from fitlaws.targets.dstack import TARGET as DSTACK
 from fitlaws.wire import plain
+from fitlaws_models.specs import InvalidSpec
 
 OPS = ("spec", "match")
 SPEC_MUTANTS = [name for name, mutant in MUTANTS.items() if issubclass(mutant.changes[0], SpecSystem)]
@@ -102,6 +103,28 @@ def test_a_spec_that_crashes_the_parser_is_one_finding_for_both_operations():
 
     [finding] = checked(ReferenceAdapter(ChokesOnNull), 150).triage.findings
     assert finding.laws == {"spec.no-crash", "match.no-crash"}
+
+
+@pytest.mark.parametrize(
+    ("beside", "accepts", "broken"),
+    [
+        ({"gpu_memory": {"min": 0}}, ["zero"], []),
+        ({"gpu_memory": {"min": 0}}, ["null", "zero"], ["spec.accepts-valid", "spec.spellings-agree"]),
+        ({"cpu": {"min": 2}}, ["zero"], ["spec.spellings-agree"]),
+    ],
+)
+def test_a_system_may_want_a_count_for_what_a_spec_describes(beside, accepts, broken):
+    class WantsACount(SpecSystem):
+        def parse(self, written):
+            resources = written.get("resources") or {}
+            if not resources.get("gpu", 1) and beside.keys() <= resources.keys():
+                raise InvalidSpec("how many GPUs?")
+            return super().parse(written)
+
+    dialects = system(DIALECTS["dstack"] | {"accepts": accepts}).hello.dialects
+    case = {"op": "spec", "spec": {"resources": {"gpu": None, **beside}}, "steps": ["parse"]}
+    [verdict] = Judge(ReferenceAdapter(WantsACount, playing=dialects), dialects).judge([case])
+    assert list(verdict.broken) == broken
 
 
 @pytest.mark.parametrize("planted", ["upper-bound-exclusive", "never-all-shares", "dump-omits-zero"])

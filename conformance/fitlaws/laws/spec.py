@@ -15,7 +15,7 @@ from attrs import evolve
 from fitlaws.dialect import Dialect
 from fitlaws.operation import VACUOUS, Failure, Inquiry, Law, Ruling, Trial, Violation, no_crash
 from fitlaws.specs.dialect import SpecDialect, spec_dialect
-from fitlaws.specs.meaning import MEANINGLESS, Meaning, features, meanings, reported, show_values
+from fitlaws.specs.meaning import MEANINGLESS, Meaning, described, features, meanings, reported, show_values
 from fitlaws.specs.neutral import Written, demanding, section
 from fitlaws.specs.spellings import spellings
 from fitlaws.wire import Case, show
@@ -221,6 +221,17 @@ def demand_is_as_written(trial: Trial) -> Ruling:
     return None
 
 
+def _accepted_alike(spec: Written, spelling: Written, own: Counter[str], dialect: SpecDialect) -> bool:
+    """A system may refuse a null or a zero as such, even where it would mean nothing new.
+
+    It may also take one for a kind alone, and refuse it once the spec describes that kind.
+    """
+    theirs = features(spelling, dialect)
+    if not ((own - theirs) + (theirs - own)).keys() <= dialect.accepts:
+        return False
+    return own.keys() <= dialect.accepts or described(spec, dialect) == described(spelling, dialect)
+
+
 def spellings_agree(trial: Trial) -> Inquiry:
     journey: Journey = trial.facts
     spec, dialect = trial.case["spec"], journey.dialect
@@ -233,9 +244,7 @@ def spellings_agree(trial: Trial) -> Inquiry:
         return VACUOUS
     ruling: Ruling = VACUOUS
     for word, spelling in spellings(spec, dialect):
-        theirs = features(spelling, dialect)
-        # A system may refuse a null or a zero as such, even where it would mean nothing new.
-        same_fate = ((own - theirs) + (theirs - own)).keys() <= dialect.accepts
+        same_fate = _accepted_alike(spec, spelling, own, dialect)
         if not (demand or same_fate) or (other := (yield from _ask(trial, spelling, "demand"))) is None:
             continue
         ruling = None

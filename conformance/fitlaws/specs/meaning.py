@@ -118,8 +118,16 @@ def fallback(part: Written, name: str, dialect: SpecDialect) -> Any:
         return kind.default if kind.null == "default" else None
     if kind.implied is kind.default:
         return kind.default
-    mentioned = {*section(part, "resources"), *section(part, "attributes")}
-    return kind.default if mentioned.isdisjoint(dialect.details(name)) else kind.implied
+    return kind.implied if _describes(part, name, dialect) else kind.default
+
+
+def described(spec: Written, dialect: SpecDialect) -> list[list[str]]:
+    """For each part, the kinds of which it mentions a detail, such as the GPUs' memory."""
+    return [[name for name in dialect.kinds if _describes(part, name, dialect)] for part in parts(spec)]
+
+
+def _describes(part: Written, name: str, dialect: SpecDialect) -> bool:
+    return not {*section(part, "resources"), *section(part, "attributes")}.isdisjoint(dialect.details(name))
 
 
 def reported(demand: Written, dialect: SpecDialect) -> Meaning:
