@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"time"
 
@@ -10,12 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes/fake"
 	clienttesting "k8s.io/client-go/testing"
-	"k8s.io/client-go/tools/events"
-	"k8s.io/kubernetes/pkg/scheduler"
-	"k8s.io/kubernetes/pkg/scheduler/profile"
 	"k8s.io/utils/ptr"
 )
 
@@ -27,8 +22,7 @@ func deviceOverheadIgnored() (bool, string) {
 	greedy := pod("greedy", "0")
 	greedy.Spec.Containers[0].Resources = v1.ResourceRequirements{Requests: one, Limits: one}
 	greedy.Spec.Overhead = one
-	machine := node("1Gi").Node()
-	machine.Name = "n1"
+	machine := namedNode("n1", "1Gi")
 	class := &resourceapi.DeviceClass{
 		ObjectMeta: metav1.ObjectMeta{Name: "gpu"},
 		Spec:       resourceapi.DeviceClassSpec{ExtendedResourceName: ptr.To(gpu)},
@@ -61,18 +55,7 @@ func claimWritten(client *fake.Clientset) *resourceapi.ResourceClaim {
 		written <- action.(clienttesting.CreateAction).GetObject()
 		select {}
 	})
-	ctx := context.Background()
-	factory := informers.NewSharedInformerFactory(client, 0)
-	recorders := profile.NewRecorderFactory(events.NewBroadcaster(&events.EventSinkImpl{Interface: client.EventsV1()}))
-	sched, err := scheduler.New(ctx, client, factory, nil, recorders)
-	if err != nil {
-		panic(err)
-	}
-	factory.Start(ctx.Done())
-	if err := sched.WaitForHandlersSync(ctx); err != nil {
-		panic(err)
-	}
-	go sched.Run(ctx)
+	startScheduler(client)
 	select {
 	case claim := <-written:
 		return claim.(*resourceapi.ResourceClaim)

@@ -13,6 +13,7 @@ var reproducers = map[string]func() (reproduced bool, seen string){
 	"pod-total-wraps":         podTotalWraps,
 	"node-total-wraps":        nodeTotalWraps,
 	"scale-down-unnoticed":    scaleDownUnnoticed,
+	"score-overflows":         scoreOverflows,
 	"device-overhead-ignored": deviceOverheadIgnored,
 	"negative-quantity-wrong": negativeQuantityWrong,
 	"printing-drops-unit":     printingDropsUnit,

@@ -35,6 +35,12 @@ func node(memory string, pods ...*v1.Pod) *framework.NodeInfo {
 	return info
 }
 
+func namedNode(name, memory string) *v1.Node {
+	named := node(memory).Node()
+	named.Name = name
+	return named
+}
+
 func fits(pod *v1.Pod, node *framework.NodeInfo) bool {
 	return len(noderesources.Fits(pod, node, nil, noderesources.ResourceRequestsOptions{})) == 0
 }
