@@ -1,10 +1,13 @@
 package swarmkit
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
 	"github.com/moby/swarmkit/v2/api"
+	"github.com/moby/swarmkit/v2/api/genericresource"
+	"github.com/moby/swarmkit/v2/manager/state/store"
 )
 
 func TestRestartForgetsDevices(t *testing.T) {
@@ -19,6 +22,27 @@ func TestRestartForgetsDevices(t *testing.T) {
 		c.given("t3", api.TaskStateRunning)
 		if slices.Equal(c.holds("t2"), c.holds("t3")) {
 			t.Errorf("FAULT: t2 and t3 both run with %v", c.holds("t2"))
+		}
+	})
+}
+
+// Tasks are charged again in no fixed order. If t2 comes first, no nic is left, and t1's whole claim fails.
+func TestRestartDropsAClaimThatFails(t *testing.T) {
+	with := func(nic, gpu int64) *api.Resources {
+		return &api.Resources{Generic: append(gpus(gpu).Generic, genericresource.NewDiscrete("nic", nic))}
+	}
+	withCluster(t, with(1, 1), func(t *testing.T, c *cluster) {
+		c.submit("t1", with(0, 1))
+		c.submit("t2", &api.Resources{Generic: with(1, 0).Generic[1:]})
+		for try := range 200 {
+			c.restart()
+			late := fmt.Sprint("late", try)
+			c.submit(late, gpus(1))
+			c.given("t1", api.TaskStateRunning)
+			if c.state(late) == api.TaskStateRunning {
+				t.Fatalf("FAULT: after %d restarts, two tasks run on the node's one gpu", try+1)
+			}
+			c.change(func(tx store.Tx) error { return store.DeleteTask(tx, late) })
 		}
 	})
 }
