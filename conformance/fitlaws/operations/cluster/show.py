@@ -31,8 +31,8 @@ def show_demand(task: Data) -> str:
 
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Rows of equal length, lined up."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    """Rows of equal length, lined up. A cell wider than a screen does not widen the other rows."""
+    widths = [min(max(map(len, column)), 100) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
