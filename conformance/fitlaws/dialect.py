@@ -78,6 +78,7 @@ class Dialect:
     health: bool = _flag(False)
 
     max_nodes: int | None = _whole(None, least=1)
+    max_devices: int | None = _whole(None, least=1)
     device_kinds: tuple[str, ...] = _names()
     assignments: bool = _flag(True)
     finish: bool = _flag(True)
