@@ -26,6 +26,7 @@ DIALECTS = {
         "node_update": "unsupported",
         "max_nodes": 1,
     },
+    "few devices": Reference.dialect | {"max_devices": 2},
     "devices": Reference.dialect | {"device_kinds": ["gpu"], "node_remove": "keep", "max_amount": 2**31 - 1},
 }
 
@@ -42,6 +43,15 @@ def test_cases_are_valid_and_within_the_dialect(op, declared):
     for case in cases:
         assert read_case(decode(encode(case))) == case
         assert OPERATIONS[op].outside(case, dialect) is None, case
+
+
+def test_nodes_reach_the_limit_on_devices_and_a_case_above_it_is_not_sent():
+    dialect, cases = generated("history", {"max_devices": 3}, 500)
+    nodes = [node for case in cases for node in Survey(case).nodes]
+    assert max(sum(len(it) for it in node["resources"].values() if type(it) is list) for node in nodes) == 3
+    node = {"id": "n1", "resources": {"gpu": ["A", "B"], "nic": ["A", "B"]}}
+    above = {"op": "history", "events": [{"event": "node", "node": node}]}
+    assert "so many devices" in OPERATIONS["history"].outside(above, dialect)
 
 
 @pytest.mark.parametrize("op", ["has_resource", "enforce", "history"])

@@ -63,15 +63,6 @@ class BindsEarly(Allocator):
         return list(filter(large_enough, self.nodes.values()))[:1]
 
 
-class TwoDevicesAtMost(Allocator):
-    def candidates(self, task):
-        def devices(node):
-            named = [kind for kind, have in node.resources.items() if isinstance(have, (list, tuple))]
-            return sum(self.demand(task).get(kind, 0) for kind in named)
-
-        return [node for node in super().candidates(task) if devices(node) <= 2]
-
-
 class AbsentIsOne(Allocator):
     def has_resource(self, want, available):
         return super().has_resource(want, dict.fromkeys(want, 1) | available)
@@ -98,7 +89,6 @@ ON_PURPOSE = [
     ("history", KeepsTasks, {"node_update": "either"}),
     ("history", ForcesResizes, {"resize": "forced"}),
     ("history", MUTANTS["evicted-task-lost"].changes[0], {"requeue": False}),
-    ("history", TwoDevicesAtMost, {"max_devices": 2}),
     ("history", BindsEarly, {"binding": "early"}),
     ("history", HEAD_BLOCKS, {"queue": "fifo"}),
     ("history", HEAD_BLOCKS, {"queue": "blocking"}),
@@ -119,7 +109,3 @@ ON_PURPOSE = [
 def test_a_difference_passes_once_it_is_declared_and_not_before(op, change, choices):
     assert alarms(op, [change], 600, **choices) == []
     assert alarms(op, [change], 600)
-
-
-def test_a_limit_on_devices_excuses_no_task_within_it():
-    assert alarms("history", [TwoDevicesAtMost], 600, max_devices=3)

@@ -65,15 +65,6 @@ def test_parts_resizing_and_limits_reach_the_scheduler(ask_shim):
     assert_plays(ask_shim, steps)
 
 
-def test_a_pod_gets_no_more_devices_than_the_dialect_promises(ask_shim):
-    most = json.loads((TARGET.folder / "shim/dialect.json").read_text())["max_devices"]
-    cards = {kind: [f"{kind}{number}" for number in range(most)] for kind in ("a", "b")}
-    machine = {"event": "node", "node": {"id": "n1", "resources": cards}}
-    events = [machine, submit("over", a=most, b=1), submit("within", a=most - 1, b=1)]
-    last = ask_shim(TARGET, op="history", events=events)[-1]
-    assert (list(last["running"]), last["pending"]) == (["within"], ["over"])
-
-
 def test_the_kubelet_rejects_what_no_longer_fits(ask_shim):
     holdings = {"gone": {"gpu": 1}, "first": {"cpu": 2}, "second": {"cpu": 2}, "third": {"cpu": 1}}
     tasks = [

@@ -39,6 +39,7 @@ class NodePlan:
                 self._have[kind] = [] if kind.named else 0
             else:
                 self._have[kind] = self._fresh(kind, kind.named)
+                self._trim(kind)
         self.labels = palette.labels() if "constraints" in extras else {}
         self._availability = "active"
         self._max_tasks = source.between(1, 3) if "task-limit" in extras else None
@@ -48,6 +49,13 @@ class NodePlan:
 
     def _fresh(self, kind: Kind, named: bool) -> int | list[str]:
         return kind.some_ids(self._source.between(1, self._source.size(4))) if named else kind.steps()
+
+    def _trim(self, kind: Kind) -> None:
+        """Drop those of a kind's devices that take the node over the dialect's limit."""
+        most, have = self._palette.dialect.max_devices, self._have.get(kind)
+        if most and isinstance(have, list):
+            others = sum(len(it) for it in self._have.values() if isinstance(it, list)) - len(have)
+            del have[most - others :]
 
     def _set_aside(self) -> None:
         source = self._source
@@ -79,6 +87,7 @@ class NodePlan:
         elif what == "resources":
             kind = source.pick(palette.kinds)
             self._change_kind(kind, in_use(kind))
+            self._trim(kind)
         else:
             self._set_aside()
 

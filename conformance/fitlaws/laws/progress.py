@@ -46,9 +46,6 @@ def _may_be_tied_to(now: Timeline, node: Data, name: str) -> bool:
 
 def _open_nodes(now: Timeline, name: str) -> list[Data]:
     """The nodes that oblige the scheduler to start a waiting task."""
-    most = now.dialect.max_devices
-    if most and sum(now.demands[name].get(kind, 0) for kind in now.once_named) > most:
-        return []
     nodes = [node for node in now.nodes.values() if now.has_room(node, name, now.held_on(node["id"]))]
     if nodes and now.dialect.binding == "early":
         large_enough = sum(_may_be_tied_to(now, node, name) for node in now.nodes.values())

@@ -31,8 +31,6 @@ class Timeline:
         self.nodes: dict[str, Data] = {}
         self.once_listed: dict[str, set[str]] = {}
         """For each node, the kinds that it has listed since it joined."""
-        self.once_named: set[str] = set()
-        """The kinds that some node has listed as ids."""
         self.tasks: dict[str, Data] = {}
         self.demands: dict[str, Resources] = {}
         self.ended: set[str] = set()
@@ -68,11 +66,9 @@ class Timeline:
     def _apply(self, event: Data) -> None:
         match event["event"]:
             case "node":
-                node = event["node"]
-                self.no_op = self.nodes.get(node["id"]) == node
-                self.nodes[node["id"]] = node
-                self.once_listed.setdefault(node["id"], set()).update(node["resources"])
-                self.once_named.update(kind for kind, it in node["resources"].items() if type(it) is list)
+                self.no_op = self.nodes.get(event["node"]["id"]) == event["node"]
+                self.nodes[event["node"]["id"]] = event["node"]
+                self.once_listed.setdefault(event["node"]["id"], set()).update(event["node"]["resources"])
             case "remove":
                 del self.nodes[event["node"]], self.once_listed[event["node"]]
             case "submit":

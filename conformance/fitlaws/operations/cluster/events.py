@@ -118,6 +118,10 @@ def happenings(case: Case) -> set[str]:
     return found | {"several-nodes"} if len(nodes) > 1 else found
 
 
+def _devices(resources: dict[str, Any]) -> int:
+    return sum(len(it) for it in resources.values() if isinstance(it, list))
+
+
 def outside(case: Case, dialect: Dialect) -> str | None:
     found, happened = survey.Survey(case), happenings(case)
     devices = dialect.device_kinds
@@ -129,6 +133,8 @@ def outside(case: Case, dialect: Dialect) -> str | None:
         "nodes that return": dialect.node_remove == "keep" and "node-returns" in happened,
         "resizing": dialect.resize == "unsupported" and "resize" in happened,
         "so many nodes": dialect.max_nodes and len({node["id"] for node in found.nodes}) > dialect.max_nodes,
+        "so many devices on a node": dialect.max_devices
+        and any(_devices(node["resources"]) > dialect.max_devices for node in found.nodes),
         "these kinds of device": devices
         and (
             any(
