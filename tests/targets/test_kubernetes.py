@@ -65,6 +65,18 @@ def test_parts_resizing_and_limits_reach_the_scheduler(ask_shim):
     assert_plays(ask_shim, steps)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("short", [{"reserved": {"cpu": 1}}, {"unhealthy": {"nic": ["X"]}}])
+def test_no_pod_is_bound_to_half_of_a_node_update(ask_shim, short, order):
+    resources = {"cpu": 8, "GPU": ["A"], "nic": ["X"]}
+    one, other = (node([], resources=resources, **it) for it in ({"unhealthy": {"GPU": ["A"]}}, short))
+    first, second = (one, other)[::order]
+    events = [first, submit("t1", cpu=8, GPU=1, nic=1), *[second, first] * 5, node([], resources=resources)]
+    *waiting, last = ask_shim(TARGET, op="history", events=events)
+    assert [it["running"] for it in waiting] == [{}] * len(waiting)
+    assert list(last["running"]) == ["t1"]
+
+
 def test_the_kubelet_rejects_what_no_longer_fits(ask_shim):
     holdings = {"gone": {"gpu": 1}, "first": {"cpu": 2}, "second": {"cpu": 2}, "third": {"cpu": 1}}
     tasks = [

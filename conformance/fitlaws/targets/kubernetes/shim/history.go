@@ -9,7 +9,6 @@ import (
 	"fitlaws/shimkit"
 
 	v1 "k8s.io/api/core/v1"
-	resourceapi "k8s.io/api/resource/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/informers"
@@ -75,7 +74,6 @@ func (c *cluster) apply(event shimkit.Event) {
 	switch event.Kind {
 	case "node":
 		c.putNode(event.Node)
-		c.putDevices(event.Node)
 	case "remove":
 		found(c.api.CoreV1().Nodes().Delete(ctx, c.legal(event.NodeID), metav1.DeleteOptions{}))
 		c.putDevices(shimkit.Node{ID: event.NodeID})
@@ -92,47 +90,6 @@ func (c *cluster) apply(event shimkit.Event) {
 	case "restart":
 		c.stop()
 		c.start()
-	}
-}
-
-func (c *cluster) putNode(from shimkit.Node) {
-	nodes := c.api.CoreV1().Nodes()
-	node := must(c.node(from))
-	if old, err := nodes.Get(ctx, node.Name, metav1.GetOptions{}); found(err) {
-		node.UID = old.UID
-		must(nodes.Update(ctx, node, metav1.UpdateOptions{}))
-	} else {
-		must(nodes.Create(ctx, node, metav1.CreateOptions{}))
-	}
-}
-
-// putDevices publishes a node's named kinds, as their DRA drivers would.
-func (c *cluster) putDevices(node shimkit.Node) {
-	classes, slices := c.api.ResourceV1().DeviceClasses(), c.api.ResourceV1().ResourceSlices()
-	stale := map[string]resourceapi.ResourceSlice{}
-	for _, slice := range must(slices.List(ctx, metav1.ListOptions{})).Items {
-		if *slice.Spec.NodeName == c.legal(node.ID) {
-			stale[slice.Name] = slice
-		}
-	}
-	for _, kind := range shimkit.Keys(node.Resources) {
-		if !node.Resources[kind].Named {
-			continue
-		}
-		if _, err := classes.Get(ctx, c.driver(kind), metav1.GetOptions{}); !found(err) {
-			must(classes.Create(ctx, c.class(kind), metav1.CreateOptions{}))
-		}
-		slice := c.slice(node, kind)
-		if old, ok := stale[slice.Name]; ok {
-			slice.UID = old.UID
-			must(slices.Update(ctx, slice, metav1.UpdateOptions{}))
-			delete(stale, slice.Name)
-		} else {
-			must(slices.Create(ctx, slice, metav1.CreateOptions{}))
-		}
-	}
-	for _, name := range shimkit.Keys(stale) {
-		check(slices.Delete(ctx, name, metav1.DeleteOptions{}))
 	}
 }
 

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"testing/synctest"
+
+	"fitlaws/shimkit"
+
+	v1 "k8s.io/api/core/v1"
+	resourceapi "k8s.io/api/resource/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+var same = equality.Semantic.DeepEqual
+
+// putNode writes a node and its devices, which are separate objects. If several of them change, the node is
+// cordoned meanwhile, or a pod could be bound to a mixture of old and new that no event described.
+func (c *cluster) putNode(from shimkit.Node) {
+	nodes := c.api.CoreV1().Nodes()
+	node := must(c.node(from))
+	old, err := nodes.Get(ctx, node.Name, metav1.GetOptions{})
+	if !found(err) {
+		must(nodes.Create(ctx, node, metav1.CreateOptions{}))
+		c.putDevices(from)
+		return
+	}
+	if changed := c.changedSlices(from); changed > 1 || changed == 1 && differ(old, node) {
+		old.Spec.Unschedulable = true
+		must(nodes.Update(ctx, old, metav1.UpdateOptions{}))
+		synctest.Wait()
+	}
+	c.putDevices(from)
+	synctest.Wait()
+	node.UID = old.UID
+	must(nodes.Update(ctx, node, metav1.UpdateOptions{}))
+}
+
+func differ(old, new *v1.Node) bool {
+	return !same(old.Labels, new.Labels) || !same(old.Spec, new.Spec) || !same(old.Status.Allocatable, new.Status.Allocatable)
+}
+
+// published has a node's present slices, by name.
+func (c *cluster) published(nodeID string) map[string]resourceapi.ResourceSlice {
+	own := map[string]resourceapi.ResourceSlice{}
+	for _, slice := range must(c.api.ResourceV1().ResourceSlices().List(ctx, metav1.ListOptions{})).Items {
+		if *slice.Spec.NodeName == c.legal(nodeID) {
+			own[slice.Name] = slice
+		}
+	}
+	return own
+}
+
+// changedSlices counts those that putDevices would add, alter or delete.
+func (c *cluster) changedSlices(node shimkit.Node) (count int) {
+	stale := c.published(node.ID)
+	for _, kind := range namedKinds(node) {
+		slice := c.slice(node, kind)
+		if !same(stale[slice.Name].Spec, slice.Spec) {
+			count++
+		}
+		delete(stale, slice.Name)
+	}
+	return count + len(stale)
+}
+
+// putDevices publishes a node's named kinds, as their DRA drivers would.
+func (c *cluster) putDevices(node shimkit.Node) {
+	classes, slices := c.api.ResourceV1().DeviceClasses(), c.api.ResourceV1().ResourceSlices()
+	stale := c.published(node.ID)
+	for _, kind := range namedKinds(node) {
+		if _, err := classes.Get(ctx, c.driver(kind), metav1.GetOptions{}); !found(err) {
+			must(classes.Create(ctx, c.class(kind), metav1.CreateOptions{}))
+		}
+		slice := c.slice(node, kind)
+		if old, ok := stale[slice.Name]; ok {
+			slice.UID = old.UID
+			must(slices.Update(ctx, slice, metav1.UpdateOptions{}))
+			delete(stale, slice.Name)
+		} else {
+			must(slices.Create(ctx, slice, metav1.CreateOptions{}))
+		}
+	}
+	for _, name := range shimkit.Keys(stale) {
+		check(slices.Delete(ctx, name, metav1.DeleteOptions{}))
+	}
+}
+
+func namedKinds(node shimkit.Node) (kinds []string) {
+	for _, kind := range shimkit.Keys(node.Resources) {
+		if node.Resources[kind].Named {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
