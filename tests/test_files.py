@@ -128,7 +128,7 @@ def test_a_dash_is_standard_input(monkeypatch):
         ('{"op": [1, ...]}', "line 1, column 12: not JSON: something was left out here"),
         ('{"op": "a', "line 1, column 8: not JSON: unterminated string"),
         (TEXT.encode("cp1252"), "line 4: is not valid utf-8; save the file as UTF-8"),
-        (gzip.compress(TEXT.encode()), "is compressed with gzip; unpack it first"),
+        (gzip.compress(TEXT.encode(), mtime=0), "is compressed with gzip; unpack it first"),
         ('{"op":"ENFORCE"}', "op: unknown value 'ENFORCE'; did you mean 'enforce'?"),
         ('{"op":"history","events":[{"task":"t"}]}', "events[0]: the field 'event' is missing"),
         ('{"op":"has_resource","wnat":{}}', "unknown field 'wnat'; did you mean 'want'?"),
