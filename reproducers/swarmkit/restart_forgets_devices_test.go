@@ -28,12 +28,13 @@ func TestRestartForgetsDevices(t *testing.T) {
 
 // Tasks are charged again in no fixed order. If t2 comes first, no nic is left, and t1's whole claim fails.
 func TestRestartDropsAClaimThatFails(t *testing.T) {
-	with := func(nic, gpu int64) *api.Resources {
-		return &api.Resources{Generic: append(gpus(gpu).Generic, genericresource.NewDiscrete("nic", nic))}
+	withNICs := func(count int64, resources *api.Resources) *api.Resources {
+		resources.Generic = append(resources.Generic, genericresource.NewDiscrete("nic", count))
+		return resources
 	}
-	withCluster(t, with(1, 1), func(t *testing.T, c *cluster) {
-		c.submit("t1", with(0, 1))
-		c.submit("t2", &api.Resources{Generic: with(1, 0).Generic[1:]})
+	withCluster(t, withNICs(1, gpus(1)), func(t *testing.T, c *cluster) {
+		c.submit("t1", withNICs(0, gpus(1)))
+		c.submit("t2", withNICs(1, &api.Resources{}))
 		for try := range 200 {
 			c.restart()
 			late := fmt.Sprint("late", try)
