@@ -31,7 +31,7 @@ def show_demand(task: Data) -> str:
 
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Rows of equal length, lined up. A cell wider than a screen does not widen the other rows."""
+    """Rows of equal length, lined up. No cell is padded beyond 100 characters."""
     widths = [min(max(map(len, column)), 100) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
