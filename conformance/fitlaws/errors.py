@@ -33,5 +33,9 @@ class Invalid(ValueError):
         super().__init__(f"{place}: {cause}" if place else cause)
 
 
+class Interruption(BaseException):
+    """Takes control back from an adapter. Not an `Exception`, so that the system does not catch it."""
+
+
 class Refused(Exception):
     """Raised by a Python adapter when the system's own validation turns the input down."""

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import importlib
-import importlib.util
 import pkgutil
 import shlex
 import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
-from functools import reduce
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
 from fitlaws import targets
+from fitlaws.adapters.apart import ApartAdapter, IsRecipe
 from fitlaws.adapters.base import Adapter
+from fitlaws.adapters.loading import LOAD_TIMEOUT, in_time, load_object, own_path, would_clash
 from fitlaws.adapters.process import ProcessAdapter
-from fitlaws.adapters.python import PythonAdapter, describe_exception
+from fitlaws.adapters.python import TIMEOUT as TIMEOUT
+from fitlaws.adapters.python import PythonAdapter
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.baseline import Entry, load_baseline
 from fitlaws.errors import SetupError
@@ -25,10 +24,6 @@ from fitlaws.mutants import MUTANTS
 from fitlaws.settings import Settings
 from fitlaws.shape import suggestion
 from fitlaws.targets._recipe import Recipe
-
-TIMEOUT = 20.0
-RECIPE_TIMEOUT = 180.0
-"""A real system may take long to import on a busy machine."""
 
 
 def named_targets() -> dict[str, str]:
@@ -38,46 +33,26 @@ def named_targets() -> dict[str, str]:
     return installed | {name.replace("_", "-"): f"fitlaws.targets.{name}:TARGET" for name in folders}
 
 
-def load_object(path: str) -> Any:
-    """The object at `package.module:object` or `folder/file.py:object`. A class is instantiated."""
-    where, _, attribute = path.rpartition(":") if ":" in path else (path, "", "")
-    folder = str(Path(where).absolute().parent if where.endswith(".py") else Path.cwd())
-    if folder not in sys.path and not where.startswith("fitlaws."):
-        sys.path.insert(0, folder)
-    try:
-        with redirect_stdout(sys.stderr):
-            module = _run_file(Path(where)) if where.endswith(".py") else importlib.import_module(where)
-            found = reduce(getattr, filter(None, attribute.split(".")), module)
-            return found() if isinstance(found, type) else found
-    except (Exception, SystemExit) as error:
-        plain = isinstance(error, (ImportError, AttributeError, FileNotFoundError))
-        raise SetupError(f"cannot load {path}: {error if plain else describe_exception(error)}") from None
-
-
-def _run_file(path: Path) -> Any:
-    spec = importlib.util.spec_from_file_location(f"fitlaws_adapter_{path.stem}", path)
-    assert spec
-    assert spec.loader
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
 class Target:
-    """Raises `SetupError` at once if the name means nothing. Nothing is built or started until `open`."""
+    """Raises `SetupError` at once if the name means nothing. Nothing is built or started until `open`.
 
-    def __init__(self, spec: str | object) -> None:
+    A Python object is loaded at once, within `timeout`. With `apart`, one that is named by a string is
+    loaded by `open` instead, in a process of its own. So is one that could get another target's modules.
+    """
+
+    def __init__(self, spec: str | object, apart: bool = False, timeout: float | None = None) -> None:
         self.recipe: Recipe | None = None
         self._version: str | None = None
+        self._path_apart: list[str] | None = None
         self._open: Callable[[float], Adapter]
         if isinstance(spec, str):
             self.spec = spec
-            self._resolve(spec)
+            self._resolve(spec, apart, timeout)
         else:
             self.spec = import_path(spec)
-            self._adopt(spec() if isinstance(spec, type) else spec)
+            self._adopt(in_time(self.spec, spec, timeout) if isinstance(spec, type) else spec)
 
-    def _resolve(self, spec: str) -> None:
+    def _resolve(self, spec: str, apart: bool, timeout: float | None) -> None:
         scheme, colon, rest = spec.partition(":")
         name, at, version = spec.partition("@")
         if spec == "reference":
@@ -89,13 +64,15 @@ class Target:
             argv = _split(rest)
             self._open = lambda timeout: ProcessAdapter(argv, timeout)
         elif name in (named := named_targets()):
-            self._adopt(load_object(named[name]))
+            self._adopt(load_object(named[name], timeout))
             if at and not (version and self.recipe):
                 cause = "nothing follows the @" if self.recipe else f"{name} has no versions to choose from"
                 raise SetupError(f"{spec}: {cause}")
             self._version = version or None
+        elif ":" in name and (apart or would_clash(spec)):
+            self._path_apart = own_path(spec)
         elif ":" in name:
-            self._adopt(load_object(spec))
+            self._adopt(load_object(spec, timeout))
         else:
             forms = "A program is cmd:COMMAND, and a Python object is package.module:object."
             raise SetupError(f"unknown target {name!r}; {suggestion(name, ['reference', *named])}\n{forms}")
@@ -107,13 +84,18 @@ class Target:
             self._open = lambda timeout: PythonAdapter(system, timeout, self.spec)
 
     def open(self, timeout: float | None = None, say: Callable[[str], None] = lambda text: None) -> Adapter:
+        if self._path_apart is not None and self.recipe is None:
+            try:
+                return ApartAdapter(self.spec, self._path_apart, timeout)
+            except IsRecipe:
+                self._adopt(load_object(self.spec, timeout))
         if self.recipe is None:
             return self._open(timeout or TIMEOUT)
         try:
             launch = self.recipe.prepare(self._version, say)
         except OSError as error:
             raise SetupError(f"cannot set up {self.spec}: {error}") from None
-        return ProcessAdapter(launch.argv, timeout or RECIPE_TIMEOUT, launch.env)
+        return ProcessAdapter(launch.argv, timeout or LOAD_TIMEOUT, launch.env)
 
     def baseline(self, settings: Settings) -> list[Entry]:
         """The entries that ship with the target, then the project's own."""

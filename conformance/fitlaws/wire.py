@@ -62,7 +62,7 @@ encode = msgspec.json.Encoder(enc_hook=_encode_other).encode
 decode = msgspec.json.Decoder(float_hook=read_number).decode
 
 
-def _encode_for_people(value: object) -> bytes:
+def encode_any_text(value: object) -> bytes:
     """Half of a surrogate pair, as in the name of an undecodable file, is spelt out and breaks nothing."""
     try:
         return encode(value)
@@ -80,13 +80,13 @@ def _spelt_out(value: object) -> Any:
 
 def show(value: object, limit: int | None = None) -> str:
     """One line of JSON, cut to `limit` characters."""
-    text = msgspec.json.format(_encode_for_people(value), indent=0).decode()
+    text = msgspec.json.format(encode_any_text(value), indent=0).decode()
     return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
 
 
 def pretty(value: object) -> str:
     """JSON as it is written to files."""
-    return msgspec.json.format(_encode_for_people(value), indent=1).decode() + "\n"
+    return msgspec.json.format(encode_any_text(value), indent=1).decode() + "\n"
 
 
 def digest(value: object) -> str:
@@ -97,18 +97,20 @@ def digest(value: object) -> str:
 def plain(value: Any) -> Any:
     """A copy of a Python value as it would be after a trip over the wire."""
     kind = type(value)
-    if kind is str or kind is int or kind is bool or value is None:
+    if kind is str:
+        return value if value.isascii() else _spelt_out(value)
+    if kind is int or kind is bool or value is None:
         return value
     if kind is list:
         return [plain(item) for item in value]
     if kind is dict or isinstance(value, Mapping):
-        return {key if type(key) is str else _key(key): plain(item) for key, item in value.items()}
+        return {_key(key): plain(item) for key, item in value.items()}
     if kind is Fraction:
         return exact(value)
     if isinstance(value, (float, Decimal)):
         return read_number(str(value))
     if isinstance(value, str):
-        return str.__str__(value)
+        return plain(str.__str__(value))
     if isinstance(value, Integral):
         return int(value)
     if isinstance(value, (set, frozenset)):
@@ -120,7 +122,9 @@ def plain(value: Any) -> Any:
     raise ValueError(f"{kind.__name__} is not plain data")
 
 
-def _key(key: object) -> str:
+def _key(key: object) -> Any:
+    if type(key) is str and key.isascii():
+        return key
     if not isinstance(key, str):
         raise ValueError(f"the key {key!r} is not text")
-    return str.__str__(key)
+    return plain(key)

@@ -65,7 +65,6 @@ def test_what_only_looks_wrong_is_read(result, expected):
         (b'{"id":1,"result":%b}' % (b"[" * 10**5 + b"]" * 10**5), "nested more than 100 levels"),
         (b'{"id":1,"result":NaN}', "result: NaN is not a number"),
         (b'{"id":1,"result":1e999}', "result: the number 1e999 is out of range"),
-        (b'{"id":1,"result":"\\ud800"}', "half of a surrogate pair"),
         (b'{"id":1,"result":"Z\xfcrich"}', "not UTF-8"),
         (b"{'id': 1, 'result': True}", "straight double quotes"),
         (b'{"id":1,"result":true}{"id":2,"result":true}', "several values on one line"),

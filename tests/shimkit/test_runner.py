@@ -98,13 +98,13 @@ def test_errors_are_classed_and_do_not_end_the_session(shim):
     codes = ["throw(TooLarge('no'))", "throw(AdapterError('stuck'))", "compare()", "sys.exit(3)", "7"]
     answers, _ = serve(shim, *evaluating(*codes))
     comparison = (
-        "TypeError: '>' not supported between instances of 'NoneType' and 'int' (json.py, in compare)"
+        "TypeError: '>' not supported between instances of 'NoneType' and 'int' (in compare, json.py:13)"
     )
     assert answers == [
         {"id": 0, "error": {"type": "refused", "message": "no"}},
         {"id": 1, "error": {"type": "adapter", "message": "stuck"}},
         {"id": 2, "error": {"type": "crash", "message": comparison}},
-        {"id": 3, "error": {"type": "crash", "message": "SystemExit: 3 (<string>, in <module>)"}},
+        {"id": 3, "error": {"type": "crash", "message": "SystemExit: 3 (in <module>, <string>:1)"}},
         {"id": 4, "result": 7},
     ]
 

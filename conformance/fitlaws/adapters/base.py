@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import difflib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from types import TracebackType
 from typing import Any, Self
 
-from attrs import frozen
+from attrs import field, frozen
 
 from fitlaws import shape
+from fitlaws.adapters.lookalikes import find_lookalikes, hint
 from fitlaws.dialect import Dialect, read_dialect
 from fitlaws.errors import AdapterError, Invalid
 from fitlaws.operations import OPERATIONS
@@ -30,9 +31,11 @@ class Hello:
     """The dialect as the adapter gave it."""
     unknown: tuple[str, ...]
     """Operations that it offers and this release does not know: from a later one, or misspelt."""
+    lookalikes: dict[str, str] = field(factory=dict)
+    """For an operation that the adapter lacks, a method or an offered operation that nearly spells it."""
 
 
-def read_hello(data: Any) -> Hello:
+def read_hello(data: Any, methods: Iterable[str] = ()) -> Hello:
     try:
         hello = shape.mapping(data, "result")
         for key in hello.keys() - set(_FIELDS):
@@ -53,9 +56,11 @@ def read_hello(data: Any) -> Hello:
     except Invalid as error:
         raise AdapterError(f"the adapter's hello is wrong: {error}") from None
     version = str(hello["version"]) if hello.get("version") else None
-    return Hello(
-        name, version, dialects, cases, declared, tuple(op for op in offered if op not in OPERATIONS)
-    )
+    unknown = tuple(op for op in offered if op not in OPERATIONS)
+    lookalikes = find_lookalikes(dialects, [*unknown, *methods])
+    if lookalikes and not dialects:
+        raise AdapterError(f"{name} has none of the operations {', '.join(OPERATIONS)}{hint(lookalikes)}")
+    return Hello(name, version, dialects, cases, declared, unknown, lookalikes)
 
 
 class Adapter(ABC):

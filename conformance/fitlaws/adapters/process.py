@@ -18,7 +18,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from fitlaws.adapters.base import Adapter, read_hello
+from fitlaws.adapters.base import Adapter, Hello, read_hello
 from fitlaws.adapters.reply import Lines, read_reply
 from fitlaws.errors import AdapterError, Invalid, SetupError
 from fitlaws.operation import Failure
@@ -46,10 +46,13 @@ class ProcessAdapter(Adapter):
             (hello,) = self.ask([{"op": "hello", "protocol": 1}])
             if isinstance(hello, Failure):
                 self._fail(f"the adapter answered hello with an error: {hello.message}")
-            self.hello = read_hello(hello)
+            self.hello = self._read_hello(hello)
         except BaseException:
             self.close()
             raise
+
+    def _read_hello(self, hello: Any) -> Hello:
+        return read_hello(hello)
 
     def _start(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
         pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
@@ -61,7 +64,8 @@ class ProcessAdapter(Adapter):
                 stdout=pipe,
                 stderr=pipe,
                 bufsize=0,
-                env={**os.environ, **env},
+                # Schedulers iterate over sets of names, and a replay must take the path of the first run.
+                env={"PYTHONHASHSEED": "0", **os.environ, **env},
                 process_group=self._reaper.pid,
             )
         except (OSError, ValueError) as error:
@@ -105,10 +109,13 @@ class ProcessAdapter(Adapter):
             try:
                 answers.append(read_reply(line, self._next_id - len(self._asked)))
             except Invalid as error:
-                self._fail(str(error))
+                self._reject(error)
             if self._asked.popleft()["op"] == "enforce" and answers[-1] is None:
                 answers[-1] = []  # Go and others write an empty list as null.
         return answers
+
+    def _reject(self, error: Invalid) -> None:
+        self._fail(str(error))
 
     def _wait_for_line(self) -> None:
         deadline = time.monotonic() + self._timeout

@@ -3,33 +3,33 @@
 from __future__ import annotations
 
 import inspect
-import signal
+import os
 import sys
-import threading
-import time
-import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
-from pathlib import Path
-from types import CoroutineType, FrameType, GeneratorType
+from contextlib import redirect_stdout
+from types import CoroutineType
 from typing import Any
 
 from fitlaws.adapters.base import Adapter, read_hello
-from fitlaws.errors import AdapterError, SetupError
+from fitlaws.adapters.lookalikes import find_lookalikes, hint, public_methods
+from fitlaws.adapters.watchdog import Watchdog
+from fitlaws.errors import AdapterError, Interruption, SetupError
 from fitlaws.operation import Failure
 from fitlaws.operations import OPERATIONS
+from fitlaws.shimkit.runner import describe_exception, text_of
 from fitlaws.wire import Case, decode, encode, plain
 
-
-class _Hung(BaseException):
-    """Not an `Exception`, so that the system under test does not catch it."""
+TIMEOUT = 20.0
 
 
-def describe_exception(error: BaseException) -> str:
-    """The exception, and the innermost place that it came through."""
-    frames = traceback.extract_tb(error.__traceback__)
-    where = f" (in {frames[-1].name}, {Path(frames[-1].filename).name})" if frames else ""
-    return f"{type(error).__name__}: {error}{where}"
+def is_control(error: BaseException) -> bool:
+    """Whether it is the user, fitlaws or a running pytest that raised this, to stop the adapter."""
+    if isinstance(error, BaseExceptionGroup):
+        return any(map(is_control, error.exceptions))
+    from_pytest = any(kind.__name__ == "OutcomeException" for kind in type(error).__mro__)
+    return isinstance(error, (KeyboardInterrupt, Interruption)) or (
+        from_pytest and "PYTEST_CURRENT_TEST" in os.environ
+    )
 
 
 class PythonAdapter(Adapter):
@@ -37,21 +37,23 @@ class PythonAdapter(Adapter):
         offered = getattr(system, "operations", None)
         if offered is None:
             offered = [op for op in OPERATIONS if callable(getattr(system, op, None))]
+        methods = public_methods(system)
         if not offered:
-            raise SetupError(f"{name or system!r} has none of the methods {', '.join(OPERATIONS)}")
+            guess = hint(find_lookalikes((), methods))
+            raise SetupError(f"{name or system!r} has none of the methods {', '.join(OPERATIONS)}{guess}")
         hello = {key: getattr(system, key, None) for key in ("name", "version", "dialect", "cases")}
         hello["name"] = hello["name"] or getattr(system, "__name__", type(system).__name__)
         try:
-            self.hello = read_hello(plain({**hello, "operations": offered}))
+            self.hello = read_hello(plain({**hello, "operations": offered}), methods)
         except ValueError as error:
             raise AdapterError(f"the adapter's name, dialect or operations are wrong: {error}") from None
         self._methods: dict[str, Callable[..., Any]] = {}
         for op in self.hello.dialects:
             if not callable(method := getattr(system, op, None)):
-                raise SetupError(f"{self.hello.name} lists the operation {op}, but has no such method")
+                guess = hint(find_lookalikes(OPERATIONS.keys() - {op}, methods))
+                raise SetupError(f"{self.hello.name} lists the operation {op}, but has no such method{guess}")
             self._methods[op] = method
         self._timeout = timeout
-        self._calls = 0
 
     def ask(self, cases: Sequence[Case]) -> list[Any]:
         return self.ask_encoded(cases, encode(cases))
@@ -60,14 +62,19 @@ class PythonAdapter(Adapter):
         """For a caller that has the cases as JSON already."""
         answers: list[Any] = []
         copies = decode(encoded)  # The system may change what it is given.
-        try:
-            with self._watchdog(), redirect_stdout(sys.stderr):
-                for case, fields in zip(cases, copies, strict=True):
-                    self._calls += 1
-                    answers.append(self._call(case, fields))
-        except _Hung as hung:
-            message = f"the adapter gave no answer in {self._timeout:g} s; it was in {hung}"
-            raise AdapterError(message, cases[min(len(answers), len(cases) - 1)]) from None
+
+        def blame(place: str) -> AdapterError:
+            message = f"the adapter gave no answer in {self._timeout:g} s; it was in {place}"
+            return AdapterError(message, cases[min(len(answers), len(cases) - 1)])
+
+        def work() -> None:
+            for case, fields in zip(cases, copies, strict=True):
+                answers.append(self._call(case, fields))
+                watchdog.progress()
+
+        watchdog = Watchdog(self._timeout, blame)
+        with redirect_stdout(sys.stderr):
+            watchdog.run(work)
         return answers
 
     def _call(self, case: Case, fields: Case) -> Any:
@@ -76,11 +83,11 @@ class PythonAdapter(Adapter):
             result = method(**fields)
             if type(result) is bool:
                 return result
-            if type(result) is GeneratorType:
+            if isinstance(result, Iterator):
                 result = list(result)
-        except SystemExit as error:
-            raise AdapterError(f"the adapter called exit({error.code!r})", case) from None
-        except Exception as error:
+        except BaseException as error:
+            if is_control(error):
+                raise
             return _failure(error, method, case)
         if type(result) is CoroutineType:
             result.close()
@@ -90,41 +97,14 @@ class PythonAdapter(Adapter):
         except (ValueError, RecursionError) as error:
             raise AdapterError(f"the adapter's answer has the wrong shape: {error}", case) from None
 
-    @contextmanager
-    def _watchdog(self) -> Iterator[None]:
-        """Interrupts a call that outlasts the timeout. Only the main thread can be interrupted."""
-        if (
-            threading.current_thread() is not threading.main_thread()
-            or signal.getitimer(signal.ITIMER_REAL)[0]
-        ):
-            yield
-            return
-        seen, since = -1, 0.0
 
-        def look(number: int, frame: FrameType | None) -> None:
-            nonlocal seen, since
-            if seen != self._calls:
-                seen, since = self._calls, time.monotonic()
-            elif time.monotonic() - since >= self._timeout and frame:
-                raise _Hung(f"{frame.f_code.co_name}, {Path(frame.f_code.co_filename).name}:{frame.f_lineno}")
-
-        previous = signal.signal(signal.SIGALRM, look)
-        interval = min(1.0, self._timeout / 4)
-        signal.setitimer(signal.ITIMER_REAL, interval, interval)
-        try:
-            yield
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGALRM, previous)
-
-
-def _failure(error: Exception, method: Callable[..., Any], case: Case) -> Failure:
+def _failure(error: BaseException, method: Callable[..., Any], case: Case) -> Failure:
     # By name, so that a shim that cannot import fitlaws can define these classes for itself.
     names = {kind.__name__ for kind in type(error).__mro__}
     if "Refused" in names:
-        return Failure("refused", str(error))
+        return Failure("refused", text_of(error))
     if "AdapterError" in names:
-        raise AdapterError(f"the adapter could not do its job: {error}", case)
+        raise AdapterError(f"the adapter could not do its job: {text_of(error)}", case)
     if isinstance(error, TypeError) and error.__traceback__ and not error.__traceback__.tb_next:
         fields = [key for key in case if key != "op"]
         try:

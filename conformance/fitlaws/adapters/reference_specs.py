@@ -8,6 +8,7 @@ from typing import Any
 
 from fitlaws.dialect import Dialect
 from fitlaws.errors import Refused
+from fitlaws.shimkit.runner import describe_exception
 from fitlaws.specs.dialect import Kind, SpecDialect, spec_dialect
 from fitlaws.specs.neutral import Written
 from fitlaws_models import specs
@@ -149,7 +150,7 @@ def answer_spec(system: SpecSystem, steps: list[str], spec: Any, stored: Any) ->
     except InvalidSpec as refusal:
         outcomes.append({"error": {"type": "refused", "message": str(refusal)}})
     except Exception as crash:
-        outcomes.append({"error": {"type": "crash", "message": f"{type(crash).__name__}: {crash}"}})
+        outcomes.append({"error": {"type": "crash", "message": describe_exception(crash)}})
     return outcomes
 
 

@@ -22,9 +22,19 @@ _ERROR_TYPES = ("refused", "crash", "adapter")
 _PLAIN_REPLY = re.compile(
     rb'\{"id": ?([1-9]\d{0,17}), ?"result": ?(true|false|\[(?:"[\w-]*"(?:, ?"[\w-]*")*+)?\])\}\r?'
 )
+# A surrogate pair, half of one, or any other escape.
+_ESCAPE = re.compile(rb"(?i)\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)|\\.")
 _AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _encode_roughly = msgspec.json.Encoder(enc_hook=lambda fraction: 0).encode
+
+
+class GaveUp(Invalid):
+    """The answer is an error of the type `adapter`."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("", f"the adapter could not do its job: {reason}")
+        self.reason = reason
 
 
 class Lines:
@@ -82,6 +92,11 @@ def _may_be_too_deep(line: bytes) -> bool:
     return bool(brackets)
 
 
+def _spell_out(escape: re.Match[bytes]) -> bytes:
+    """Half of a surrogate pair becomes its own escape, as in the answer of a Python object."""
+    return b"\\" + escape[1].lower() if escape[1] else escape[0]
+
+
 def _parse(line: bytes) -> Any:
     """The strict parser is several times slower, so it sees only the lines that may be at fault."""
     try:
@@ -93,7 +108,7 @@ def _parse(line: bytes) -> Any:
     if line.strip() in (b"{", b"["):
         raise _wrong("spread an answer over several lines; write each on one line, without indenting", line)
     try:
-        values = list(parse_values(line.decode()))
+        values = list(parse_values(_ESCAPE.sub(_spell_out, line).decode()))
     except UnicodeDecodeError:
         raise _wrong("wrote a line that is not UTF-8", line) from None
     except Invalid as error:
@@ -129,7 +144,7 @@ def read_reply(line: bytes, request_id: int) -> Any:
     except Invalid as error:
         raise _wrong(f"answered with an error of the wrong shape ({error})", line) from None
     if kind == "adapter":
-        raise Invalid("", f"the adapter could not do its job: {message}")
+        raise GaveUp(message)
     return Failure(kind, message)
 
 

@@ -3,6 +3,8 @@
 This script runs in the environment of the system under test, which may be old and has no fitlaws. So it
 keeps to the standard library of Python 3.8, and leaves no folder of ours on `sys.path`, where it could
 shadow the system. A shim reaches the files beside it by relative import: `from . import specs`.
+
+fitlaws imports it too, so that a crash reads the same wherever the system runs.
 """
 
 from __future__ import annotations
@@ -18,6 +20,7 @@ import inspect
 import json
 import math
 import numbers
+import re
 import traceback
 import types
 from collections.abc import Mapping, Set
@@ -28,6 +31,9 @@ from typing import Any, BinaryIO
 PROTOCOL = 1
 PACKAGE = "_fitlaws_shim"
 ERROR_TYPES = {"Refused": "refused", "AdapterError": "adapter"}
+STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "targets", "")
+WRONG_ARGUMENTS = re.compile(r"\(\) (got an unexpected|got multiple|takes|missing \d+ required) ")
 
 
 class AdapterError(Exception):
@@ -46,6 +52,11 @@ def encode(value: Any) -> str:
         return "[" + ",".join(map(encode, value)) + "]"
     if isinstance(value, Set):
         return "[" + ",".join(sorted(map(encode, value))) + "]"
+    if isinstance(value, BaseException):  # How a step of a spec ended.
+        error = describe(value)
+        if error["type"] == "adapter":
+            raise AdapterError(error["message"])
+        return encode(error)
     raise AdapterError(f"the result holds a {type(value).__name__}, which is not plain data")
 
 
@@ -99,14 +110,59 @@ def call(adapter: Any, fields: dict[str, Any]) -> Any:
         raise
 
 
+def text_of(error: BaseException) -> str:
+    """Text that can be written anywhere: half of a surrogate pair is spelt out."""
+    try:
+        return str(error).encode(errors="backslashreplace").decode()
+    except Exception:
+        return "its message cannot be shown"
+
+
+def is_standard(code: types.CodeType) -> bool:
+    file = code.co_filename
+    installed = re.search(r"(site|dist)-packages", file[len(STANDARD_LIBRARY) :])
+    return file.startswith("<frozen ") or (file.startswith(STANDARD_LIBRARY) and not installed)
+
+
+def places(error: BaseException) -> list[tuple[types.CodeType, int]]:
+    """The innermost first."""
+    return [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)][::-1]
+
+
+def describe_exception(error: BaseException, kind: str | None = None) -> str:
+    """`Type: text (in FUNCTION, FILE:LINE)`. A place in the standard library is followed by its caller's."""
+    stack = places(error)
+    shown = stack[:1]
+    if shown and is_standard(shown[0][0]):
+        shown += [place for place in stack if not is_standard(place[0])][:1]
+    where = ", from ".join(f"{it.co_name}, {os.path.basename(it.co_filename)}:{line}" for it, line in shown)
+    where = where.replace("(", "[").replace(")", "]").encode(errors="backslashreplace").decode()
+    return f"{kind or type(error).__name__}: {text_of(error)}" + (f" (in {where})" if where else "")
+
+
+def is_bundled_shims_own(error: BaseException) -> bool:
+    """Whether the last code to act was ours. The standard library and mere go-betweens do not count."""
+    for code, _ in places(error):
+        file = os.path.realpath(code.co_filename)
+        if file.startswith(BUNDLED) and not code.co_filename.startswith("<"):
+            return True
+        looks_up = isinstance(error, AttributeError) and code.co_name == "__getattr__"
+        wraps = isinstance(error, TypeError) and code.co_flags & inspect.CO_VARKEYWORDS
+        if not (is_standard(code) or looks_up or (wraps and WRONG_ARGUMENTS.search(text_of(error)))):
+            break
+    return False
+
+
 def describe(error: BaseException) -> dict[str, str]:
     for ancestor in type(error).__mro__:
         if ancestor.__name__ in ERROR_TYPES:
-            return {"type": ERROR_TYPES[ancestor.__name__], "message": str(error)}
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    code = frames[-1].f_code
-    place = f"{os.path.basename(code.co_filename)}, in {code.co_name}"
-    return {"type": "crash", "message": f"{type(error).__name__}: {error} ({place})"}
+            return {"type": ERROR_TYPES[ancestor.__name__], "message": text_of(error)}
+        if ancestor.__name__ == "Nonsense":
+            return {"type": "crash", "message": describe_exception(error, "nonsense")}
+    if is_bundled_shims_own(error):
+        cause = "fitlaws' own shim failed, and may not suit this version of the system"
+        return {"type": "adapter", "message": f"{cause}: {describe_exception(error)}"}
+    return {"type": "crash", "message": describe_exception(error)}
 
 
 def parse(line: bytes) -> dict[str, Any]:

@@ -125,7 +125,7 @@ class PythonTarget:
 
     def _launch(self, python: Path, setup: Setup, env: Mapping[str, str]) -> Launch:
         argv = (str(python), str(RUNNER), str(self.shim_folder / setup.shim))
-        # Schedulers iterate over sets of names, and a replay must take the same path as the first run.
+        # Even if the user has set another: a bundled baseline holds for this one.
         return Launch(argv, {"PYTHONHASHSEED": "0", **env, **setup.env})
 
 

@@ -29,20 +29,34 @@ func AdapterErrorf(format string, args ...any) error {
 	return &failure{"adapter", fmt.Sprintf(format, args...)}
 }
 
+// Nonsensef says that the system did something that no answer can express, such as never settling. It is
+// reported as a crash. A handler may return it or panic with it.
+func Nonsensef(format string, args ...any) error {
+	return &failure{"crash", "nonsense: " + fmt.Sprintf(format, args...) + place(callers()[1])}
+}
+
 // Recover turns a panic into an error in *err. Handlers are covered already; a goroutine that runs the
 // system's code needs its own `defer shimkit.Recover(&err)`.
 func Recover(err *error) {
-	value := recover()
-	if value == nil {
-		return
+	if value := recover(); value != nil {
+		*err = Panicked(value)
 	}
+}
+
+// Panicked is the error for a recovered value. It must be called before the deferred function returns,
+// while the stack still shows where the panic arose.
+func Panicked(value any) error {
 	var marked *failure
 	if cause, ok := value.(error); ok && errors.As(cause, &marked) {
-		*err = cause
-		return
+		return cause
 	}
 	fmt.Fprintf(os.Stderr, "panic: %v\n%s", value, debug.Stack())
-	*err = fmt.Errorf("panic: %v", value)
+	stack := panicking(callers())
+	message := fmt.Sprintf("panic: %v%s", value, place(stack[0]))
+	if bundled() && isOurs(stack) {
+		return AdapterErrorf("fitlaws' own shim failed, and may not suit this version of the system: %s", message)
+	}
+	return errors.New(message)
 }
 
 // classify gives an error its type on the wire. One that nobody marked is a crash of the system.

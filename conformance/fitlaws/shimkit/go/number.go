@@ -35,7 +35,7 @@ func FromScaled(value int64, places int) Number {
 // FromFloat is the shortest decimal that reads back as value.
 func FromFloat(value float64) Number {
 	if math.IsNaN(value) || math.IsInf(value, 0) {
-		panic(fmt.Errorf("the system gave the amount %v", value))
+		panic(Nonsensef("the system gave the amount %v", value))
 	}
 	return mustParse(strconv.FormatFloat(value, 'f', -1, 64))
 }

@@ -87,7 +87,6 @@ func TestErrorsGetTheirTypes(t *testing.T) {
 		`"refused","message":"no"`:         func() error { return Refused(errors.New("no")) },
 		`"refused","message":"at x: no"`:   func() error { return fmt.Errorf("at x: %w", Refused(errors.New("no"))) },
 		`"crash","message":"two\nlines"`:   func() error { return errors.New("two\nlines") },
-		`"crash","message":"panic: oops"`:  func() error { panic("oops") },
 		`"adapter","message":"unsettled"`:  func() error { return AdapterErrorf("unsettled") },
 		`"adapter","message":"from below"`: func() error { panic(AdapterErrorf("from below")) },
 	} {

@@ -115,10 +115,10 @@ class Dstack:
         for step in steps:
             try:
                 outcomes.append({"result": getattr(run, step)()})
+            except REFUSALS as error:
+                return [*outcomes, {"error": Refused(f"{type(error).__name__}: {error}")}]
             except Exception as error:
-                kind = "refused" if isinstance(error, REFUSALS) else "crash"
-                outcomes.append({"error": {"type": kind, "message": f"{type(error).__name__}: {error}"}})
-                break
+                return [*outcomes, {"error": error}]
         return outcomes
 
     def match(self, specs: list[dict[str, Any]], offer: dict[str, Any]) -> dict[str, bool]:

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -49,24 +48,24 @@ func withVirtualTime(serve func(*testing.T)) {
 
 // inBubble runs play in virtual time. Its error is play's, or else the first panic.
 func inBubble(t *testing.T, play func() error) (failure error) {
-	note := func(problem any) {
-		if problem == nil || failure != nil {
-			return
-		}
-		if err, ok := problem.(error); ok {
+	note := func(err error) {
+		if failure == nil {
 			failure = err
-		} else {
-			failure = fmt.Errorf("panic: %v", problem)
 		}
 	}
-	utilruntime.PanicHandlers = []func(context.Context, any){func(_ context.Context, problem any) { note(problem) }}
+	notePanic := func(problem any) {
+		if problem != nil {
+			note(shimkit.Panicked(problem))
+		}
+	}
+	utilruntime.PanicHandlers = []func(context.Context, any){func(_ context.Context, problem any) { notePanic(problem) }}
 	defer func() {
 		if problem := recover(); problem != nil {
 			note(shimkit.AdapterErrorf("the scheduler did not stop: %v", problem))
 		}
 	}()
 	synctest.Test(t, func(*testing.T) {
-		defer func() { note(recover()) }()
+		defer func() { notePanic(recover()) }()
 		note(play())
 	})
 	return failure

@@ -1,0 +1,82 @@
+"""A Python object as an adapter in a child process, where it shares no module with another target."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import asdict, evolve
+
+from fitlaws.adapters.base import Hello, read_hello
+from fitlaws.adapters.loading import LOAD_TIMEOUT, load_object
+from fitlaws.adapters.process import ProcessAdapter
+from fitlaws.adapters.python import TIMEOUT, PythonAdapter
+from fitlaws.adapters.reply import GaveUp
+from fitlaws.errors import AdapterError, FitlawsError, Invalid, SetupError
+from fitlaws.operation import Failure
+from fitlaws.shimkit.runner import take_standard_streams
+from fitlaws.targets._recipe import Recipe
+from fitlaws.wire import decode, encode, plain
+
+_BOOT = "import sys; sys.path[:] = sys.argv[3:]; from fitlaws.adapters.apart import serve; serve()"
+_SLACK = 10.0
+"""Seconds. The child's own watchdog comes first, as it can tell where the adapter hung."""
+
+
+class IsRecipe(Exception):
+    """The object is no adapter, but builds one, which has a process of its own anyway."""
+
+
+class ApartAdapter(ProcessAdapter):
+    def __init__(self, spec: str, path: Sequence[str], timeout: float | None) -> None:
+        argv = [sys.executable, "-c", _BOOT, spec, str(timeout or 0), *path]
+        super().__init__(argv, (timeout or LOAD_TIMEOUT) + _SLACK)
+        self._timeout = (timeout or TIMEOUT) + _SLACK
+
+    def _read_hello(self, hello: Any) -> Hello:
+        if hello is None:
+            raise IsRecipe
+        return evolve(read_hello(hello), lookalikes=hello["lookalikes"])
+
+    def _reject(self, error: Invalid) -> None:
+        if isinstance(error, GaveUp):  # In the words that it would have in this process.
+            case = self._asked[0]
+            self.close()
+            raise SetupError(error.reason) if case["op"] == "hello" else AdapterError(error.reason, case)
+        super()._reject(error)
+
+
+def serve() -> None:
+    """The child's side."""
+    spec, timeout = sys.argv[1], float(sys.argv[2])
+    del sys.argv[1:]
+    requests, answers = take_standard_streams()
+    adapter = None
+    for line in requests:
+        case = decode(line)
+        reply = {"id": case.pop("id")}
+        try:
+            if adapter:
+                (answer,) = adapter.ask([case])
+            elif isinstance(system := load_object(spec, timeout), Recipe):
+                answer = None
+            else:
+                adapter = PythonAdapter(system, timeout or TIMEOUT, spec)
+                answer = _greeting(adapter.hello)
+            reply |= {"error": asdict(answer)} if isinstance(answer, Failure) else {"result": answer}
+        except FitlawsError as error:
+            reply["error"] = {"type": "adapter", "message": plain(str(error))}
+        answers.write(encode(reply) + b"\n")
+        answers.flush()
+
+
+def _greeting(hello: Hello) -> dict[str, Any]:
+    return {
+        "name": hello.name,
+        "version": hello.version,
+        "operations": [*hello.dialects, *hello.unknown],
+        "dialect": hello.declared,
+        "cases": hello.cases,
+        "lookalikes": hello.lookalikes,
+    }
