@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from typing import Any
 
 
@@ -39,3 +40,12 @@ class Interruption(BaseException):
 
 class Refused(Exception):
     """Raised by a Python adapter when the system's own validation turns the input down."""
+
+
+def own_trouble(error: BaseException) -> str:
+    """The message for an exception that fitlaws did not expect."""
+    if isinstance(error, MemoryError):
+        traceback.clear_frames(error.__traceback__)  # Their variables may be what filled the memory.
+        return "out of memory"
+    trace = "".join(traceback.format_exception(error)).rstrip()
+    return f"this is a fault of fitlaws, not of the target. Please report it, with these lines:\n{trace}"

@@ -20,6 +20,7 @@ from fitlaws.shimkit.runner import describe_exception, text_of
 from fitlaws.wire import Case, decode, encode, plain
 
 TIMEOUT = 20.0
+_HELLO = ("name", "version", "dialect", "cases", "operations")
 
 
 def is_control(error: BaseException) -> bool:
@@ -34,14 +35,17 @@ def is_control(error: BaseException) -> bool:
 
 class PythonAdapter(Adapter):
     def __init__(self, system: Any, timeout: float, name: str | None = None) -> None:
-        offered = getattr(system, "operations", None)
+        try:
+            hello = {key: getattr(system, key, None) for key in _HELLO}
+        except Exception as error:  # From a property.
+            raise SetupError(f"cannot load {name or system!r}: {describe_exception(error)}") from None
+        offered = hello["operations"]
         if offered is None:
             offered = [op for op in OPERATIONS if callable(getattr(system, op, None))]
         methods = public_methods(system)
         if not offered:
             guess = hint(find_lookalikes((), methods))
             raise SetupError(f"{name or system!r} has none of the methods {', '.join(OPERATIONS)}{guess}")
-        hello = {key: getattr(system, key, None) for key in ("name", "version", "dialect", "cases")}
         hello["name"] = hello["name"] or getattr(system, "__name__", type(system).__name__)
         try:
             self.hello = read_hello(plain({**hello, "operations": offered}), methods)
@@ -94,8 +98,8 @@ class PythonAdapter(Adapter):
             raise AdapterError(f"{case['op']} is async; wrap it in asyncio.run", case)
         try:
             return plain(result)
-        except (ValueError, RecursionError) as error:
-            raise AdapterError(f"the adapter's answer has the wrong shape: {error}", case) from None
+        except Exception as error:
+            raise AdapterError(f"the adapter's answer has the wrong shape: {text_of(error)}", case) from None
 
 
 def _failure(error: BaseException, method: Callable[..., Any], case: Case) -> Failure:

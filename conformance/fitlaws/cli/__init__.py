@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import importlib
-import io
-import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 import click
 
-from fitlaws.errors import FitlawsError
+from fitlaws import streams
+from fitlaws.ending import limit_exit
+from fitlaws.errors import FitlawsError, own_trouble
 
 # Each command with the module that defines it, and its line in the help.
 COMMANDS = {
@@ -62,23 +63,39 @@ def cli() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    streams.guard()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = _run(arguments)
+    with suppress(ValueError):  # An adapter has closed it.
+        sys.stdout.flush()
+    if streams.failures and status != 130:
+        status = 2
+        _complain(streams.failures[0])
+    limit_exit(status)
+    sys.exit(status)
+
+
+def _run(arguments: Sequence[str] | None) -> int:
     try:
-        sys.exit(cli.main(arguments, "fitlaws", standalone_mode=False))
+        return int(cli.main(arguments, "fitlaws", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
-        sys.exit(2)
     except FitlawsError as error:
+        _complain(str(error))
+    except (KeyboardInterrupt, click.Abort) as error:
+        if not isinstance(error.__cause__, EOFError):  # click takes that for the user's wish too.
+            _complain("interrupted")
+            return 130
+        _complain(own_trouble(error.__cause__))
+    except SystemExit:
+        raise
+    except BaseException as error:
+        _complain(own_trouble(error))
+    return 2
+
+
+def _complain(message: str) -> None:
+    with suppress(Exception):  # The exit status is due even if there is no memory left to say why.
         from fitlaws.reports.text import safe
 
-        click.echo("fitlaws: " + "\n".join(map(safe, str(error).split("\n"))), err=True)
-        sys.exit(2)
-    except (KeyboardInterrupt, click.Abort):
-        click.echo("fitlaws: interrupted", err=True)
-        sys.exit(130)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(2)
+        click.echo("fitlaws: " + "\n".join(map(safe, message.split("\n"))), err=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 import click
 
 from fitlaws.engine.check import Progress
+from fitlaws.errors import FitlawsError, InputError, own_trouble
 from fitlaws.files import write_text
 from fitlaws.reports.html import html
 from fitlaws.reports.junit import junit
@@ -59,9 +59,18 @@ def target_options(command: Command) -> Command:
 
 
 def write_reports(report: Record, outputs: dict[str, Path | None]) -> None:
+    """One that cannot be written does not cost the others."""
+    troubles = []
     for name, path in outputs.items():
-        if path:
-            write_text(path, FORMS[name][0](report))
+        try:
+            if path:
+                write_text(path, FORMS[name][0](report))
+        except FitlawsError as error:
+            troubles.append(str(error))
+        except Exception as error:
+            troubles.append(f"{path}: cannot be written: {own_trouble(error)}")
+    if troubles:
+        raise InputError("\n".join(troubles))
 
 
 def show(lines: Iterable[str], err: bool = False) -> None:
@@ -70,11 +79,7 @@ def show(lines: Iterable[str], err: bool = False) -> None:
         word = line.lstrip().partition(" ")[0]
         if word in _COLOURS:
             line = line.replace(word, click.style(word, fg=_COLOURS[word], bold=word.isupper()), 1)
-        try:
-            click.echo(line, err=err)
-        except BrokenPipeError:
-            # The reader has seen enough, but the report files and the exit status are still due.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
+        click.echo(line, err=err)
 
 
 def show_error(target: Record) -> None:

@@ -16,6 +16,7 @@ import execnet
 
 from fitlaws.errors import InputError
 from fitlaws.fuzz.job import Job
+from fitlaws.shimkit.runner import text_of
 from fitlaws.wire import decode
 
 MAX_WORKERS = 1024
@@ -67,6 +68,10 @@ class Post:
         self._thread = threading.Thread(target=self._live, args=(delay,), daemon=True)
         self._thread.start()
 
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
     def send(self, kind: str, body: Any = None) -> None:
         if kind in ("stop", "abort"):
             self._cancelled.set()
@@ -86,7 +91,7 @@ class Post:
             if not self._cancelled.wait(delay):
                 cause = self._converse()
         except Exception as error:  # execnet lets through whatever its transports raise.
-            cause = str(error).strip() or type(error).__name__
+            cause = text_of(error).strip() or type(error).__name__
         with suppress(Exception):
             self._group.terminate(timeout=1.0)
         self._news.put((self, "ended", cause))

@@ -97,6 +97,9 @@ class Link(Adapter):
         self._arm()
         try:
             return self._adapter.ask_encoded(cases, encoded)
+        except KeyboardInterrupt:  # The adapter's own, and the end of this worker: the trail must stay.
+            self.retrying = False
+            raise
         finally:
             if self.retrying:  # The case is cleared. Any other trail only costs a successor a retry.
                 self._trail.write(b"[]", retry=False)

@@ -30,6 +30,8 @@ _GRACE = 30.0
 _LAST_WORDS = 3.0
 _FALSE_STARTS, _SUDDEN_DEATHS = 3, 12
 """How many workers in a row may fail, or die, with nothing checked before their place is given up."""
+_DEATHS_FORGIVEN = 2
+"""In one place. If more of its workers die, the run has not judged all that it tried."""
 _LISTED_WORKERS = 2000
 
 
@@ -47,12 +49,18 @@ class Run:
         self._workers: deque[Record] = deque(maxlen=_LISTED_WORKERS)
         self._false_starts: Counter[int] = Counter()
         self._deaths = 0
+        self._losses: Counter[int] = Counter()
+        """How many workers died at work, by place."""
+        self._unexplained: set[int] = set()
+        """Places whose last worker died, and whose next has yet to try the same cases."""
+        self._fault: Record | None = None
+        """An exception in a worker's own code."""
         self._failure: Record | None = None
         self._notes: dict[int, str] = {}
         self._started: float | None = None
         self._stopped: float | None = None
         self._aborted: float | None = None
-        self._last_behaviour = 0.0
+        self._duration = self._last_behaviour = 0.0
         self._recent: deque[tuple[float, int]] = deque([(0.0, 0)], maxlen=40)
 
     def interrupt(self, *_: object) -> None:
@@ -61,6 +69,7 @@ class Run:
 
     def search(self, duration: float, sharing: Sharing | None = None) -> Record:
         """Returns the target's part of the report."""
+        self._duration = duration
         for place in range(len(self._gateways)):
             self._launch(place)
         if sharing:
@@ -70,19 +79,35 @@ class Run:
                 self._listen()
                 if self.journal.due:
                     self._write()
-                self._steer(duration)
-                self._show(duration)
+                self._steer()
+                self._show()
         finally:
             for post in self._posts:
                 post.kill()
             for post in self._posts:
                 post.join(_LAST_WORDS / len(self._posts))
-        if self._failure and not (self._stopped and self.journal.progress.checked):
-            self.journal.add("failed", self._failure)
         self._write()
+        if failure := self._why_unjudged():
+            self.journal.add("failed", failure)
+            self._write()
         if sharing:
             sharing.finish()
         return self._record([sharing.trouble] if sharing and sharing.trouble else [])
+
+    def _why_unjudged(self) -> Record | None:
+        if self._fault:
+            return self._fault
+        breakdowns = self.journal.state.breakdowns.values()
+        if any(it["times"] and it["repeats"] and it["repeats"]["failed"] for it in breakdowns):
+            return None  # The report has a case that breaks the adapter, which says more.
+        if self._failure and not (self._stopped and self.journal.progress.checked):
+            return self._failure
+        for place, count in self._losses.most_common():
+            if count > _DEATHS_FORGIVEN or (place in self._unexplained and not self.interrupted):
+                worker = f"worker {place + 1} ({self._gateways[place]})"
+                message = f"{worker} died {plural(count, 'time')}, and no one case was found to be the cause"
+                return {"message": message, "case": None}
+        return None
 
     def _seconds(self) -> float:
         return time.monotonic() - self._started if self._started else 0.0
@@ -137,20 +162,32 @@ class Run:
             if self._started is None:
                 self._started = time.monotonic()
                 self.journal.add(kind, body | {"seconds": 0})
-        elif kind == "failed":
+        elif kind in ("failed", "fault"):
             post.about["error"] = body["message"]
             self._failure = body
+            if kind == "fault":
+                self._fault = self._fault or body
         elif kind == "ended":
             self._ended(post, body)
         else:
             if kind == "counts":
                 post.about["checked"] += sum(body.get("checked", {}).values())
+            if kind in ("counts", "breakdown"):
+                self._unexplained.discard(post.job.place)
             self.journal.add(kind, body)
 
     def _ended(self, post: Post, cause: str | None) -> None:
         self._posts.remove(post)
         place, about = post.job.place, post.about
-        if self._stopped and not cause and "error" not in about:
+        sudden = post.ready and not post.done and not self._aborted
+        if sudden:
+            self._losses[place] += 1
+            self._unexplained.add(place)
+            if self._seconds() < self._duration + _GRACE:
+                self._stopped = None  # Even if the time is up, another worker must find out why.
+        elif cause and not post.ready:  # Its machine is away, which explains it.
+            self._unexplained.discard(place)
+        elif (post.done or post.cancelled) and not cause and "error" not in about:
             return
         if "error" not in about:
             about["error"] = cause or "its process died"
@@ -164,7 +201,6 @@ class Run:
             self._deaths += 1
             if self._deaths <= 10:
                 self._view.say(f"{summary}. It is started again.")
-            sudden = post.ready and not post.done
             self._launch(place, delay=0 if sudden else min(60, 2 ** self._false_starts[place]))
         elif self._posts and self._started:
             self._view.say(summary)
@@ -192,11 +228,11 @@ class Run:
             path = self._saved.folder / f"{digest(finding['case'])}.json"
             self._view.say(f"FOUND {finding['law']}: {replay_command(path, self._job.target)}")
 
-    def _steer(self, duration: float) -> None:
-        now = time.monotonic()
+    def _steer(self) -> None:
+        now, duration = time.monotonic(), self._duration
         urgent = self.interrupted or self.journal.error
-        # However short the time, a first batch is waited for.
-        allowed = duration if self.journal.progress.counts else duration + _GRACE
+        # However short the time, a first batch is waited for, and so is the cause of a worker's death.
+        allowed = duration if self.journal.progress.counts and not self._unexplained else duration + _GRACE
         if not self._stopped and (urgent or self._seconds() >= allowed):
             self._stopped = now
             for post in self._posts:
@@ -207,7 +243,7 @@ class Run:
             self._aborted = now
             self._broadcast("abort")
 
-    def _show(self, duration: float) -> None:
+    def _show(self) -> None:
         seconds, checked = self._seconds(), self.journal.progress.checked
         if seconds < self._recent[-1][0] + _TICK:
             return
@@ -215,7 +251,7 @@ class Run:
         then, before = self._recent[0]
         standing = Standing(
             seconds=seconds,
-            duration=duration,
+            duration=self._duration,
             checked=checked,
             rate=(checked - before) / (seconds - then),
             workers=sum(post.ready for post in self._posts),

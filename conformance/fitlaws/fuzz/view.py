@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from attrs import frozen
@@ -45,23 +42,13 @@ class Standing:
         ]
 
 
-@contextmanager
-def _reader_may_leave() -> Iterator[None]:
-    """A search goes on even if nobody can read about it any more."""
-    try:
-        yield
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
-
-
 class LogView:
     def __init__(self, target: str) -> None:
         self._target = safe(target)
         self._due = _FIRST_LINE
 
     def say(self, text: str) -> None:
-        with _reader_may_leave():
-            print(safe(text), file=sys.stderr, flush=True)
+        print(safe(text), file=sys.stderr, flush=True)
 
     def show(self, standing: Standing) -> None:
         if self._due <= standing.seconds < standing.duration:
@@ -88,8 +75,7 @@ class LiveView(LogView):
         self._live.start()
 
     def say(self, text: str) -> None:
-        with _reader_may_leave():
-            self._live.console.print(safe(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self._live.console.print(safe(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
 
     def show(self, standing: Standing) -> None:
         from rich.console import Group
@@ -105,12 +91,10 @@ class LiveView(LogView):
             Text(behaviours),
             Text(findings, style="bold red" if standing.findings else "green"),
         )
-        with _reader_may_leave():
-            self._live.update(rows, refresh=True)
+        self._live.update(rows, refresh=True)
 
     def close(self) -> None:
-        with _reader_may_leave():
-            self._live.stop()
+        self._live.stop()
 
 
 def open_view(target: str) -> LogView:

@@ -18,16 +18,14 @@ from typing import Any
 
 from attrs import evolve
 
-from fitlaws.errors import FitlawsError
+from fitlaws import streams
+from fitlaws.ending import limit_exit
+from fitlaws.errors import FitlawsError, Interruption, own_trouble
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.link import Link, Trail
 from fitlaws.fuzz.search import Message, Search, breakdown
 from fitlaws.target import TIMEOUT, Target
-from fitlaws.wire import encode
-
-
-class _Abort(BaseException):
-    """Not an `Exception`, so that the system under test does not catch it."""
+from fitlaws.wire import encode_any_text
 
 
 def collect_rarely() -> None:
@@ -53,24 +51,30 @@ class Worker:
         signal.signal(signal.SIGINT, lambda *_: None)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         signal.signal(signal.SIGUSR1, self._abort)
+        streams.guard()
         try:
             self._channel.setcallback(self._hear, endmarker=None)
             self._tell("started", {"host": socket.gethostname(), "pid": os.getpid()})
             self._work()
         except FitlawsError as error:
             self._tell("failed", {"message": str(error), "case": getattr(error, "case", None)})
-        except _Abort:
+        except Interruption:
             if self._search:
                 self._search.abandon()
+        except KeyboardInterrupt:  # No signal raises it here, so the adapter did: the trail will tell when.
+            return
+        except BaseException as error:
+            self._tell("fault", {"message": own_trouble(error), "case": None})
         finally:
             self._done = True
-            self._trail.remove()
+            limit_exit(0)
+        self._trail.remove()
         usage = resource.getrusage(resource.RUSAGE_SELF)
         self._tell("done", {"peak_kb": usage.ru_maxrss >> (10 if sys.platform == "darwin" else 0)})
 
     def _work(self) -> None:
         job = self._job
-        target = Target(job.target)
+        target = Target(job.target, timeout=job.timeout)
         left, retried = self._trail.read()
         if left:
             job = evolve(job, scopes=False)  # A second pass through a scope would die in the same place.
@@ -103,7 +107,7 @@ class Worker:
     def _abort(self, *_: object) -> None:
         if self._may_abort and not self._done:
             self._done = True
-            raise _Abort
+            raise Interruption
 
     def _say(self, text: str) -> None:
         self._tell("say", text)
@@ -111,5 +115,5 @@ class Worker:
     def _tell(self, kind: str, body: Any) -> None:
         self._may_abort = False  # Half a message would garble the channel.
         with suppress(OSError):  # The run is gone, and `_hear` is about to learn of it.
-            self._channel.send((kind, body if kind == "specimen" else encode(body)))
+            self._channel.send((kind, body if kind == "specimen" else encode_any_text(body)))
         self._may_abort = True

@@ -40,6 +40,10 @@ class AdapterError(Exception):
     """The request could not be put to the system, or its answer cannot be written."""
 
 
+class Nonsense(Exception):
+    """The system did something that no answer can express."""
+
+
 def encode(value: Any) -> str:
     """JSON text for a result. The `json` module cannot write a decimal exactly."""
     if value is None or isinstance(value, (str, bool)):
@@ -92,7 +96,7 @@ def hello(adapter: Any, protocol: Any) -> dict[str, Any]:
     return result
 
 
-def call(adapter: Any, fields: dict[str, Any]) -> Any:
+def call(adapter: Any, fields: dict[str, Any], bundled: bool) -> Any:
     operation = fields.pop("op", None)
     if operation == "hello":
         return hello(adapter, fields.get("protocol"))
@@ -100,7 +104,7 @@ def call(adapter: Any, fields: dict[str, Any]) -> Any:
         raise AdapterError(f"this adapter has no operation {operation!r}")
     method = getattr(adapter, operation)
     try:
-        return method(**fields)
+        result = method(**fields)
     except TypeError:
         # A method that cannot take the request is the adapter's fault, not a crash of the system.
         try:
@@ -108,6 +112,24 @@ def call(adapter: Any, fields: dict[str, Any]) -> Any:
         except TypeError as mismatch:
             raise AdapterError(f"{operation}() cannot take this request: {mismatch}") from None
         raise
+    if bundled:
+        check_sense(operation, result)
+    return result
+
+
+def check_sense(operation: str, result: Any) -> None:
+    """A bundled shim passes these values on as they are, so a wrong one is the system's."""
+    if operation == "has_resource" and not isinstance(result, bool):
+        raise Nonsense(f"asked whether it fits, the system said {result!r}")
+    for observation in result if operation == "history" else ():
+        for task, place in observation["running"].items():
+            for kind, held in place.get("assignment", {}).items():
+                if not (type(held) is list or (type(held) in (int, float) and 0 <= held < math.inf)):
+                    raise Nonsense(f"{task} holds {held!r} of {kind}")
+
+
+def is_bundled(file: str) -> bool:
+    return not file.startswith("<") and os.path.realpath(file).startswith(BUNDLED)
 
 
 def text_of(error: BaseException) -> str:
@@ -143,8 +165,7 @@ def describe_exception(error: BaseException, kind: str | None = None) -> str:
 def is_bundled_shims_own(error: BaseException) -> bool:
     """Whether the last code to act was ours. The standard library and mere go-betweens do not count."""
     for code, _ in places(error):
-        file = os.path.realpath(code.co_filename)
-        if file.startswith(BUNDLED) and not code.co_filename.startswith("<"):
+        if is_bundled(code.co_filename):
             return True
         looks_up = isinstance(error, AttributeError) and code.co_name == "__getattr__"
         wraps = isinstance(error, TypeError) and code.co_flags & inspect.CO_VARKEYWORDS
@@ -175,12 +196,12 @@ def parse(line: bytes) -> dict[str, Any]:
     return request
 
 
-def answer(adapter: Any, line: bytes) -> str:
+def answer(adapter: Any, line: bytes, bundled: bool) -> str:
     request_id = None
     try:
         request = parse(line)
         request_id = request.pop("id", None)
-        return encode({"id": request_id, "result": call(adapter, request)})
+        return encode({"id": request_id, "result": call(adapter, request, bundled)})
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # A system that calls sys.exit() has crashed too.
@@ -218,11 +239,11 @@ def main() -> None:
     if len(sys.argv) != 2:
         sys.exit("usage: python runner.py SHIM.py")
     requests, answers = take_standard_streams()
-    adapter = load(sys.argv[1])
+    adapter, bundled = load(sys.argv[1]), is_bundled(sys.argv[1])
     for line in requests:
         if line.strip():
             # Flushed one by one, so that if the system dies, the first unanswered case is the one to blame.
-            answers.write(answer(adapter, line).encode() + b"\n")
+            answers.write(answer(adapter, line, bundled).encode() + b"\n")
             answers.flush()
 
 

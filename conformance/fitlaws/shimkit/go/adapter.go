@@ -11,6 +11,7 @@ package shimkit
 import (
 	"encoding/json"
 	"runtime/debug"
+	"strings"
 )
 
 // Adapter describes a system. It answers the operations whose functions are set.
@@ -99,6 +100,9 @@ func (a Adapter) handlers() map[string]Handler {
 	if a.History != nil {
 		table["history"] = Handle(func(r struct{ Events []Event }) ([]Observation, error) {
 			observations, err := a.History(r.Events)
+			if err == nil && bundled() {
+				err = checkSense(observations)
+			}
 			return orEmpty(observations), err
 		})
 	}
@@ -107,6 +111,21 @@ func (a Adapter) handlers() map[string]Handler {
 	}
 	table["hello"] = a.hello(Keys(table))
 	return table
+}
+
+// checkSense is for bundled shims, which pass amounts on as they are: a negative one is the system's.
+func checkSense(observations []Observation) error {
+	for _, observation := range observations {
+		for _, task := range Keys(observation.Running) {
+			held := observation.Running[task].Assignment
+			for _, kind := range Keys(held) {
+				if amount := held[kind].Number; strings.HasPrefix(amount.text, "-") {
+					return Nonsensef("%s holds %s of %s", task, amount, kind)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func (a Adapter) hello(operations []string) Handler {

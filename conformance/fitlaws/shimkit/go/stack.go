@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // callers is the stack from its caller outwards.
@@ -45,10 +46,10 @@ func place(frame runtime.Frame) string {
 }
 
 // bundled says whether this program is one of the shims that come with fitlaws.
-func bundled() bool {
+var bundled = sync.OnceValue(func() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && strings.HasPrefix(info.Main.Path, "fitlaws/targets/")
-}
+})
 
 // isOurs says whether the innermost frame outside the standard library is in a bundled shim or in this
 // kit. Those are built with -trimpath, so a file's name begins with its module's.

@@ -31,6 +31,10 @@ class AdapterError(Exception):
     """The case, or Dask, asks for something that this wiring does not have."""
 
 
+class Nonsense(Exception):
+    """Dask did something that no answer can express."""
+
+
 class SocketlessScheduler(Scheduler):  # type: ignore[misc]
     """The real scheduler, less the two methods that hold a connection open."""
 
@@ -159,14 +163,16 @@ class Cluster:
                 return
             deliver, message = self.mail.popleft()
             deliver(**message)
-        raise AdapterError(f"Dask had not settled after {MAX_MESSAGES} messages")
+        raise Nonsense(f"Dask had not settled after {MAX_MESSAGES} messages")
 
     def observe(self) -> dict[str, Any]:
-        running = {}
+        running: dict[str, Any] = {}
         pending = [key for key, task in self.scheduler.tasks.items() if task.state in ("no-worker", "queued")]
         for name, node in self.nodes.items():
             for key, task in node.state.tasks.items():
                 if task in node.state.executing:
+                    if key in running:
+                        raise Nonsense(f"{key} runs on both {running[key]['node']} and {name}")
                     running[key] = {"node": name, "assignment": dict(task.resource_restrictions)}
                 elif task.state in ("ready", "constrained"):
                     pending.append(key)

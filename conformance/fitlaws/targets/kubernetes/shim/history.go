@@ -98,7 +98,11 @@ func (c *cluster) deletePod(name string) {
 	found(c.pods().Delete(ctx, name, metav1.DeleteOptions{}))
 	claims := c.api.ResourceV1().ResourceClaims(metav1.NamespaceDefault)
 	for _, claim := range must(claims.List(ctx, metav1.ListOptions{})).Items {
-		if metav1.GetControllerOf(&claim).Name == name {
+		owner := metav1.GetControllerOf(&claim)
+		if owner == nil {
+			panic(shimkit.Nonsensef("the scheduler made the claim %s for no pod", claim.Name))
+		}
+		if owner.Name == name {
 			check(claims.Delete(ctx, claim.Name, metav1.DeleteOptions{}))
 		}
 	}
@@ -127,7 +131,10 @@ func (c *cluster) assignment(pod *v1.Pod) shimkit.Resources {
 	if status == nil {
 		return held
 	}
-	claim := must(c.api.ResourceV1().ResourceClaims(pod.Namespace).Get(ctx, status.ResourceClaimName, metav1.GetOptions{}))
+	claim, err := c.api.ResourceV1().ResourceClaims(pod.Namespace).Get(ctx, status.ResourceClaimName, metav1.GetOptions{})
+	if !found(err) || claim.Status.Allocation == nil {
+		panic(shimkit.Nonsensef("%s is bound, but its claim is gone or has no devices", c.names[pod.Name]))
+	}
 	for _, device := range claim.Status.Allocation.Devices.Results {
 		kind := c.names[strings.TrimSuffix(device.Driver, "."+domain)]
 		held[kind] = shimkit.Named(append(held[kind].IDs, c.names[device.Device])...)

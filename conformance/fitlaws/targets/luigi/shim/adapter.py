@@ -23,6 +23,10 @@ class AdapterError(Exception):
     """The case asks for something that Luigi does not have."""
 
 
+class Nonsense(Exception):
+    """Luigi did something that no answer can express."""
+
+
 class Deployment:
     """One scheduler and one worker. The node is the scheduler's `[resources]` section."""
 
@@ -70,7 +74,7 @@ class Deployment:
         for _ in range(len(self.tasks) + 1):
             if self.scheduler.get_work(worker=WORKER)["task_id"] is None:
                 return
-        raise AdapterError("Luigi never settled: it handed out more tasks than were submitted")
+        raise Nonsense("Luigi never settled: it handed out more tasks than were submitted")
 
     def observe(self) -> dict[str, Any]:
         running = {}

@@ -6,7 +6,7 @@ import ray
 from ray._raylet import IMPLICIT_RESOURCE_PREFIX
 from ray.autoscaler._private.resource_demand_scheduler import get_bin_pack_residual
 
-from .wire import AdapterError, Json, bundle, read_dialect
+from .wire import AdapterError, Json, Nonsense, bundle, one_node_each, read_dialect
 
 CASES = {"has_resource": 1000, "history": 1000}
 
@@ -42,11 +42,14 @@ class Autoscaler:
             else:
                 raise AdapterError(f"the autoscaler only packs, and has no event {event['event']!r}")
             waiting, room = get_bin_pack_residual(room, waiting)
-            running = {
-                task_id: {"node": node_id}
+            if len(room) != len(node_ids):
+                raise Nonsense(f"the packer was given {len(node_ids)} nodes, and gave back {len(room)}")
+            placed = one_node_each(
+                (task_id, node_id)
                 for node_id, resources in zip(node_ids, room, strict=True)
                 for task_id in _tasks(resources)
-            }
+            )
+            running = {task_id: {"node": node_id} for task_id, node_id in placed.items()}
             pending = [task_id for demand in waiting for task_id in _tasks(demand)]
             observations.append({"running": running, "pending": pending})
         return observations

@@ -19,7 +19,7 @@ from ray.core.generated import common_pb2
 from ray.core.generated.autoscaler_pb2 import NodeState, NodeStatus
 from ray.core.generated.instance_manager_pb2 import Instance, NodeKind
 
-from .wire import AdapterError, Json, bundle, read_dialect
+from .wire import AdapterError, Json, Nonsense, bundle, read_dialect
 
 HAS_LABELS = "label_selectors" in inspect.signature(ResourceRequestUtil.make).parameters
 
@@ -90,7 +90,9 @@ class Packing:
         for node in self.context.get_nodes():
             tasks = self.placed.setdefault(node.im_instance_id, [])
             for request in node.get_sched_requests(ResourceRequestSource.PENDING_DEMAND)[len(tasks) :]:
-                task = next(name for name, waiting in self.waiting.items() if waiting == request)
+                task = next((name for name, waiting in self.waiting.items() if waiting == request), None)
+                if task is None:
+                    raise Nonsense(f"{node.im_instance_id} took a request that was not waiting")
                 tasks.append(task)
                 del self.waiting[task]
 

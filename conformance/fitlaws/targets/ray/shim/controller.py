@@ -18,7 +18,7 @@ from ray.serve._private.version import DeploymentVersion
 from ray.util.placement_group import PlacementGroup
 
 from .stand_ins import CLUSTER_RESOURCES, Actor
-from .wire import Json, validation
+from .wire import Json, Nonsense, one_node_each, validation
 
 HAS_LABELS = hasattr(deployment_scheduler, "node_labels_match_selector")
 
@@ -142,8 +142,11 @@ class Controller:
 
     def running(self) -> dict[str, str]:
         """Each running replica's node, by the scheduler's own record."""
-        return {
-            replica.deployment_id.name: self.nodes.names[node_id]
-            for node_id, replicas in self.scheduler._get_node_to_running_replicas().items()
+        by_node = self.scheduler._get_node_to_running_replicas()
+        if any(replicas and node_id not in self.nodes.names for node_id, replicas in by_node.items()):
+            raise Nonsense("a replica runs on a node that never was")
+        return one_node_each(
+            (replica.deployment_id.name, self.nodes.names[node_id])
+            for node_id, replicas in by_node.items()
             for replica in replicas
-        }
+        )

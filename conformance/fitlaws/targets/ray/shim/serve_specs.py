@@ -9,7 +9,7 @@ from ray.serve._private.config import ReplicaConfig
 
 from . import autoscaler_v2, options
 from .controller import Controller, Nodes, replica_config, start_replica
-from .wire import Json, validation
+from .wire import Json, Nonsense, validation
 
 FIELDS = (
     "ray_actor_options",
@@ -56,6 +56,8 @@ class Deployment:
         if not bundles:
             return [options.demand(self.config.resource_dict, _selector(self.config))]
         selectors = fields.get("placement_group_bundle_label_selector") or [None] * len(bundles)
+        if len(selectors) < len(bundles):
+            raise Nonsense(f"Serve keeps {len(selectors)} label selectors for {len(bundles)} bundles")
         return [options.demand(bundle, selectors[index]) for index, bundle in enumerate(bundles)]
 
     def explain(self) -> Any:

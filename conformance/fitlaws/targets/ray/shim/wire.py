@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dis
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,19 @@ class Refused(Exception):
 
 class AdapterError(Exception):
     """The request cannot be put to Ray."""
+
+
+class Nonsense(Exception):
+    """Ray did something that no answer can express."""
+
+
+def one_node_each(placements: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Each task's node, from pairs of a task and a node."""
+    nodes: dict[str, str] = {}
+    for task, node in placements:
+        if nodes.setdefault(task, node) != node:
+            raise Nonsense(f"{task} runs on both {nodes[task]} and {node}")
+    return nodes
 
 
 def read_dialect(target: str, name: str = "dialect.json") -> Json:

@@ -31,12 +31,14 @@ func enforce(node shimkit.Node, tasks []shimkit.Task) (evicted []string, err err
 
 	state.View(func(tx store.ReadTx) {
 		for _, task := range tasks {
-			if store.GetTask(tx, task.ID).Status.State == api.TaskStateRejected {
+			if stored := store.GetTask(tx, task.ID); stored == nil {
+				err = shimkit.Nonsensef("the enforcer deleted %s from the store", task.ID)
+			} else if stored.Status.State == api.TaskStateRejected {
 				evicted = append(evicted, task.ID)
 			}
 		}
 	})
-	return evicted, nil
+	return evicted, err
 }
 
 func fill(state *store.MemoryStore, node shimkit.Node, tasks []shimkit.Task) error {

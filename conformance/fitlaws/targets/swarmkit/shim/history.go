@@ -34,7 +34,8 @@ func history(t *testing.T, events []shimkit.Event) ([]shimkit.Observation, error
 		}
 	}
 	go func() {
-		var played error
+		// This stands only if play never returns, which synctest tells by a panic.
+		played := shimkit.Nonsensef("the manager is deadlocked")
 		unclean := guarded(func() error {
 			synctest.Test(t, func(*testing.T) {
 				played = guarded(func() (err error) {
@@ -191,7 +192,7 @@ func (c *cluster) settle() (tasks []*api.Task, err error) {
 			return tasks, err
 		}
 	}
-	return nil, shimkit.AdapterErrorf("the manager never settled")
+	return nil, shimkit.Nonsensef("the manager had not settled after %v on the fake clock", maxSpells*quietSpell)
 }
 
 // obey does an agent's job: it starts or stops an assigned task as the manager desires.

@@ -63,7 +63,7 @@ type manager struct {
 func startManager(saved *journal, crashed func(error)) *manager {
 	m := &manager{store: store.NewMemoryStore(saved)}
 	if err := saved.replay(m.store); err != nil {
-		panic(shimkit.AdapterErrorf("cannot rebuild the store: %v", err))
+		panic(shimkit.Nonsensef("the store cannot be rebuilt from its own transactions: %v", err))
 	}
 	start := func(run func() error, stop func()) {
 		m.stops = append(m.stops, stop)

@@ -41,11 +41,14 @@ func toGeneric(resources shimkit.Resources) []*api.GenericResource {
 func fromGeneric(generic []*api.GenericResource) shimkit.Resources {
 	resources := shimkit.Resources{}
 	for _, resource := range generic {
+		if resource.GetNamedResourceSpec() == nil && resource.GetDiscreteResourceSpec() == nil {
+			panic(shimkit.Nonsensef("SwarmKit gave a resource that is neither a number nor an id: %v", generic))
+		}
 		kind := genericresource.Kind(resource)
 		amount, seen := resources[kind]
 		named := resource.GetNamedResourceSpec()
 		if seen && (named == nil || !amount.Named) {
-			panic(shimkit.AdapterErrorf("the protocol cannot express %v", generic))
+			panic(shimkit.Nonsensef("SwarmKit gave a number of %s beside more of that kind: %v", kind, generic))
 		}
 		if named != nil {
 			resources[kind] = shimkit.Named(append(amount.IDs, named.Value)...)
@@ -87,6 +90,9 @@ func (b builtins) toAssigned(assignment shimkit.Resources) []*api.GenericResourc
 // heldBy reads a task's assignment. For CPU and memory, its reservation is the only record.
 func heldBy(task *api.Task) shimkit.Resources {
 	held := fromGeneric(task.AssignedGenericResources)
+	if task.Spec.Resources == nil || task.Spec.Resources.Reservations == nil {
+		panic(shimkit.Nonsensef("%s has lost its reservation", task.ID))
+	}
 	reserved := task.Spec.Resources.Reservations
 	for kind, amount := range map[string]int64{"cpu": reserved.NanoCPUs, "memory": reserved.MemoryBytes} {
 		if amount != 0 {

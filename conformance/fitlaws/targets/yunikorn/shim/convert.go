@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/apache/yunikorn-core/pkg/common/resources"
 	"github.com/apache/yunikorn-scheduler-interface/lib/go/common"
 	"github.com/apache/yunikorn-scheduler-interface/lib/go/si"
@@ -34,7 +36,11 @@ func kindOf(name string) string {
 	case common.Memory:
 		return "memory"
 	}
-	return name[len(customPrefix):]
+	kind, custom := strings.CutPrefix(name, customPrefix)
+	if !custom {
+		panic(shimkit.Nonsensef("a task holds %q, which no node or task has named", name))
+	}
+	return kind
 }
 
 func counts(amounts shimkit.Resources) shimkit.Counts {
@@ -58,6 +64,9 @@ func toResource(amounts shimkit.Counts) *si.Resource {
 
 func fromResource(resource *resources.Resource) shimkit.Resources {
 	result := shimkit.Resources{}
+	if resource == nil {
+		panic(shimkit.Nonsensef("an allocation has no resources"))
+	}
 	for name, amount := range resource.Resources {
 		if name != pods {
 			result[kindOf(name)] = shimkit.Discrete(shimkit.Int(int64(amount)))

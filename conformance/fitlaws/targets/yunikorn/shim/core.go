@@ -140,10 +140,13 @@ func (c *core) settle() error {
 			return nil
 		}
 	}
-	return shimkit.AdapterErrorf("YuniKorn has not settled after %d cycles", maxCycles)
+	return shimkit.Nonsensef("YuniKorn has not settled after %d cycles", maxCycles)
 }
 
 func (c *core) observe() shimkit.Observation {
+	if c.application() == nil {
+		panic(shimkit.Nonsensef("YuniKorn has lost the application"))
+	}
 	seen := shimkit.Observation{Running: map[string]shimkit.Placement{}}
 	for _, allocation := range c.application().GetAllAllocations() {
 		seen.Running[allocation.GetAllocationKey()] = shimkit.Placement{
