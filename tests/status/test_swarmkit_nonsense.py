@@ -16,8 +16,8 @@ pytestmark = pytest.mark.target
 HISTORY = {
     "op": "history",
     "events": [
-        {"event": "node", "node": {"id": "n1", "resources": {"a": 1, "b": 1, "gpu": 1}}},
-        {"event": "submit", "task": {"id": "t1", "reservation": {"gpu": 1}}},
+        {"event": "node", "node": {"id": "n1", "resources": {"fpga": ["A"], "gpu": 1}}},
+        {"event": "submit", "task": {"id": "t1", "reservation": {"fpga": 1, "gpu": 1}}},
     ],
 }
 
