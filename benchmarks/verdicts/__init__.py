@@ -1,0 +1,1 @@
+"""A benchmark of fitlaws's verdicts, on a small scheduler that shares no code with the reference."""
