@@ -343,6 +343,12 @@ def law_effect(changed: Judge, unchanged: Judge, new: Seen, old: Seen) -> str | 
     return None
 
 
+def is_inherited(unchanged: Path, finding: Record) -> bool:
+    """A change that mends an entry's case exposes whatever else the entry excused, without causing it."""
+    with judging(unchanged) as judge:
+        return any(finding["law"] in it.broken for it in judge.judge([finding["case"]] * MOST_TRIES))
+
+
 def answer_differs(changed: Judge, unchanged: Judge, new: Seen, old: Seen) -> bool:
     """Whether either shim has an answer that the other never gives."""
     return only_on(changed, unchanged, new.case, lambda it: it.answer == new.answer) or only_on(
@@ -417,6 +423,9 @@ def stage_check(scratch: Scratch, options: argparse.Namespace) -> None:
         with scratch.changed(change):
             shim = scratch.shim("changed")
             runs = check(scratch.folder, seed, options.jobs)
+        found = runs[-1]["findings"] if runs[-1]["status"] == 1 else []
+        if found and all(is_inherited(comparison.unchanged, finding) for finding in found):
+            runs[-1]["outcome"] = "inherited"
         compared = None if runs[-1]["status"] else comparison.of(shim)
         seconds = round(time.monotonic() - started, 1)
         save(path, {"seed": seed, "runs": runs, "comparison": compared, "seconds": seconds})
@@ -433,7 +442,12 @@ def check_path(work: Path, entry: Record) -> Path:
     return work / "check" / f"{entry['number']}.json"
 
 
-RED = {"findings": "red", "stale": "red, by a stale entry", "unjudged": "status 2"}
+RED = {
+    "findings": "red",
+    "inherited": "red, on a case that the unchanged code fails too",
+    "stale": "red, by a stale entry",
+    "unjudged": "status 2",
+}
 MISSED = {
     "breaks": "MISSED, breaks a law",
     "alters": "MISSED, a failing case breaks another law",
