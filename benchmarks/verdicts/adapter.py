@@ -4,7 +4,7 @@ from random import Random
 from typing import Any
 
 from .enforcer import Enforcer
-from .faults import FAULTS
+from .faults import FAULTS, HELD_OUT
 from .ledger import Mix
 from .model import Json, Node, Resources, Task
 from .rules import Rules
@@ -34,7 +34,7 @@ class Adapter:
     dialect = DIALECT
 
     def __init__(self, *faults: str, shuffle: bool = False) -> None:
-        if unknown := set(faults).difference(FAULTS):
+        if unknown := set(faults).difference(FAULTS, HELD_OUT):
             raise ValueError(f"unknown faults: {', '.join(sorted(unknown))}")
         self._rules = Rules(frozenset(faults))
         self._mix: Mix = Random().shuffle if shuffle else lambda options: None

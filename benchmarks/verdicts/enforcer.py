@@ -24,6 +24,9 @@ class Enforcer:
                 victims.append(task)
                 if "victim-fills-a-slot" in self.faults:
                     trial.slots += 1
+        if "short-kind-evicts-all-holders" in self.faults:
+            short = {kind for task in victims for kind in task.assignment}
+            victims = [task for task in holders if task in victims or short.intersection(task.assignment)]
         if "last-task-spared" in self.faults and len(victims) == len(holders):
             return victims[:-1]
         return victims
@@ -37,5 +40,7 @@ class Enforcer:
                     for passed in list(task.assignment.items())[:index]:
                         trial.charge(*passed)
                 return False
+            if "devices-vouch-for-the-rest" in self.faults and isinstance(held, list):
+                break
         trial.claim(task)
         return True

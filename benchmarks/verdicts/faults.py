@@ -54,3 +54,23 @@ FAULTS: dict[str, str] = {
     "restart-after-finish-crashes": "A restart looks up the node of a task that has ended.",
     "load-divides-by-zero": "A node's load is divided by its cpu, which may be 0.",
 }
+
+# For a final measurement only: nothing in fitlaws may be tuned on these.
+HELD_OUT: dict[str, str] = {
+    "ids-must-be-in-order": "Wanted ids are found only in the order in which they are listed.",
+    "devices-end-the-offer": "Placement looks at no further kind once it has picked devices.",
+    "one-free-device-suffices": "A task starts with the devices that are free, even if they are too few.",
+    "small-usage-zeroed": "A release clears a usage of 1 or less as if it were rounding error.",
+    "reserved-share-truncated": "The reserved share is cut to a whole number.",
+    "short-kind-evicts-all-holders": "Every task that shares a kind with a victim is evicted too.",
+    "devices-vouch-for-the-rest": "The enforcer checks nothing that a task holds after its first devices.",
+    "update-merges-labels": "A label that a node update leaves out keeps its old value.",
+    "only-new-capacity-wakes": "A node update wakes the queue only if its resources changed.",
+    "one-try-per-shape": "Of the waiting tasks that ask for the same kinds, only the oldest is tried.",
+    "removal-not-stored": "A node's removal is not written to the log.",
+    "constraints-not-stored": "A task is stored without its constraints.",
+    "resize-ignores-neighbours": "A new size is checked against the whole node, not what is free on it.",
+    "last-sidecar-wins": "Each sidecar replaces the one before instead of adding to it.",
+    "number-read-as-ids-crashes": "Wanted ids are looked for in a kind that is a number.",
+    "health-lookup-crashes": "On a node with unhealthy devices, every named kind is assumed to have some.",
+}

@@ -29,7 +29,8 @@ class Ledger:
             capacity = Fraction(round(capacity * 100), 100)
         if "reserves-only-built-ins" in self.faults and kind not in ("cpu", "memory"):
             return capacity
-        return capacity - self.node.reserved.get(kind, 0)
+        reserved = self.node.reserved.get(kind, 0)
+        return capacity - (int(reserved) if "reserved-share-truncated" in self.faults else reserved)
 
     def has_room(self, kind: str, amount: Amount) -> bool:
         if kind == "cpu" and "cpu-unchecked" in self.faults:
@@ -60,6 +61,8 @@ class Ledger:
                 if (picked := self._pick(kind, count, mix)) is None:
                     return None
                 assignment[kind] = picked
+                if "devices-end-the-offer" in self.faults:
+                    break
             elif self.has_room(kind, count):
                 assignment[kind] = count
             else:
@@ -68,10 +71,14 @@ class Ledger:
 
     def _pick(self, kind: str, count: Amount, mix: Mix) -> list[str] | None:
         ids, taken, unhealthy = self.devices(kind), self.taken[kind], self.node.unhealthy.get(kind, [])
+        if "health-lookup-crashes" in self.faults and self.node.unhealthy:
+            unhealthy = self.node.unhealthy[kind]
         free = [it for it in ids if it not in taken and it not in unhealthy]
         left = len(free)
         if "held-unhealthy-counted-twice" in self.faults:
             left = len(ids) - len(taken) - len(unhealthy)
+        if "one-free-device-suffices" in self.faults and free:
+            count = min(count, len(free))
         if count > left or count != int(count):
             return None
         mix(free)
@@ -105,6 +112,8 @@ class Ledger:
                 self._free(kind, held)
             else:
                 self.used[kind] -= int(held) if "release-truncated" in self.faults else held
+                if "small-usage-zeroed" in self.faults and self.used[kind] <= 1:
+                    self.used[kind] = 0
 
     def _free(self, kind: str, ids: list[str]) -> None:
         if "one-device-freed" in self.faults:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import cast
 
 from .model import Amount, Counts, Json, Node, Resources
 
@@ -18,6 +19,9 @@ class Rules:
     def all_there(self, want: Sequence[str], have: Sequence[str]) -> bool:
         if "ids-not-a-superset" in self.faults:
             return not set(want) > set(have)
+        if "ids-must-be-in-order" in self.faults:
+            rest = iter(have)
+            return all(it in rest for it in want)
         return set(want) <= set(have)
 
     def has_resource(self, want: Resources, available: Resources) -> bool:
@@ -27,7 +31,9 @@ class Rules:
                     break
                 continue
             have = available.get(kind, 0)
-            if isinstance(wanted, list):
+            if isinstance(wanted, list) and "number-read-as-ids-crashes" in self.faults:
+                covered = self.all_there(wanted, cast("list[str]", have or []))
+            elif isinstance(wanted, list):
                 covered = self.all_there(wanted, have if isinstance(have, list) else [])
             else:
                 covered = not isinstance(have, list) and self.enough(wanted, have)
@@ -60,7 +66,9 @@ class Rules:
         startup: Amount = 0
         for part in parts:
             amount = part["reservation"].get(kind, 0)
-            if part["phase"] != "init":
+            if part["phase"] == "sidecar" and "last-sidecar-wins" in self.faults:
+                total["sidecar"] = amount
+            elif part["phase"] != "init":
                 total[part["phase"]] += amount
             elif "last-init-wins" in self.faults:
                 startup = total["sidecar"] + amount

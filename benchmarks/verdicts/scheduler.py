@@ -26,13 +26,18 @@ class Scheduler:
             self.ledgers[node.id] = Ledger(node, self.rules)
             self.store.put_node(node)
         else:
+            same_size = ledger.node.resources == node.resources
             self._update(ledger, node)
+            if same_size and "only-new-capacity-wakes" in self.faults:
+                return
         self._wake()
 
     def _update(self, ledger: Ledger, node: Node) -> None:
         old = ledger.node
         if "update-merges-resources" in self.faults:
             node = replace(node, resources=old.resources | node.resources)
+        if "update-merges-labels" in self.faults:
+            node = replace(node, labels=old.labels | node.labels)
         ledger.node = node
         self.store.put_node(node)
         if node.availability == "drain":
@@ -48,7 +53,8 @@ class Scheduler:
         for task in self._running_on(node_id):
             self._evict(task)
         self.ledgers.pop(node_id, None)
-        self.store.drop_node(node_id)
+        if "removal-not-stored" not in self.faults:
+            self.store.drop_node(node_id)
         if "removal-wakes-nobody" not in self.faults:
             self._wake()
 
@@ -83,7 +89,8 @@ class Scheduler:
 
     def _refit(self, ledger: Ledger, task: Task, reservation: Counts) -> bool:
         ledger.release(task)
-        fits = all(ledger.has_room(kind, amount) for kind, amount in reservation.items())
+        room = Ledger(ledger.node, self.rules) if "resize-ignores-neighbours" in self.faults else ledger
+        fits = all(room.has_room(kind, amount) for kind, amount in reservation.items())
         if "shrink-judged-by-total" in self.faults:
             fits = fits or sum(reservation.values()) <= sum(task.reservation.values())
         if fits:
@@ -118,6 +125,8 @@ class Scheduler:
     def _wake(self) -> None:
         """Starts every waiting task that fits, oldest first."""
         waiting = self.queue[:2] if "two-waiting-tasks" in self.faults else list(self.queue)
+        if "one-try-per-shape" in self.faults:
+            waiting = list({frozenset(task.reservation): task for task in reversed(waiting)}.values())[::-1]
         skip = False
         for task in waiting:
             if not skip and self._place(task):

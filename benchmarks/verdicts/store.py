@@ -24,7 +24,8 @@ class Store:
         held = task.assignment
         if "stored-amounts-rounded-up" in self.faults:
             held = {kind: it if isinstance(it, list) else ceil(it) for kind, it in held.items()}
-        row = (task.id, task.reservation, task.constraints, task.state, held, task.node)
+        constraints = [] if "constraints-not-stored" in self.faults else task.constraints
+        row = (task.id, task.reservation, constraints, task.state, held, task.node)
         self.log.append(("task", row))
 
     def replay(self) -> tuple[dict[str, Node], dict[str, Task]]:
