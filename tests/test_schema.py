@@ -21,8 +21,7 @@ def errors(name, value):
 def test_it_is_a_schema_and_the_published_one_is_current(root):
     Draft202012Validator.check_schema(SCHEMA)
     published = json.loads((root / "docs/protocol.schema.json").read_text())
-    assert set(published["$defs"]) == set(SCHEMA["$defs"]), "run: fitlaws schema > docs/protocol.schema.json"
-    assert published["$defs"]["Dialect"] == SCHEMA["$defs"]["Dialect"]
+    assert published == SCHEMA, "run: fitlaws schema > docs/protocol.schema.json"
 
 
 @pytest.mark.parametrize("op", OPERATIONS)
