@@ -20,10 +20,10 @@ import deep_faults
 from fuzz_common import OneWorker, plain_settings, table
 from hypothesis import given, seed
 
+from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.score import score
 from fitlaws.fuzz.guided import growing_cases
-from fitlaws.fuzz.sorter import Sorter
 from fitlaws.mutants import MUTANTS
 from fitlaws.target import Target
 
@@ -63,7 +63,7 @@ def by_fitlaws(spec, op):
     def stop(*_):
         raise Over(time.process_time() - started)
 
-    Sorter.take = stop
+    Check.take = stop
     worker = OneWorker(spec, [op], f"first/{options.seed}")
     started = time.process_time()
     try:

@@ -12,11 +12,11 @@ import pytest
 from fitlaws import files
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.baseline import load_baseline
+from fitlaws.baseline.traits import TRAITS
 from fitlaws.cases import load_cases
 from fitlaws.engine.check import Check
 from fitlaws.errors import InputError
 from fitlaws.operations import JUDGED, OPERATIONS
-from fitlaws.operations.traits import TRAITS
 from fitlaws.settings import load_settings
 
 CASE = {"op": "has_resource", "want": {"größe": 0.1}, "available": {"größe": 1, "gpu": ["A"]}}

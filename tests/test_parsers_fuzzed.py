@@ -16,6 +16,7 @@ from fitlaws.adapters.base import read_hello
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.adapters.reply import Lines, read_reply
 from fitlaws.baseline import load_baseline
+from fitlaws.baseline.traits import TRAITS
 from fitlaws.cases import load_cases
 from fitlaws.choices import RandomSource
 from fitlaws.docker.convert import import_docker
@@ -26,7 +27,6 @@ from fitlaws.export.markdown import markdown
 from fitlaws.export.sources import gather
 from fitlaws.export.tests import pytest_module
 from fitlaws.operations import OPERATIONS, read_case
-from fitlaws.operations.traits import TRAITS
 from fitlaws.reports.html.bars import bars
 from fitlaws.reports.html.lanes import lanes
 from fitlaws.reports.layout import json_lines

@@ -98,21 +98,25 @@ def read_documents(path: Path) -> list[Any]:
 
 
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+def write_bytes(path: Path, data: bytes) -> None:
     """Replaces a file in one step, so that a reader, or a crash, never meets half of it."""
     if path == STREAM:
         sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+        sys.stdout.buffer.write(data)
         sys.stdout.flush()
         return
     try:
         if path.exists() and not path.is_file():  # Such as /dev/stdout, or a folder.
-            path.write_text(text, encoding="utf-8", errors="backslashreplace")
+            path.write_bytes(data)
             return
         real = path.resolve()
         real.parent.mkdir(parents=True, exist_ok=True)
         draft = real.with_name(f".{real.name}.{secrets.token_hex(4)}.tmp")
         try:
-            draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+            draft.write_bytes(data)
             draft.replace(real)
         finally:
             draft.unlink(missing_ok=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Generator, Hashable, Iterable
+from collections.abc import Callable, Collection, Generator, Hashable, Iterable, Mapping
 from enum import Enum
 from typing import Any, TypeAlias
 
@@ -86,6 +86,24 @@ def _nothing(*_: Any) -> None:
 
 
 @frozen(eq=False, kw_only=True)
+class Family:
+    """Operations whose cases are made of the same pieces, so that one fault can show in several of them."""
+
+    leanings: Mapping[str, str] = field(factory=dict)
+    """Symptoms that err in the same direction have the same value. Any other leans as its law does."""
+    details: Callable[[Case], frozenset[str]] = lambda case: frozenset()
+    """Finer than traits: a shrink may gain or lose them, so only an experiment shows that one matters."""
+    counts: Callable[[Case], Mapping[str, int]] = lambda case: {}
+    """How many there are of each piece, by its noun."""
+    swaps: Callable[[Case], Iterable[Case]] = lambda case: ()
+    """Cases of the same size, each without one of the details."""
+    near: Callable[[Case, Source], Case] | None = None
+    """A case a few random edits away. Like a shrink, it may be invalid."""
+    renamed: Callable[[Case, int, Dialect], Case] = lambda case, number, dialect: case
+    """One of many cases that mean the same, for a system whose choices follow the hashes of names."""
+
+
+@frozen(eq=False, kw_only=True)
 class Operation:
     name: str
     laws: tuple[Law, ...]
@@ -108,13 +126,17 @@ class Operation:
     """Further operations that an adapter must have, because this one's laws ask them."""
 
     traits: Callable[[Case], frozenset[str]]
-    """What is notable in a case. The traits left after shrinking, with the symptom, identify a fault."""
+    """What is notable in a case. Those that are left after shrinking help to tell faults apart."""
     seen: Callable[[Case, Any], frozenset[str]] = lambda case, answer: frozenset()
     """Further traits that only the result shows."""
     loose: frozenset[str] = frozenset()
     """Traits that come and go among the smallest cases of one fault, and so never mark another."""
     classes: Callable[[Case], Iterable[str]] = lambda case: ()
     """Further classes of input, counted beside the traits to show what a run reached."""
+
+    family: Family
+    before: Callable[[Case, int], Case | None] = _nothing
+    """The part of a sequence that comes before a step."""
 
     shrinks: Callable[[Case, bool], Iterable[Case]]
     """Simpler cases, likeliest first; invalid ones are dropped. With False, only small steps that are

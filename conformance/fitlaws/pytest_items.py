@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from fitlaws.engine.check import Check
 from fitlaws.errors import FitlawsError, InputError
 from fitlaws.fuzz.guided import GuidedLaws, under_hypothesis_fuzz
 from fitlaws.operations import OPERATIONS
+from fitlaws.other import open_other
 from fitlaws.pytest_plugin import RANDOM_SEED
 from fitlaws.reports.record import Record, target_record
 from fitlaws.reports.text import error_lines, finding_lines, safe, stale_lines
@@ -30,6 +32,10 @@ from fitlaws.target import Target
 
 _USUAL_EXAMPLES = 100
 """Hypothesis's default `max_examples`, which stands for the default budget."""
+
+
+def say(text: str) -> None:
+    print(safe(text), file=sys.stderr)
 
 
 class SuiteCollector(pytest.Collector):
@@ -43,7 +49,10 @@ class SuiteCollector(pytest.Collector):
     def collect(self) -> Iterator[pytest.Item]:
         try:
             self.settings = self._settings()
-            self.target = Target(self.suite.target)
+            against = self.config.getoption("fitlaws_against") or self.suite.against
+            timeout = self.settings.timeout
+            self.other = None if against is None else Target(against, apart=True, timeout=timeout)
+            self.target = Target(self.suite.target, self.other is not None, timeout)
         except FitlawsError as error:
             raise self.CollectError("\n".join(map(safe, str(error).split("\n")))) from None
         for op in self.suite.operations or ():
@@ -59,7 +68,7 @@ class SuiteCollector(pytest.Collector):
 
     def _given_tests(self) -> Iterator[pytest.Item]:
         try:
-            tests = GuidedLaws(self.target, self._baseline(), self.settings.timeout).tests()
+            tests = GuidedLaws(self.target, self._baseline(), self.settings.timeout, self.other).tests()
         except FitlawsError as error:
             raise self.CollectError("\n".join(map(safe, str(error).split("\n")))) from None
         for op, test in tests.items():
@@ -107,10 +116,14 @@ class SuiteCollector(pytest.Collector):
     def _search(self, op: str | None, saved: SavedCases) -> None:
         if self._check is None:
             entries = self._baseline()
-            adapter = self.target.open(self.settings.timeout, lambda text: print(safe(text), file=sys.stderr))
-            self.config.add_cleanup(adapter.close)
-            self._check = Check(adapter, self.seed)
+            timeout, stack = self.settings.timeout, ExitStack()
+            self.config.add_cleanup(stack.close)
+            adapter = stack.enter_context(self.target.open(timeout, say))
+            self._check = Check(adapter, self.seed, stack.enter_context(open_other(self.other, timeout, say)))
+            self._check.min_judged = self.settings.min_judged
+            self._check.require(self.suite.operations or ())
             self._check.load_baseline(entries)
+            self._check.require_entries(self.suite.operations or OPERATIONS)
         if op is None:
             return
         profile = hypothesis.settings()
@@ -143,11 +156,16 @@ class LawItem(_SuiteItem):
 
     def runtest(self) -> None:
         record = self.record(self.op)
+        fixed = [it for it in record["fixed"] if it["law"] == self.name]
+        self.user_properties += [("fitlaws-note", safe(f"fixed {it['law']}: {it['detail']}")) for it in fixed]
         law = next(law for law in record["laws"] if law["name"] == self.name)
         if law["status"] == "failed":
             findings = [finding for finding in record["findings"] if self.name in finding["laws"]]
             text = "\n\n".join("\n".join(finding_lines(finding)) for finding in findings)
             pytest.fail(text or "broken, among more faults than a run lists", pytrace=False)
+        causes = [it["cause"] for it in record["unjudged"] if it["operation"] == self.op]
+        if causes and law["status"] != "not-applicable":
+            pytest.fail(safe(f"no verdict on {self.op}: {causes[0]}"), pytrace=False)
         if law["status"] == "known":
             pytest.xfail(safe(f"known: {', '.join(law['findings'])}"))
         if law["status"] == "unchecked" and self.op not in record["operations"]:
@@ -165,5 +183,6 @@ class BaselineItem(_SuiteItem):
         record = self.record(None)
         if all(law["status"] == "unsupported" for law in record["laws"]):
             pytest.fail("nothing was checked: the adapter has none of the operations", pytrace=False)
+        self.user_properties += [("fitlaws-note", safe(note)) for note in record["notes"]]
         if record["stale"]:
             pytest.fail("\n".join(line for it in record["stale"] for line in stale_lines(it)), pytrace=False)

@@ -8,6 +8,7 @@ from typing import Any
 import pytest
 
 from fitlaws._suite import Suite, UpgradeSuite, suite
+from fitlaws.ending import limit_exit
 
 RANDOM_SEED = pytest.StashKey[int]()
 """The seed to use if none is given. Every xdist worker gets the same one."""
@@ -19,6 +20,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--fitlaws-seed", type=int, metavar="N", help="Repeat a run.")
     group.addoption("--fitlaws-cases", type=int, metavar="N", help="Cases to generate for each operation.")
     group.addoption("--fitlaws-no-baseline", action="store_true", help="Fail on known faults too.")
+    group.addoption("--fitlaws-against", metavar="OTHER", help="Fail only on what OTHER does not break.")
     group.addoption("--fitlaws-record-corpus", action="store_true", help="Add this release to each corpus.")
 
 
@@ -56,8 +58,15 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
         )
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    limit_exit(int(session.exitstatus))
+
+
 def pytest_terminal_summary(terminalreporter: Any) -> None:
     reports = (report for group in terminalreporter.stats.values() for report in group)
-    properties = (pair for report in reports for pair in getattr(report, "user_properties", ()))
+    properties = [pair for report in reports for pair in getattr(report, "user_properties", ())]
+    for note in dict.fromkeys(str(value) for name, value in properties if name == "fitlaws-note"):
+        terminalreporter.write_line(f"fitlaws: {note}")
     if seed := next((str(value) for name, value in properties if name == "fitlaws-seed"), None):
         terminalreporter.write_line(f"fitlaws: repeat this run with --fitlaws-seed {seed}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,16 +11,12 @@ from fitlaws._suite import UpgradeSuite
 from fitlaws.cases import SavedCases
 from fitlaws.errors import FitlawsError
 from fitlaws.operations.upgrade import UPGRADE
-from fitlaws.pytest_items import BaselineItem, LawItem, SuiteCollector
+from fitlaws.pytest_items import BaselineItem, LawItem, SuiteCollector, say
 from fitlaws.reports.record import Record
 from fitlaws.reports.text import safe
 from fitlaws.target import Target
 from fitlaws.upgrade.check import open_upgrade, origin, upgrade_record
 from fitlaws.upgrade.corpus import SIZE, record_corpus
-
-
-def _say(text: str) -> None:
-    print(safe(text), file=sys.stderr)
 
 
 class UpgradeCollector(SuiteCollector):
@@ -30,8 +25,8 @@ class UpgradeCollector(SuiteCollector):
     def collect(self) -> Iterator[pytest.Item]:
         try:
             self.settings = self._settings()
-            self.target = Target(self.suite.target)
-            old = origin(self.suite.old)
+            self.target = Target(self.suite.target, timeout=self.settings.timeout)
+            old = origin(self.suite.old, self.settings.timeout)
         except FitlawsError as error:
             raise self.CollectError("\n".join(map(safe, str(error).split("\n")))) from None
         self.old = self.path.parent / old if isinstance(old, Path) else old
@@ -51,8 +46,10 @@ class UpgradeCollector(SuiteCollector):
         run, error = None, None
         try:
             entries = self.target.baseline(self.settings) if wanted else []
-            with open_upgrade(self.old, self.target, self.seed, self.settings.timeout, _say) as run:
+            with open_upgrade(self.old, self.target, self.seed, self.settings.timeout, say) as run:
+                run.min_judged = self.settings.min_judged
                 run.load_baseline(entries)
+                run.require_entries(["upgrade"])
                 run.search("upgrade", self.settings.cases or run.budget("upgrade"))
         except FitlawsError as caught:
             error = caught
@@ -67,7 +64,7 @@ class RecordItem(pytest.Item):
         assert isinstance(suite, UpgradeCollector)
         assert isinstance(suite.old, Path)
         try:
-            with suite.target.open(suite.settings.timeout, _say) as adapter:
+            with suite.target.open(suite.settings.timeout, say) as adapter:
                 record_corpus(adapter, suite.old, suite.settings.cases or SIZE, suite.settings.seed or 0)
         except FitlawsError as error:
             raise pytest.fail.Exception(safe(str(error)), pytrace=False) from None

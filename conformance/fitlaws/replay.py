@@ -6,11 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from fitlaws.engine.against import Other
 from fitlaws.engine.check import Check
 from fitlaws.errors import AdapterError, InputError, Invalid, SetupError
 from fitlaws.operation import Failure
 from fitlaws.operations import read_case
-from fitlaws.reports.record import Record, finding_record, observed, target_record
+from fitlaws.other import open_other
+from fitlaws.reports.finding import Record, finding_record, observed
+from fitlaws.reports.record import target_record
 from fitlaws.reports.text import plural
 from fitlaws.settings import Settings
 from fitlaws.strict_json import parse_values
@@ -26,6 +29,7 @@ def replay_on(
     settings: Settings,
     baseline: bool,
     say: Callable[[str], None] = lambda text: None,
+    against: Target | None = None,
 ) -> Record:
     """One target's part of a report. `path` is the file that holds the cases, for the replay command."""
     entries = target.baseline(settings) if baseline else []
@@ -34,19 +38,27 @@ def replay_on(
     replays: list[Record] = []
     findings = []
     try:
-        with target.open(settings.timeout, say) as adapter:
-            run = Check(Upgrading(adapter) if "upgrade" in ops else adapter)
+        with (
+            target.open(settings.timeout, say) as adapter,
+            open_other(against, settings.timeout, say) as other,
+        ):
+            if other and "upgrade" in ops:
+                other = Other(Upgrading(other), other.name)
+            run = Check(Upgrading(adapter) if "upgrade" in ops else adapter, against=other)
+            run.min_judged = settings.min_judged
             run.load_baseline(entries)
             run.stale.clear()  # A replay is about its own case.
             for case in cases:
                 if reason := run.judge.cannot_send(case):
                     replays.append({"case": case, "status": "unchecked", "detail": reason})
+                    run.tally.sent[case["op"]] += 1
+                    run.tally.refusals.setdefault(case["op"], reason)
                     continue
                 verdict, finding = run.replay(case)
                 replayed = {"case": case, "observed": observed(verdict.answer)}
                 if finding:
-                    findings.append(finding_record(finding, target.spec, path))
-                    status = "known" if finding.entry else "failed"
+                    findings.append(finding_record(finding, target.spec, path, run.against))
+                    status = "failed" if finding.is_new else "known"
                     replays.append(replayed | {"status": status, "detail": verdict.violation.detail})
                 elif isinstance(verdict.answer, Failure) and not verdict.judged:
                     replays.append(
@@ -56,6 +68,9 @@ def replay_on(
                     lines = verdict.operation.describe(case, verdict.answer, None)
                     detail = f"{plural(len(verdict.held), 'law')} held"
                     replays.append(replayed | {"status": "passed", "detail": detail, "lines": lines})
+            run.require(sorted(ops))
+            for op in sorted(ops - run.unjudged.keys()):
+                run.weigh(op, drawn=False)
     except (AdapterError, SetupError) as caught:
         error = caught
     return target_record(target.spec, run, None, error, ops, findings) | {"replays": replays}

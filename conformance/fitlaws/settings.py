@@ -10,6 +10,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from fitlaws import shape
+from fitlaws.engine.tally import MIN_JUDGED
 from fitlaws.errors import InputError, Invalid
 from fitlaws.files import naming, read_text
 
@@ -22,9 +23,12 @@ class Settings:
     seed: int | None = None
     cases: int | None = None
     timeout: float | None = None
+    min_judged: float = MIN_JUDGED
     baseline: Path = Path(BASELINE)
     baseline_is_named: bool = False
     """A baseline that was asked for by name must exist."""
+    updating: bool = False
+    """The baseline is about to be written, so it need not exist, nor its recorded cases."""
 
     def overridden(self, **options: Any) -> Settings:
         """These settings, less those that an option replaces."""
@@ -59,11 +63,17 @@ def _refuse_lookalikes(tables: list[str], tools: Any) -> None:
 
 def _read(table: Any, folder: Path) -> Settings:
     place = "tool.fitlaws"
-    data = shape.record(table, place, optional=["targets", "seed", "cases", "timeout", "baseline"])
+    data = shape.record(
+        table, place, optional=["targets", "seed", "cases", "timeout", "min_judged", "baseline"]
+    )
     targets, timeout = data.get("targets", []), data.get("timeout")
     if timeout is not None and (type(timeout) not in (int, float) or not 0 < timeout < 1e9):
         raise shape.wrong(f"{place}.timeout", "a number of seconds above 0", timeout)
+    least = data.get("min_judged", MIN_JUDGED)
+    if type(least) not in (int, float) or not 0 <= least <= 1:
+        raise shape.wrong(f"{place}.min_judged", "a share from 0 to 1, such as 0.5", least)
     return Settings(
+        min_judged=least,
         targets=tuple(shape.texts([targets] if isinstance(targets, str) else targets, f"{place}.targets")),
         seed=shape.whole(data["seed"], f"{place}.seed") if "seed" in data else None,
         cases=shape.whole(data["cases"], f"{place}.cases", least=1) if "cases" in data else None,

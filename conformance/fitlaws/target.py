@@ -102,8 +102,8 @@ class Target:
         entries = []
         if self.recipe and (bundled := self.recipe.folder / "baseline.json").is_file():
             entries += load_baseline(bundled, binding=self._version in (None, self.recipe.default_version))
-        if settings.baseline_is_named or settings.baseline.exists():
-            entries += load_baseline(settings.baseline)
+        if settings.baseline.exists() or (settings.baseline_is_named and not settings.updating):
+            entries += load_baseline(settings.baseline, repairing=settings.updating)
         return entries
 
 

@@ -123,7 +123,7 @@ ENTRY = {"id": "x", "law": "has_resource.agrees", "case": {"op": "has_resource"}
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ({"format": 2}, "format: expected 1"),
+        ({"format": 3}, "format: expected 1 or 2"),
         ({"format": 1, "entries": [ENTRY, ENTRY]}, "'x' is there twice"),
         ({"format": 1, "entries": [ENTRY | {"law": "has_resource.agree"}]}, "entries[0].law"),
         ({"format": 1, "entries": [ENTRY | {"covers": [{"law": "*", "also_with": ["*"]}]}]}, "a whole law"),

@@ -6,7 +6,7 @@ import pytest
 
 from fitlaws.errors import InputError
 from fitlaws.fuzz.corpus import LIMIT, Specimen
-from fitlaws.fuzz.state import Progress
+from fitlaws.fuzz.state import Progress, State
 from fitlaws.fuzz.store import FILE, Store
 
 COUNTS = ("counts", {"checked": {"enforce": 5}})
@@ -88,3 +88,14 @@ def test_a_file_in_the_folders_place_is_named(tmp_path):
     (tmp_path / "state").write_text("")
     with pytest.raises(InputError, match="cannot be written"):
         Store(tmp_path / "state")
+
+
+def test_a_regression_that_one_worker_proved_is_not_retired_by_another():
+    state = State()
+    finding = {"key": "new 1", "id": "1", "law": "enforce.survivors-fit", "evidence": "New: …"}
+    state.apply("finding", finding)
+    state.apply("retired", ["new 1", "is now in the baseline"])
+    assert state.new_findings() == [finding]
+    state.apply("ready", {"edition": "next", "known": []})
+    state.apply("retired", ["new 1", "is now in the baseline"])
+    assert state.new_findings() == []

@@ -8,13 +8,13 @@ from hypothesis import given, settings
 
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.adapters.reference_quantities import answer_with
+from fitlaws.baseline.traits import TRAITS
 from fitlaws.choices import RandomSource
 from fitlaws.dialect import read_dialect
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
 from fitlaws.mutants import MUTANTS
 from fitlaws.operations.quantity import QUANTITY
-from fitlaws.operations.traits import TRAITS
 from fitlaws.quantities.dialect import notation_of
 from fitlaws.strategies import quantities
 from fitlaws_models.quantities import QuantityReader

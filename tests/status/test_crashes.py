@@ -35,7 +35,6 @@ PLACE = r"has_resource, pool \[1\]\.py:7\)"
         ("want['gpu']", r"KeyError: 'gpu' \(in "),
         ("fractions.Fraction(1, 0)", r"ZeroDivisionError: .* \(in __new__, fractions\.py:\d+, from "),
         ("raise asyncio.CancelledError('stop')", r"CancelledError: stop \(in "),
-        ("sys.exit(4)", r"SystemExit: 4 \(in "),
         (r"raise ValueError('\udcff')", r"ValueError: \\udcff \(in "),
         ("raise Mute", r"Mute: its message cannot be shown \(in "),
     ],

@@ -46,8 +46,6 @@ def test_fuzz_ends_despite_a_thread(adapter, shell):
 
 
 def test_pytest_ends_despite_a_thread(adapter, shell, project):
-    hook = "def pytest_sessionfinish(session): limit_exit(int(session.exitstatus))"
-    project("conftest.py", f"from fitlaws.ending import limit_exit\n{hook}")
     project("test_it.py", f"import fitlaws\nlaws = fitlaws.suite({adapter('return False', THREAD)!r})")
     assert shell("pytest --fitlaws-cases 20 --fitlaws-seed 1").returncode == 1
 

@@ -91,13 +91,14 @@ def test_a_task_may_wait_on_a_worker_whose_dropped_kind_stays_at_zero(tmp_path):
     assert (report["checked"], report["findings"]) == (1, [])
 
 
-def test_the_baseline_does_not_hide_a_leak_in_the_current_environment(tmp_path):
+@pytest.mark.parametrize("released", ["min(needed, 1)", "int(needed)"])
+def test_the_baseline_does_not_hide_a_leak_in_the_current_environment(tmp_path, released):
     packages = next(Path(TARGET.prepare(None, print).argv[0]).parents[1].glob("lib/*/site-packages"))
     source = shutil.copytree(packages / "distributed", tmp_path / "distributed") / "worker_state_machine.py"
     release = "self.available_resources[resource] += needed"
     assert release in source.read_text()
     source.write_text(
-        source.read_text().replace(release, "self.available_resources[resource] += min(needed, 1)")
+        source.read_text().replace(release, f"self.available_resources[resource] += {released}")
     )
 
     arguments = ["check", "dask@current", "--seed", "1", "--op", "history", "--cases", "100"]

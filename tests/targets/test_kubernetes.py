@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -103,7 +104,8 @@ def test_each_known_fault_shows_without_fitlaws(go_reproducer, name):
 def test_generated_quantities_find_the_faults_that_the_next_release_fixes(check_report, monkeypatch):
     def laws(target):
         report = check_report(target, "--op", "quantity", "--no-baseline")
-        return {finding["law"].removeprefix("quantity.") for finding in report["findings"]}
+        forms = [form for finding in report["findings"] for form in finding["forms"]]
+        return {form["law"].removeprefix("quantity.") for form in forms}
 
     assert laws("kubernetes") >= {"exact", "limit", "round-trip", "sum", "refuses-malformed"}
     monkeypatch.setenv("GOTOOLCHAIN", "go1.27.3")
@@ -137,3 +139,10 @@ def add_staging(checkout):
         else:
             folder.mkdir(parents=True)
             (folder / "go.mod").write_text(f"module {module}\n")
+
+
+def test_a_known_fault_in_a_form_that_fuzzing_met_is_known(root, tmp_path):
+    case = root / "tests/data/cases/score-overflow-again.json"
+    command = [sys.executable, "-m", "fitlaws", "replay", case, "kubernetes"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "Known as score-overflows" in done.stdout) == (0, True)

@@ -72,16 +72,18 @@ def reproduced(version, names):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_1_12_1_compares_none_with_zero_and_1_13_0_does_not(adapter, seed):
-    (finding,) = new_findings(adapter("ray@1.12.1"), "spec", seed=seed, entries=baseline("ray"))
-    assert "'>' not supported between instances of 'NoneType' and 'int'" in finding.verdict.violation.detail
-    assert list(finding.verdict.case["spec"]["resources"].values()) == [None]
+    findings = new_findings(adapter("ray@1.12.1"), "spec", seed=seed, entries=baseline("ray"))
+    details = [finding.verdict.violation.detail for finding in findings]
+    assert all("'>' not supported between instances of 'NoneType' and 'int'" in it for it in details)
+    assert len({it.rpartition(" (in ")[2] for it in details}) == len(details)  # It does so in two places.
+    assert [None] in [list(finding.verdict.case["spec"]["resources"].values()) for finding in findings]
     assert new_findings(adapter("ray@1.13.0"), "spec", seed=seed) == []
 
 
 def test_2_47_1_loses_a_fraction_and_2_48_0_does_not(adapter):
-    findings = new_findings(adapter("ray@2.47.1"), "history", entries=baseline("ray"))
-    assert ("ledger-in-floats",) in [finding.diagnosis.mutants for finding in findings if finding.diagnosis]
-    assert all("fraction" in finding.verdict.traits for finding in findings)
+    (finding,) = new_findings(adapter("ray@2.47.1"), "history", entries=baseline("ray"))
+    assert finding.verdict.law == "history.fits-runs"
+    assert all("fraction" in form.needs for form in finding.forms)
     assert new_findings(adapter("ray@2.48.0"), "history") == []
 
 

@@ -198,3 +198,22 @@ def test_each_known_fault_is_reproduced_without_fitlaws():
     lines = [json.loads(line).get("Output", "") for line in output.stdout.splitlines()]
     files = {line.split(":")[0].strip() for line in lines if ": FAULT: " in line}
     assert files == {f"{entry.replace('-', '_')}_test.go" for entry in ENTRIES}, output.stdout + output.stderr
+
+
+def test_a_regression_that_looks_like_a_known_fault_is_new(tmp_path, go_checkout_with):
+    cpu_check = "> available.NanoCPUs {\n\t\t\t\tremoveTasks[t.ID] = t\n\t\t\t\t"
+    file = "manager/orchestrator/constraintenforcer/constraint_enforcer.go"
+    fork = f"swarmkit@{go_checkout_with(TARGET, file, cpu_check + 'continue', cpu_check + 'break')}"
+    case = CASES / "two-too-large.json"
+    assert fitlaws(tmp_path, "replay", case, fork)["findings"]
+    assert fitlaws(tmp_path, "replay", case, fork, "--against", "swarmkit", "--no-baseline")["findings"]
+    for options in ([], ["--against", "swarmkit"]):
+        report = fitlaws(tmp_path, "check", fork, "--op=enforce", "--cases=1000", "--seed=1", *options)
+        assert {kind for it in report["findings"] for kind in it["case"]["node"]["resources"]} <= {"cpu"}
+        assert report["findings"]
+
+
+def test_it_is_green_against_itself_though_it_breaks_ties_at_random(tmp_path):
+    options = ["--against=swarmkit", "--op=history", "--cases=400", "--seed=1"]
+    report = fitlaws(tmp_path, "check", "swarmkit", *options)
+    assert (report["findings"], report["fixed"], bool(report["known"])) == ([], [], True)

@@ -89,6 +89,8 @@ class PythonAdapter(Adapter):
                 return result
             if isinstance(result, Iterator):
                 result = list(result)
+        except SystemExit as error:  # As when a program adapter exits.
+            raise AdapterError(f"the adapter called exit({error.code!r})", case) from None
         except BaseException as error:
             if is_control(error):
                 raise

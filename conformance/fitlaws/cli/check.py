@@ -8,14 +8,15 @@ from pathlib import Path
 import click
 from attrs import evolve
 
-from fitlaws.baseline import Entry, load_baseline, save_baseline
 from fitlaws.cases import SavedCases
-from fitlaws.cli import common
+from fitlaws.cli import common, verdicts
 from fitlaws.engine.check import Check
+from fitlaws.engine.update import Update
 from fitlaws.errors import AdapterError, SetupError
 from fitlaws.operations import OPERATIONS
+from fitlaws.other import open_other
 from fitlaws.reports.record import Record, run_record, target_record
-from fitlaws.reports.text import plural, target_lines
+from fitlaws.reports.text import target_lines
 from fitlaws.settings import Settings, load_settings
 from fitlaws.target import Target
 
@@ -27,6 +28,8 @@ from fitlaws.target import Target
 @click.option("--op", "ops", type=click.Choice(list(OPERATIONS)), multiple=True, help="Only this operation.")
 @click.option("--no-saved", is_flag=True, help="Do not run the failures saved in .fitlaws/cases first.")
 @common.target_options
+@verdicts.against
+@verdicts.min_judged
 @click.option(
     "--update-baseline", is_flag=True, help="Add new findings to the baseline, and drop stale entries."
 )
@@ -43,6 +46,8 @@ def check(
     baseline: Path | None,
     no_baseline: bool,
     timeout: float | None,
+    against: str | None,
+    min_judged: float | None,
     update_baseline: bool,
     verbose: bool,
     **outputs: Path | None,
@@ -57,18 +62,20 @@ def check(
       package.module:object       a Python object (or file.py:object)
       "cmd:COMMAND LINE"          a program that speaks the protocol
     """
-    settings = load_settings().overridden(seed=seed, cases=cases, timeout=timeout, baseline=baseline)
+    settings = load_settings().overridden(
+        seed=seed, cases=cases, timeout=timeout, baseline=baseline, min_judged=min_judged
+    )
     if not (targets or settings.targets):
         raise click.UsageError("Name a TARGET, or list some as `targets` in [tool.fitlaws].")
-    if update_baseline and no_baseline:
-        raise click.UsageError("--update-baseline and --no-baseline exclude each other.")
-    if update_baseline:
-        settings = evolve(settings, baseline_is_named=False)
+    if update_baseline and (no_baseline or against):
+        option = "--no-baseline" if no_baseline else "--against"
+        raise click.UsageError(f"--update-baseline and {option} exclude each other.")
+    settings = evolve(settings, updating=update_baseline)
     seed = secrets.randbelow(10**6) if settings.seed is None else settings.seed
-    run = _Run(evolve(settings, seed=seed), [op for op in OPERATIONS if op in ops or not ops])
-    run.use_saved, run.use_baseline, run.update = not no_saved, not no_baseline, update_baseline
+    run = _Run(evolve(settings, seed=seed), ops, verdicts.other(against, settings))
+    run.use_saved, run.use_baseline = not no_saved, not no_baseline
     records: list[Record] = []
-    for target in [Target(spec) for spec in targets or settings.targets]:
+    for target in [Target(spec, bool(against), settings.timeout) for spec in targets or settings.targets]:
         records.append(run.check(target))
         common.show([*([""] if len(records) > 1 else []), *target_lines(records[-1], verbose)])
         common.show_error(records[-1])
@@ -79,10 +86,10 @@ def check(
 
 
 class _Run:
-    def __init__(self, settings: Settings, ops: list[str]) -> None:
-        self.settings, self.ops = settings, ops
+    def __init__(self, settings: Settings, asked: tuple[str, ...], other: Target | None) -> None:
+        self.settings, self.asked, self.other = settings, asked, other
+        self.ops = [op for op in OPERATIONS if op in asked or not asked]
         self.use_saved = self.use_baseline = True
-        self.update = False
 
     def check(self, target: Target) -> Record:
         settings, saved = self.settings, SavedCases()
@@ -92,25 +99,23 @@ class _Run:
         try:
             with (
                 target.open(settings.timeout, common.say) as adapter,
+                open_other(self.other, settings.timeout, common.say) as other,
                 common.progress(target.spec) as progress,
             ):
-                run = Check(adapter, settings.seed or 0)
+                run = Check(adapter, settings.seed or 0, other)
                 run.notes += notes
+                run.min_judged = settings.min_judged
+                run.require(self.asked)
                 run.load_baseline(entries)
-                for op in self.ops:
-                    # A baseline should hold the rarer forms of a fault too, or a later seed would meet them.
-                    count = settings.cases or run.budget(op) * (3 if self.update else 1)
-                    run.search(op, count, first, progress)
+                if settings.updating:
+                    update = Update(run, settings.baseline)
+                    for op in self.ops:
+                        update.search(op, settings.cases, first, progress)
+                    update.write()
+                else:
+                    for op in self.ops:
+                        run.search(op, settings.cases or run.budget(op), first, progress)
+                    run.require_entries(self.ops)
         except (AdapterError, SetupError) as error:
             return target_record(target.spec, run, saved, error, self.ops)
-        if self.update:
-            rewrite_baseline(run, settings.baseline)
         return target_record(target.spec, run, saved, operations=self.ops)
-
-
-def rewrite_baseline(run: Check, path: Path) -> None:
-    old = load_baseline(path) if path.exists() else []
-    kept = [entry for entry in old if entry.id not in {stale.id for stale in run.stale}]
-    new = [Entry.of(finding, run.hello.name) for finding in run.triage.findings if not finding.entry]
-    save_baseline(path, kept + new)
-    run.notes.append(f"{path}: added {plural(len(new), 'fault')}, dropped {len(old) - len(kept)}.")

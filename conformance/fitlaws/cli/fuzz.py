@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from fitlaws.cases import STATE, SavedCases
-from fitlaws.cli import common
+from fitlaws.cli import common, verdicts
 from fitlaws.fuzz.fleet import MAX_WORKERS, gateways
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.record import search_report, stored_report
@@ -94,6 +94,8 @@ def _conclude(whole: Record, verbose: bool, outputs: dict[str, Path | None]) -> 
 )
 @click.option("--op", "ops", type=click.Choice(list(OPERATIONS)), multiple=True, help="Only this operation.")
 @common.target_options
+@verdicts.against
+@verdicts.min_judged
 @common.report_options
 @click.option("-v", "--verbose", is_flag=True, help=_VERBOSE)
 def fuzz(
@@ -106,6 +108,8 @@ def fuzz(
     baseline: Path | None,
     no_baseline: bool,
     timeout: float | None,
+    against: str | None,
+    min_judged: float | None,
     verbose: bool,
     **outputs: Any,
 ) -> int:
@@ -117,18 +121,22 @@ def fuzz(
     places = ["popen"] * ((0 if tx else _cores()) if workers is None else workers) + gateways(tx)
     if not 0 < len(places) <= MAX_WORKERS:
         raise click.UsageError(f"--workers and --tx must come to between 1 and {MAX_WORKERS} workers.")
-    settings, saved = load_settings().overridden(timeout=timeout, baseline=baseline), SavedCases()
-    system = Target(target)
+    settings = load_settings().overridden(timeout=timeout, baseline=baseline, min_judged=min_judged)
+    system, saved = Target(target, bool(against), settings.timeout), SavedCases()
+    verdicts.other(against, settings)  # A name that means nothing is refused before any worker starts.
     first, notes = saved.load()
     job = Job(
         target=target,
         stream=secrets.token_hex(16),
         ops=tuple(op for op in OPERATIONS if op in ops or not ops),
+        required=ops,
+        against=against,
+        min_judged=settings.min_judged,
         timeout=settings.timeout,
         baseline=[] if no_baseline else system.baseline(settings),
         saved=first,
     )
-    sharing = Sharing(redis, target, STATE) if redis else None
+    sharing = Sharing(redis, job.name, STATE) if redis else None
     with closing(Store(STATE)) as store, closing(open_view(target)) as view:
         run = Run(job, places, store, saved, view)
         with _on_signals(run.interrupt):

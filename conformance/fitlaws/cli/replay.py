@@ -8,12 +8,12 @@ from pathlib import Path
 import click
 
 from fitlaws.cases import load_cases
-from fitlaws.cli import common
+from fitlaws.cli import common, verdicts
 from fitlaws.files import STREAM
 from fitlaws.operations.cluster.show import columns
 from fitlaws.replay import replay_on
 from fitlaws.reports.record import Record, run_record
-from fitlaws.reports.text import finding_lines, safe
+from fitlaws.reports.text import finding_lines, fixed_lines, safe, unjudged_lines
 from fitlaws.settings import load_settings
 from fitlaws.target import Target
 from fitlaws.wire import show
@@ -23,6 +23,8 @@ from fitlaws.wire import show
 @click.argument("case_file", metavar="CASE.json", type=common.FILE)
 @click.argument("targets", metavar="TARGET...", nargs=-1)
 @common.target_options
+@verdicts.against
+@verdicts.min_judged
 @common.report_options
 def replay(
     case_file: Path,
@@ -30,6 +32,8 @@ def replay(
     baseline: Path | None,
     no_baseline: bool,
     timeout: float | None,
+    against: str | None,
+    min_judged: float | None,
     **outputs: Path | None,
 ) -> int:
     """Judge the case in CASE.json on each TARGET, by every law that applies.
@@ -37,14 +41,14 @@ def replay(
     The file may hold several cases, and - is standard input.
     With several targets, a table sets their answers side by side.
     """
-    settings = load_settings().overridden(timeout=timeout, baseline=baseline)
+    settings = load_settings().overridden(timeout=timeout, baseline=baseline, min_judged=min_judged)
     if not (targets or settings.targets):
         raise click.UsageError("Name a TARGET, or list some as `targets` in [tool.fitlaws].")
     cases = load_cases(case_file)
     path = case_file if case_file != STREAM and case_file.is_file() else None  # A pipe cannot be read again.
-    records = []
-    for target in [Target(spec) for spec in targets or settings.targets]:
-        records.append(replay_on(target, cases, path, settings, not no_baseline, common.say))
+    records, other = [], verdicts.other(against, settings)
+    for target in [Target(spec, bool(other), settings.timeout) for spec in targets or settings.targets]:
+        records.append(replay_on(target, cases, path, settings, not no_baseline, common.say, other))
         common.show(_lines(records[-1]))
         common.show_error(records[-1])
     if len(records) > 1:
@@ -57,6 +61,7 @@ def replay(
 def _lines(target: Record) -> Iterator[str]:
     for finding in target["findings"] + target["known"]:
         yield from [*finding_lines(finding | {"replay": None}), ""]
+    yield from fixed_lines(target)
     for each in target["replays"]:
         if each["status"] == "passed":
             yield safe(f"ok {target['target']}: {each['detail']}")
@@ -65,6 +70,7 @@ def _lines(target: Record) -> Iterator[str]:
             yield ""
         elif each["status"] == "unchecked":
             yield from [safe(f"UNCHECKED {target['target']}: {each['detail']}"), ""]
+    yield from unjudged_lines(target)
 
 
 def _side_by_side(targets: Sequence[Record]) -> list[str]:

@@ -9,8 +9,8 @@ import click
 from attrs import evolve
 
 from fitlaws.cases import SavedCases
-from fitlaws.cli import common
-from fitlaws.cli.check import rewrite_baseline
+from fitlaws.cli import common, verdicts
+from fitlaws.engine.update import Update
 from fitlaws.errors import AdapterError, SetupError
 from fitlaws.reports.record import run_record
 from fitlaws.reports.text import plural, safe, target_lines
@@ -26,6 +26,7 @@ from fitlaws.upgrade.corpus import SIZE, record_corpus
 @click.option("--seed", type=int, help="Repeat a run. Each run ends with its seed.")
 @click.option("--cases", type=click.IntRange(1), help="Specs to generate, if OLD is a target.")
 @common.target_options
+@verdicts.min_judged
 @click.option("--update-baseline", is_flag=True, help="Add new findings to the baseline, drop stale entries.")
 @common.report_options
 @click.option("-v", "--verbose", is_flag=True, help="Show known faults whole.")
@@ -37,6 +38,7 @@ def upgrade(
     baseline: Path | None,
     no_baseline: bool,
     timeout: float | None,
+    min_judged: float | None,
     update_baseline: bool,
     verbose: bool,
     **outputs: Path | None,
@@ -48,20 +50,26 @@ def upgrade(
     """
     if update_baseline and no_baseline:
         raise click.UsageError("--update-baseline and --no-baseline exclude each other.")
-    settings = load_settings().overridden(seed=seed, cases=cases, timeout=timeout, baseline=baseline)
-    if update_baseline:
-        settings = evolve(settings, baseline_is_named=False)
+    settings = load_settings().overridden(
+        seed=seed, cases=cases, timeout=timeout, baseline=baseline, min_judged=min_judged
+    )
+    settings = evolve(settings, updating=update_baseline)
     seed = secrets.randbelow(10**6) if settings.seed is None else settings.seed
-    source, target = origin(old), Target(new)
+    source, target = origin(old, settings.timeout), Target(new, timeout=settings.timeout)
     entries = [] if no_baseline else target.baseline(settings)
     run, error = None, None
     try:
         with open_upgrade(source, target, seed, settings.timeout, common.say) as run:
+            run.min_judged = settings.min_judged
             run.load_baseline(entries)
             with common.progress(target.spec) as progress:
-                run.search("upgrade", settings.cases or run.budget("upgrade"), progress=progress)
-        if update_baseline:
-            rewrite_baseline(run, settings.baseline)
+                if update_baseline:
+                    update = Update(run, settings.baseline)
+                    update.search("upgrade", settings.cases, progress=progress)
+                    update.write()
+                else:
+                    run.search("upgrade", settings.cases or run.budget("upgrade"), progress=progress)
+                    run.require_entries(["upgrade"])
     except (AdapterError, SetupError) as caught:
         error = caught
     record = upgrade_record(source, target, run, SavedCases(), error)

@@ -1,9 +1,13 @@
-"""Explains a failure by a mutant that fails in the same way, on this case and on fresh ones."""
+"""Explains a failure by a mutant that fails in the same way, on this case and on fresh ones.
+
+A diagnosis speaks of the operation of its finding. It stands only until a case refutes it.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
+from typing import Literal
 
 from attrs import define, evolve, frozen
 
@@ -16,9 +20,16 @@ from fitlaws.wire import Case, digest, encode
 from fitlaws_models import Constraint, Enforcer, Node
 
 Names = tuple[str, ...]
+Scope = Literal["other-kind", "builtin-kind"]
+"""The condition that a fault needs, where its mutant makes no difference between kinds."""
 
+_SCOPES: dict[Scope, str] = {
+    "other-kind": ", for kinds other than cpu and memory",
+    "builtin-kind": ", for cpu and memory",
+}
 _ROUND = 100
 _FEWEST = 5
+_PREDICTIONS = 2000
 _OTHER_FAULTS = 0.1
 """The share of cases on which a system may fail where the mutant does not, for faults of its own."""
 
@@ -29,13 +40,30 @@ class Diagnosis:
     beside: Names = ()
     """Faults found earlier, which the match took into account."""
     agreed: int = 0
+    scope: Scope | None = None
+
+    def bears_on(self, verdict: Verdict) -> bool:
+        return self.scope is None or self.scope in verdict.conditions
+
+    def speaks_of(self, verdict: Verdict) -> bool:
+        """Does the case lie wholly within the scope?"""
+        return _within(self.scope, verdict.conditions)
 
     def __str__(self) -> str:
         sentence = "Behaves as if " + " and ".join(MUTANTS[name].as_if for name in self.mutants)
+        sentence += _SCOPES[self.scope] if self.scope else ""
         if not self.agreed:
             return sentence + "."
         given = ", given the other faults found" if self.beside else ""
         return f"{sentence} (agrees on {self.agreed} of {self.agreed} further cases{given})."
+
+
+def _within(scope: Scope | None, conditions: frozenset[str]) -> bool:
+    return scope is None or conditions & _SCOPES.keys() <= {scope}
+
+
+def _scope_in(needs: frozenset[str], verdict: Verdict) -> Scope | None:
+    return next((it for it in _SCOPES if it in needs and _within(it, verdict.conditions)), None)
 
 
 @define(eq=False)
@@ -70,15 +98,32 @@ class Diagnoser:
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
         self._models: dict[Names, Judge] = {}
+        self._predicted: dict[tuple[Names, bool, bytes], Hashable] = {}
 
     def _predict(self, names: Names, case: Case, follow: bool) -> Hashable:
+        """Rival suspects ask about the same cases and contexts, so the latest answers are kept."""
+        key = names, follow, encode(case)
+        if key not in self._predicted:
+            if len(self._predicted) > _PREDICTIONS:
+                self._predicted.clear()
+            self._predicted[key] = _gist(self._play(names, case, follow))
+        return self._predicted[key]
+
+    def _play(self, names: Names, case: Case, follow: bool) -> Verdict:
         if names not in self._models:
             changes = dict.fromkeys(change for name in names for change in MUTANTS[name].changes)
             if any(dialect.label_case == "ignored" for dialect in self._judge.dialects.values()):
                 changes[_LabelsIgnoreCase] = None
             model = ReferenceAdapter(*changes, playing=self._judge.dialects)
             self._models[names] = Judge(model, self._judge.dialects)
-        return _gist(self._models[names].judge([case], follow)[0])
+        return self._models[names].judge([case], follow)[0]
+
+    def would_fail(self, names: Names, passed: Verdict) -> Verdict | None:
+        """How these mutants fail a case that the system passed, if they do in every order that it may use."""
+        for case in passed.operation.orders(passed.case):
+            if not (played := self._play(names, case, follow=False)).broken:
+                return None
+        return None if self._play((), passed.case, follow=False).broken else played
 
     def can_model(self, case: Case) -> bool:
         return case["op"] in ReferenceAdapter().hello.dialects
@@ -94,9 +139,17 @@ class Diagnoser:
             return False
         return self._predict((), verdict.case, not verdict.direct) is None
 
-    def diagnose(self, verdict: Verdict, found: Names) -> Diagnosis | None:
-        """`found` are the mutants that explain the system's other faults."""
-        contexts = dict.fromkeys([(), *((name,) for name in found[:3]), found])
+    def diagnose(
+        self, verdict: Verdict, found: Names, needs: frozenset[str] = frozenset()
+    ) -> Diagnosis | None:
+        """`found` are the mutants that explain the system's other faults, and `needs` are the failure's."""
+        scope = _scope_in(needs, verdict)
+        # Beside faults that explain the failure by themselves, any idle mutant would seem to.
+        contexts = [
+            it
+            for it in dict.fromkeys([(), *((name,) for name in found[:3]), found])
+            if not self.explains(it, verdict)
+        ]
         suspects = [
             (tuple(name for name in mutant.parts or (mutant.name,) if name not in beside), beside)
             for mutant in MUTANTS.values()
@@ -106,11 +159,17 @@ class Diagnoser:
         suspects = [pair for pair in dict.fromkeys(suspects) if pair[0]]
         # First on cases of every sort. If other faults get in the way, then on cases like this one.
         for narrow in (False, True):
-            left = self._question([_Suspect(*pair) for pair in suspects], verdict, narrow) if suspects else []
-            if left:
+            if left := self._question([_Suspect(*pair) for pair in suspects], verdict, narrow, scope):
                 best = self._likeliest(left, verdict, found)
-                return Diagnosis(best.mutants, best.beside, best.agreed)
+                scope = self.scope(best.mutants + best.beside, verdict, needs)
+                return Diagnosis(best.mutants, best.beside, best.agreed, scope)
         return None
+
+    def scope(self, names: Names, verdict: Verdict, needs: frozenset[str]) -> Scope | None:
+        """The sort of kinds that the failure needs, if the mutants would fail with another too."""
+        scope = _scope_in(needs, verdict)
+        swaps = verdict.operation.family.swaps(verdict.case) if scope else ()
+        return scope if any(self._predict(names, it, not verdict.direct) for it in swaps) else None
 
     def _likeliest(self, suspects: list[_Suspect], verdict: Verdict, found: Names) -> _Suspect:
         """Rivals that agree on cases like this one are told apart by how much else they explain.
@@ -130,10 +189,12 @@ class Diagnoser:
 
         return min(suspects, key=rank)
 
-    def _question(self, suspects: list[_Suspect], verdict: Verdict, narrow: bool) -> list[_Suspect]:
+    def _question(
+        self, suspects: list[_Suspect], verdict: Verdict, narrow: bool, scope: Scope | None
+    ) -> list[_Suspect]:
         follow = not verdict.direct
         goal, rounds = (200, 20) if verdict.operation.exact and not follow else (50, 8)
-        fresh = self._fresh(verdict, narrow, rounds * _ROUND)
+        fresh = self._fresh(verdict, narrow, scope, rounds * _ROUND)
         seen = 0
         while suspects and (batch := list(islice(fresh, _ROUND if seen else _ROUND // 2))):
             telling = {it: self._telling(it, batch, follow) for it in suspects}
@@ -172,18 +233,24 @@ class Diagnoser:
             suspect.missed += not agrees
         return suspect.missed <= _OTHER_FAULTS * seen
 
-    def _fresh(self, verdict: Verdict, narrow: bool, tries: int) -> Iterator[Case]:
+    def _fresh(self, verdict: Verdict, narrow: bool, scope: Scope | None, tries: int) -> Iterator[Case]:
         """Different cases that use the features of a failing one and, if `narrow`, no others."""
         operation = verdict.operation
         free = operation.loose | {"many-digits"}
 
         def pin(feature: str) -> bool | None:
+            if feature == "builtin-kind" and scope == "other-kind":
+                return False
             return True if feature in verdict.traits else False if narrow and feature not in free else None
 
         source = RandomSource(digest(verdict.case), pin)
         met = {encode(verdict.case)}
         for _ in range(tries):
             case = operation.generate(source, self._judge.dialects[operation.name])
-            if encode(case) not in met and (not narrow or operation.traits(case) <= verdict.traits | free):
+            if encode(case) in met or (
+                scope == "builtin-kind" and "other-kind" in operation.family.details(case)
+            ):
+                continue
+            if not narrow or operation.traits(case) <= verdict.traits | free:
                 met.add(encode(case))
                 yield case

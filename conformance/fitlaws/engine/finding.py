@@ -1,47 +1,18 @@
-"""A finding: one fault, with the means to know it again."""
+"""A finding: one fault, with the forms in which it has shown."""
 
 from __future__ import annotations
 
-from fnmatch import fnmatchcase
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from attrs import define, field, frozen
+from attrs import define, field
 
 from fitlaws.engine.diagnose import Diagnosis
+from fitlaws.engine.form import Form
 from fitlaws.engine.judge import Verdict
 
 if TYPE_CHECKING:
-    from fitlaws.baseline import Entry
-
-
-@frozen
-class Signature:
-    """The shrunk failures that belong to one fault."""
-
-    law: str
-    """A law's name, or a pattern such as `history.*`."""
-    symptom: str | None
-    needs: frozenset[str]
-    """Traits that every such failure has."""
-    also_with: frozenset[str] = frozenset()
-    """Traits that it may have besides, or `*` for any. Another trait marks another fault."""
-
-    @classmethod
-    def of(cls, verdict: Verdict) -> Signature:
-        return cls(*verdict.key, verdict.traits - verdict.operation.loose)
-
-    def resembles(self, verdict: Verdict) -> bool:
-        """Might the failure shrink to this?"""
-        if self.symptom not in (None, verdict.violation.symptom) or not fnmatchcase(verdict.law, self.law):
-            return False
-        return self.needs <= verdict.traits
-
-    def matches(self, verdict: Verdict) -> bool:
-        if not self.resembles(verdict):
-            return False
-        return (
-            "*" in self.also_with or verdict.traits <= self.needs | self.also_with | verdict.operation.loose
-        )
+    from fitlaws.baseline import Entry, Signature
 
 
 @define(eq=False)
@@ -49,9 +20,26 @@ class Finding:
     verdict: Verdict
     """On the smallest case."""
     diagnosis: Diagnosis | None = None
-    signatures: list[Signature] = field(factory=list)
+    forms: dict[Form, Verdict] = field(factory=dict)
+    """Each with its smallest case."""
+    modelled: set[Form] = field(factory=set)
+    """The forms that the diagnosis, or a simpler request inside them, accounts for."""
+    unsure: set[Form] = field(factory=set)
+    """The forms that only look like this fault."""
     entry: Entry | None = None
     """The baseline's entry, if the fault is a known one."""
+    signatures: tuple[Signature, ...] = ()
+    """What an entry of format 1 covers."""
+    needs: str | None = None
+    """In words, what the smallest case cannot do without."""
+    evidence: str | None = None
+    """In words, what shows that it is new."""
+    proven: bool = False
+    """Whether one of its failures is on a case that passed before. No known fault can then take it in."""
+    tangled: bool = False
+    """Whether it is a regression whose shrinking led only to known faults, so that its forms say little."""
+    excuse: str | None = None
+    """In words, why it does not fail the run though no entry has it."""
     repeats: tuple[int, int] | None = None
     """How many of how many further runs of the case failed, if not all did."""
     laws: set[str] = field(factory=set)
@@ -59,3 +47,58 @@ class Finding:
     failures: int = 0
     presumed: int = 0
     """Failures that resemble this fault, and that the run had no budget left to shrink."""
+
+    @property
+    def op(self) -> str:
+        return self.verdict.operation.name
+
+    @property
+    def is_new(self) -> bool:
+        return not (self.entry or self.excuse)
+
+    @property
+    def legacy(self) -> bool:
+        """Whether it is an entry that no update has recorded, and so covers just what it says."""
+        return bool(self.entry and not self.entry.forms)
+
+    def _marks(self) -> Iterator[Form | Signature]:
+        """Where a diagnosis can say whether a failure is this fault, a likeness to its forms does not."""
+        decides = self.diagnosis and (self.verdict.operation.exact or not self.entry)
+        yield from (it for it in self.forms if not (decides and it.op == self.op and it in self.modelled))
+        yield from self.signatures
+
+    def matches(self, verdict: Verdict) -> bool:
+        return any(it.matches(verdict) for it in self._marks())
+
+    def resemblance(self, verdict: Verdict) -> int:
+        """0 if the failure could shrink to none of its forms, and more the more it has of what one needs."""
+        alike = [it for it in self._marks() if it.resembles(verdict)]
+        return max((1 + len(it.needs) for it in alike), default=0)
+
+    def kinship(self, form: Form) -> int:
+        """Only an entry reaches out from the forms in other operations that are known to follow from it."""
+        own = (it for it in self.forms if self.entry or it.op == self.op or it not in self.modelled)
+        return max((it.kinship(form) for it in own), default=0)
+
+    def could_act_on(self, verdict: Verdict) -> Iterator[Form]:
+        """Its forms that need something, all of which the case has."""
+        family = verdict.operation.family
+        for form, own in self.forms.items():
+            if form.needs and form.needs <= verdict.conditions and own.operation.family == family:
+                yield form
+
+    def absorb(self, other: Finding) -> None:
+        """Take in a finding that is likely the same fault."""
+        for form, verdict in other.forms.items():
+            if all(
+                (own.law, own.symptom, own.needs) != (form.law, form.symptom, form.needs)
+                for own in self.forms
+            ):
+                self.forms[form] = verdict
+                # Beside the other's smallest case, the one that it was shrunk from tells nothing more.
+                if form.crash is None and (verdict is other.verdict or form in other.unsure):
+                    self.unsure.add(form)
+        self.laws |= other.laws
+        self.proven |= other.proven
+        self.failures += other.failures
+        self.presumed += other.presumed

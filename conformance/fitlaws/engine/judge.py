@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Generator, Mapping, Sequence
 from types import GeneratorType
 from typing import Any
@@ -31,6 +32,7 @@ class Verdict:
     witness: Verdict | None = None
     """If this answer is right, a further request whose answer is wrong by itself."""
     _traits: frozenset[str] | None = None
+    _conditions: frozenset[str] | None = None
 
     @property
     def operation(self) -> Operation:
@@ -60,6 +62,28 @@ class Verdict:
                 self._traits |= self.operation.seen(self.case, self.answer)
         return self._traits
 
+    @property
+    def conditions(self) -> frozenset[str]:
+        """All in the case that a fault might need."""
+        if self._conditions is None:
+            self._conditions = self.traits | self.operation.family.details(self.case)
+        return self._conditions
+
+    def trimmed(self) -> Verdict:
+        """A failure without the steps after the broken one, which change nothing before them."""
+        steps = self.violation.step + 1
+        case = self.operation.before(self.case, steps) if self.direct else None
+        return Verdict(case, self.answer[:steps], self.held, self.broken) if case else self
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.held and not self.broken)
+
+    @property
+    def tested(self) -> bool:
+        """Whether a law had more to say than that nothing crashed."""
+        return bool(self.broken) or any(not law.endswith(".no-crash") for law in self.held)
+
 
 def crash_symptom(message: str) -> str:
     """What stays the same from one crash of a fault to the next: the kind of error, and where it arose."""
@@ -80,6 +104,8 @@ class Judge:
         self.adapter = adapter
         self.dialects = adapter.hello.dialects if dialects is None else dialects
         self.requests = 0
+        self.passes: deque[Verdict] = deque(maxlen=0)
+        """The latest cases that broke no law, for whoever gives it a length."""
         self._laws = {
             op: [(law.name, law.check) for law in JUDGED[op].laws if not law.excuse(dialect)]
             for op, dialect in self.dialects.items()
@@ -93,6 +119,10 @@ class Judge:
     def cannot_send(self, case: Case) -> str | None:
         op = case["op"]
         return self.unsupported(op) or JUDGED[op].outside(case, self.dialects[op])
+
+    def laws(self, op: str) -> list[str]:
+        """The names of those that apply in the dialect."""
+        return [name for name, _ in self._laws[op]]
 
     def ask(self, cases: Sequence[Case]) -> list[Any]:
         """Answers of the right shape, which no law has seen."""
@@ -128,6 +158,8 @@ class Judge:
                 ruling = _advance(verdict, law, inquiry, reply, pending)
                 if type(ruling) is Violation:
                     self._find_witness(verdict, law, request, reply)
+        if self.passes.maxlen:
+            self.passes.extend([it for it in verdicts if it.held and not it.broken])
         return verdicts
 
     def rule(self, case: Case, answer: Any, pending: list[_Pending] | None = None) -> Verdict:

@@ -11,6 +11,7 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
+from fitlaws.engine.form import crash_of
 from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.errors import Invalid
 from fitlaws.operations import JUDGED
@@ -57,7 +58,7 @@ def repeat(judge: Judge, verdict: Verdict, times: int = REPEATS) -> int:
 
 
 class Shrinker:
-    """A shrink keeps the same law broken, and never brings in a new trait.
+    """A shrink keeps the same law broken, and a crash the same crash, and never brings in a new trait.
 
     A gentle one keeps the symptom too and takes only small steps, so as to stay with the fault that it
     began with. `avoid` rules out steps, and `enough` ends the shrink early.
@@ -103,6 +104,8 @@ class Shrinker:
 
     def _same_fault(self, old: Verdict, new: Verdict) -> bool:
         if not new.broken or new.law != old.law or not (self._bold or new.key == old.key):
+            return False
+        if crash_of(new) != crash_of(old):
             return False
         return new.traits - new.operation.loose <= old.traits
 

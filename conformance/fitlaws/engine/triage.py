@@ -1,173 +1,152 @@
-"""Sorts failures into findings, one for each fault.
-
-A failure belongs to a finding if the finding's mutant gives the same wrong answer, if it shrinks to one of
-the finding's signatures, or if a simpler request inside it already shows that fault.
-"""
+"""Sorts many failures into findings, and decides which of them are worth looking into."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, combinations, zip_longest
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from itertools import chain, zip_longest
 
-from fitlaws.engine.diagnose import Diagnoser, Names
-from fitlaws.engine.finding import Finding, Signature
+from attrs import define
+
+from fitlaws.baseline import Signature
+from fitlaws.engine.faults import Faults
+from fitlaws.engine.finding import Finding
+from fitlaws.engine.form import Form, crash_of
+from fitlaws.engine.gate import OPEN, Gate
+from fitlaws.engine.investigate import Investigator
 from fitlaws.engine.judge import Judge, Verdict
-from fitlaws.engine.shrink import REPEATS, Shrinker, only_large_amounts_change, repeat
-from fitlaws.errors import Invalid
-from fitlaws.operation import Failure, Trial
-from fitlaws.operations import read_case
 from fitlaws.wire import encode
 
 MAX_FINDINGS = 25
 """New findings for one operation. A system with more is broken in general, and its failures go unsorted."""
+_MAX_SORTS = 50_000
+_MAX_MET = 200
 
 
-def _bulk(verdict: Verdict) -> tuple[int, int]:
-    return len(verdict.traits), len(encode(verdict.case))
+@define
+class Budget:
+    """What may be spent on failures that resemble a finding. Any other failure is always looked into."""
+
+    left: float
+    meter: Callable[[], float]
+    """Reads what has been used so far, such as requests or seconds."""
+    hurried: bool = False
+    """Whether even asking the mutants about a failure is paid for."""
+
+
+def _bulk(failure: Verdict) -> tuple[int, int]:
+    return len(failure.traits), len(encode(failure.case))
+
+
+def _sort(verdict: Verdict) -> int:
+    return hash((verdict.key, verdict.conditions))
 
 
 class Triage:
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
-        self.findings: list[Finding] = []
-        self.unsorted = 0
-        self._diagnoser = Diagnoser(judge)
-        self._leads: dict[Signature, Finding] = {}
+        self.faults = Faults(judge)
+        self.investigator = Investigator(judge, self.faults)
+        self.unsorted: Counter[str] = Counter()
+        """Failures beyond `MAX_FINDINGS`, by each law that they broke."""
+        self.novel: tuple[Verdict, Gate] | None = None
+        """A failure unlike any before, while it is being shrunk."""
+        self.on_finding: Callable[[], object] = lambda: None
+        self._met: dict[tuple[str, str], dict[frozenset[str], Finding]] = defaultdict(dict)
+        self._looks: Counter[int] = Counter()
 
-    def add(self, finding: Finding) -> None:
-        """Take note of a fault, such as one from a baseline."""
-        finding.laws.update(finding.verdict.broken)
-        self.findings.append(finding)
-        for signature in finding.signatures:
-            self._leads.setdefault(signature, finding)
+    @property
+    def findings(self) -> list[Finding]:
+        return self.faults.findings
 
-    def sort(self, failures: Iterable[Verdict], budget: int) -> None:
-        """Failures unlike any seen are always shrunk. `budget` limits the requests spent on the others."""
-        doubtful: dict[object, list[Verdict]] = defaultdict(list)
-        for failure in sorted(failures, key=_bulk):
+    def sort(self, failures: Iterable[Verdict], budget: Budget, gate: Gate = OPEN) -> list[Verdict]:
+        """Returns the failures that the gate turned away."""
+        doubtful: dict[int, list[Verdict]] = defaultdict(list)
+        away: list[Verdict] = []
+        for failure in failures if budget.hurried else sorted(failures, key=_bulk):
             verdict = failure.witness or failure
-            finding = self._recognise(verdict)
-            if finding is None and self._lead(verdict):
-                doubtful[verdict.key, verdict.traits].append(failure)
+            finding = None if budget.hurried else self.investigator.recognise(verdict, gate)
+            if finding is None and self._lead(verdict, gate):
+                doubtful[_sort(verdict)].append(failure)
+            elif finding:
+                self._count(failure, finding, gate)
             else:
-                self._count(failure, finding or self._investigate(verdict))
-        # One of each sort in turn, so that a rare fault among a common one's failures gets its chance.
-        limit = self.judge.requests + budget
-        for failure in filter(None, chain.from_iterable(zip_longest(*doubtful.values()))):
-            verdict = failure.witness or failure
-            if self.judge.requests < limit:
-                self._count(failure, self.identify(verdict))
+                self._look_into(failure, gate, budget, away)
+        if len(self._looks) > _MAX_SORTS:
+            self._looks.clear()
+        # The least examined sorts come first in each round, so that a common fault hides no rare one.
+        turns = zip_longest(*(doubtful[it] for it in sorted(doubtful, key=self._looks.__getitem__)))
+        for failure in filter(None, chain.from_iterable(turns)):
+            if budget.left > 0:
+                started = budget.meter()
+                self._look_into(failure, gate, budget, away)
+                budget.left -= budget.meter() - started
+            elif lead := self._lead(failure.witness or failure, gate):
+                self._count(failure, lead, gate, presumed=True)
             else:
-                self._count(failure, self._lead(verdict), presumed=True)
+                self._look_into(failure, gate, budget, away)
+        return away
 
-    def salvage(self, failures: Iterable[Verdict]) -> None:
-        """With the adapter gone nothing can be shrunk, so the smallest failure of each sort stands."""
-        for failure in sorted(failures, key=_bulk):
-            verdict = failure.witness or failure
-            finding = self._recognise(verdict) or self._lead(verdict)
-            finding = finding or next((it for it in self.findings if it.verdict.key == verdict.key), None)
-            if finding is None:
-                self.add(finding := Finding(verdict))
-            finding.laws.update(failure.broken)
-
-    def identify(self, verdict: Verdict) -> Finding | None:
-        """The finding that a failure belongs to, which may be a new one."""
-        return self._recognise(verdict) or self._investigate(verdict)
-
-    def _count(self, failure: Verdict, finding: Finding | None, presumed: bool = False) -> None:
-        if finding is None:
-            self.unsorted += 1
+    def _look_into(self, failure: Verdict, gate: Gate, budget: Budget, away: list[Verdict]) -> None:
+        verdict = failure.witness or failure
+        self._looks[_sort(verdict)] += 1
+        finding = self.investigator.recognise(verdict, gate)
+        if finding is None and not gate.enters(verdict):
+            away.append(failure)
             return
+        self.novel = None if finding or self._lead(verdict, gate) else (verdict, gate)
+        finding = finding or self._investigate(verdict, gate)
+        self.novel = None
+        if finding is None:
+            self.unsorted.update(failure.broken.keys())
+            return
+        self._count(failure, finding, gate)
+        if budget.hurried:
+            self._remember(verdict, finding)
+        self.on_finding()
+
+    def salvage(self, failures: Iterable[Verdict], gate: Gate = OPEN) -> list[Finding]:
+        """With the adapter gone nothing can be shrunk, so the smallest failure of each sort stands."""
+        added = []
+        for failure in sorted(failures, key=_bulk):
+            verdict = failure.witness or failure
+            finding = self.faults.recognise(verdict, gate) or self._lead(verdict, gate)
+            known = [it for it in self.faults.among(gate) if it.entry]
+            finding = finding or self.faults.kin(Form.of(verdict, frozenset()), verdict, known)
+            if finding is None:
+                any_alike = Signature(*verdict.key, frozenset(), frozenset("*"))
+                finding = Finding(verdict, signatures=(any_alike,), failures=1)
+                self.faults.add(finding)
+                added.append(finding)
+            finding.laws.update(failure.broken)
+        return added
+
+    def identify(self, verdict: Verdict, gate: Gate = OPEN) -> Finding | None:
+        """The finding that a failure belongs to, which may be a new one."""
+        return self.investigator.recognise(verdict, gate) or self._investigate(verdict, gate)
+
+    def _count(self, failure: Verdict, finding: Finding, gate: Gate, presumed: bool = False) -> None:
+        finding = self.faults.current(finding)
         finding.laws.update(failure.broken)
+        finding.proven |= gate.proof
         finding.failures += 1
         finding.presumed += presumed
 
-    def _lead(self, verdict: Verdict) -> Finding | None:
-        leads = [signature for signature in self._leads if signature.resembles(verdict)]
-        return self._leads[max(leads, key=lambda it: len(it.needs))] if leads else None
+    def _remember(self, verdict: Verdict, finding: Finding) -> None:
+        """Where a failure went, for those that have its symptom and all its conditions."""
+        met = self._met[verdict.key]
+        telling = crash_of(verdict) is None and self._lead(verdict, OPEN) is not self.faults.current(finding)
+        if telling and len(met) < _MAX_MET:
+            met.setdefault(verdict.conditions - verdict.operation.loose, finding)
 
-    def _recognise(self, verdict: Verdict) -> Finding | None:
-        for finding in self.findings:
-            if any(signature.matches(verdict) for signature in finding.signatures):
-                return finding
-        return self._explain(verdict)
+    def _lead(self, verdict: Verdict, gate: Gate) -> Finding | None:
+        met = self._met[verdict.key]
+        fitting = [it for it in met if it <= verdict.conditions and gate.admits(self.faults.current(met[it]))]
+        return self.faults.current(met[max(fitting, key=len)]) if fitting else self.faults.lead(verdict, gate)
 
-    def _explain(self, verdict: Verdict) -> Finding | None:
-        return next((it for names, it in self._models() if self._diagnoser.explains(names, verdict)), None)
-
-    def _models(self) -> Iterator[tuple[Names, Finding]]:
-        """Each diagnosis alone, all of them together, and then in pairs."""
-        known = [(it.diagnosis.mutants, it) for it in self.findings if it.diagnosis]
-        yield from known
-        if len(known) > 1:
-            yield self._mutants(), known[-1][1]
-        if 2 < len(known) <= 6:
-            yield from ((one[0] + other[0], other[1]) for one, other in combinations(known, 2))
-
-    def _mutants(self) -> Names:
-        return tuple({name: None for it in self.findings if it.diagnosis for name in it.diagnosis.mutants})
-
-    def _investigate(self, verdict: Verdict) -> Finding | None:
-        op = verdict.case["op"]
-        if sum(not it.entry and it.verdict.case["op"] == op for it in self.findings) >= MAX_FINDINGS:
+    def _investigate(self, verdict: Verdict, gate: Gate) -> Finding | None:
+        if sum(not it.entry and it.op == verdict.case["op"] for it in self.findings) >= MAX_FINDINGS:
             return None
-        small = Shrinker(self.judge, bold=False, avoid=self._slips, enough=self._recognise).shrink(verdict)
-        finding = self._recognise(small) or self._inner_finding(small) or self._new_finding(small)
-        self._leads.setdefault(Signature.of(small), finding)
+        finding, small = self.investigator.investigate(verdict, gate)
+        self._remember(small, finding)
         return finding
-
-    def _slips(self, old: Verdict, new: Verdict) -> bool:
-        """Would this step trade large amounts that no mutant explains for ones that some mutant does?"""
-        return (
-            old.operation.exact and only_large_amounts_change(old.case, new.case) and bool(self._explain(new))
-        )
-
-    def _inner_finding(self, verdict: Verdict) -> Finding | None:
-        if isinstance(verdict.answer, Failure) and not verdict.operation.judges_refusals:
-            return None
-        operation, case, answer = verdict.operation, verdict.case, verdict.answer
-        dialect = self.judge.dialects[operation.name]
-        trial = Trial(case, answer, dialect, operation.study(case, answer, dialect))
-        for request, blamed in operation.contains(trial, verdict.violation):
-            try:
-                request = read_case(request)
-            except Invalid:
-                continue
-            if not self.judge.cannot_send(request):
-                (inner,) = self.judge.judge([request], follow=False)
-                if inner.broken and blamed in (None, inner.answer):
-                    return self.identify(inner)
-        return None
-
-    def _new_finding(self, small: Verdict, leap: bool = True) -> Finding:
-        def spoken_for(old: Verdict, new: Verdict) -> bool:
-            finding = self._recognise(new)
-            return finding is not None and bool(finding.entry or finding.diagnosis)
-
-        smallest = Shrinker(self.judge, bold=True, avoid=spoken_for).shrink(small) if leap else small
-        diagnosis = self._diagnoser.diagnose(smallest, self._mutants())
-        finding = self._twin(smallest, diagnosis.mutants if diagnosis else ())
-        if finding is None:
-            failed = repeat(self.judge, smallest)
-            finding = Finding(smallest, diagnosis, repeats=None if failed == REPEATS else (failed, REPEATS))
-            self.add(finding)
-        if diagnosis and smallest is not small and not self._explain(small):
-            return self._new_finding(small, leap=False)  # The leaps went from one fault to another.
-        if diagnosis is None or not small.operation.exact:
-            finding.signatures = list(
-                dict.fromkeys([*finding.signatures, *map(Signature.of, (smallest, small))])
-            )
-        return finding
-
-    def _twin(self, verdict: Verdict, mutants: Names) -> Finding | None:
-        """A finding with the same diagnosis or, for want of one, a new one whose law and traits it has."""
-        for finding in self.findings:
-            if finding.diagnosis:
-                if mutants and set(mutants) <= set(finding.diagnosis.mutants):
-                    return finding
-            elif not mutants and not finding.entry and finding.verdict.law in verdict.broken:
-                other_crash = verdict.law.endswith("-crash") and finding.verdict.key != verdict.key
-                if Signature.of(finding.verdict).needs == Signature.of(verdict).needs and not other_crash:
-                    return finding
-        return None

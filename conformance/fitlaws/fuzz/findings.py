@@ -6,28 +6,23 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
-from fitlaws.fuzz.sorter import TRIES, Sorter, is_large
+from fitlaws.engine.repeats import TRIES, reproduce
 from fitlaws.operations import LAWS
-from fitlaws.reports.record import Record, finding_record
+from fitlaws.reports.finding import Record, finding_record
+from fitlaws.wire import digest
 
 _UNSHRUNK = "unshrunk"
 
 
-def fault_key(record: Record) -> str:
-    """Equal for two workers' findings of one fault, even if they shrank it to different cases."""
-    if "note" in record:
-        return f"known {record['id']}"
-    if record["mutants"]:
-        return "as " + "+".join(sorted(record["mutants"]))
-    return " ".join([record["law"], *(["large"] if is_large(record["case"]) else record["traits"])])
-
-
 class Findings:
-    def __init__(self, target: str, sorter: Sorter, tell: Callable[[str, Any], None]) -> None:
-        self._target, self._sorter, self._tell = target, sorter, tell
-        self._keys = {it: fault_key(finding_record(it, target)) for it in sorter.findings}
-        self._told: dict[Finding, tuple[int, int]] = {}
+    """Each finding has a key, under which the run keeps it and counts its failures."""
+
+    def __init__(self, target: str, check: Check, tell: Callable[[str, Any], None]) -> None:
+        self._target, self._check, self._tell = target, check, tell
+        self._keys: dict[Finding, str] = {}
+        self._told: dict[Finding, tuple[object, ...]] = {}
         self._expected: deque[Record] = deque()
 
     def expect(self, records: Iterable[Record]) -> None:
@@ -35,50 +30,56 @@ class Findings:
 
     def adopt(self) -> None:
         """Replay the findings from elsewhere. One that was fixed or put in the baseline is retired."""
-        sorter = self._sorter
         while self._expected:
             record = self._expected.popleft()
-            key = record["key"]
-            if key in self._keys.values() or record["law"] not in LAWS:
-                continue
-            if sorter.judge.cannot_send(record["case"]):
-                self._tell("retired", [key, "lies outside what the adapter now declares"])
-            elif (verdict := sorter.reproduce(record)) is None:
-                if not _could_hide(record):
-                    self._tell("retired", [key, "no longer fails"])
-            elif sorter.is_known(verdict):
-                self._tell("retired", [key, "is now in the baseline"])
-            elif not record.get("unshrunk"):
-                self._keys[sorter.adopt(record, verdict)] = key
-            elif sorter.identify(verdict):
-                self.announce()
-                self._tell("retired", [key, "has now been shrunk"])
+            due = record["key"] not in self._keys.values() and record["law"] in LAWS
+            if due and (reason := self._adopt(record)):
+                self._tell("retired", [record["key"], reason])
+
+    def _adopt(self, record: Record) -> str | None:
+        """Why the finding no longer stands, if it does not."""
+        judge = self._check.judge
+        if judge.cannot_send(record["case"]):
+            return "lies outside what the adapter now declares"
+        verdict = reproduce(judge, record["case"], record["law"])
+        if record["law"] not in verdict.broken:
+            return None if _could_hide(record) or not verdict.judged else "no longer fails"
+        finding = self._check.identify(verdict)
+        if finding is None:
+            return None
+        if not finding.is_new:
+            return "is now in the baseline" if finding.entry else "is not known to be new"
+        if record.get("unshrunk"):
+            self.announce()
+            return "has now been shrunk"
+        if self._keys.setdefault(finding, record["key"]) != record["key"]:
+            self._tell("merged", [record["key"], self._keys[finding]])
+        return None
 
     def keep_unshrunk(self) -> None:
-        if finding := self._sorter.keep_unshrunk():
+        """Shrinking was cut short. The failure stands as it is, for all that have its symptom."""
+        triage = self._check.triage
+        novel, triage.novel = triage.novel, None
+        for finding in triage.salvage([novel[0]], novel[1]) if novel else ():
             self._keys[finding] = " ".join([_UNSHRUNK, *finding.verdict.key])
             self.announce()
 
-    def unannounced(self) -> bool:
-        return len(self._sorter.findings) > len(self._keys)
-
     def announce(self) -> None:
-        """Tell of each finding that is new, or has been seen in a new form."""
-        for finding in self._sorter.findings:
-            extent = len(finding.laws), len(finding.signatures)
-            if self._told.get(finding) != extent:
-                record = finding_record(finding, self._target)
-                if finding not in self._keys:
-                    self._keys[finding] = self._key_of_twin(finding) or fault_key(record)
-                self._told[finding] = extent
-                key = self._keys[finding]
-                self._tell("finding", record | {"key": key, "unshrunk": key.startswith(_UNSHRUNK)})
-
-    def _key_of_twin(self, finding: Finding) -> str | None:
-        """Of a finding that was adopted while this one was being shrunk."""
-        later = self._sorter.findings[self._sorter.findings.index(finding) + 1 :]
-        twins = [it for it in later if it in self._keys and self._sorter.accounts_for(it, finding.verdict)]
-        return self._keys[twins[0]] if twins else None
+        """Tell of each finding that is new, has been seen in a new form, or has lost its diagnosis."""
+        check = self._check
+        for kind, findings in (("finding", check.findings), ("fixed", check.fixed)):
+            for finding in findings:
+                extent = len(finding.laws), len(finding.forms), finding.diagnosis
+                if self._told.get(finding) != extent:
+                    self._told[finding] = extent
+                    key = self._keys.setdefault(finding, _key(finding))
+                    target = check.against if kind == "fixed" else self._target
+                    record = finding_record(finding, target or "", against=check.against)
+                    self._tell(kind, record | {"key": key, "unshrunk": key.startswith(_UNSHRUNK)})
+        for triage in check.triages:
+            for gone in triage.faults.merged.keys() & self._keys.keys():
+                self._told.pop(gone, None)
+                self._tell("merged", [self._keys.pop(gone), self._keys[triage.faults.current(gone)]])
 
     def take_counts(self) -> dict[str, Counter[str]]:
         """The failures since the last call."""
@@ -87,8 +88,14 @@ class Findings:
             counts["failures"][key] += finding.failures
             counts["presumed"][key] += finding.presumed
             finding.failures = finding.presumed = 0
-        counts["unsorted"], self._sorter.unsorted_laws = self._sorter.unsorted_laws, Counter()
+        counts["unsorted"], self._check.triage.unsorted = self._check.triage.unsorted, Counter()
         return counts
+
+
+def _key(finding: Finding) -> str:
+    if finding.entry:
+        return f"known {finding.entry.id}"
+    return f"{'new' if finding.is_new else 'shared'} {digest(finding.verdict.case)}"
 
 
 def _could_hide(record: Record) -> bool:

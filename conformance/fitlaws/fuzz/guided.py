@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import cached_property
 
 from hypothesis import HealthCheck, given, settings
@@ -16,7 +17,9 @@ from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import AdapterError
 from fitlaws.fuzz.feed import GROWTHS
+from fitlaws.fuzz.search import REMEMBERED
 from fitlaws.operations import OPERATIONS
+from fitlaws.other import open_other
 from fitlaws.reports.record import finding_record, save_case
 from fitlaws.reports.text import finding_lines
 from fitlaws.strategies._source import Draw, HypothesisSource
@@ -47,8 +50,11 @@ def growing_cases(draw: st.DrawFn, op: str, dialect: Dialect) -> Case:
 class GuidedLaws:
     """The process that collects the tests may never run them, so the adapter is started at the first case."""
 
-    def __init__(self, target: Target, baseline: Sequence[Entry], timeout: float | None) -> None:
-        self._target, self._baseline, self._timeout = target, baseline, timeout
+    def __init__(
+        self, target: Target, baseline: Sequence[Entry], timeout: float | None, other: Target | None = None
+    ) -> None:
+        self._target, self._baseline, self._timeout, self._other = target, baseline, timeout, other
+        self._started = ExitStack()
 
     def tests(self) -> dict[str, Callable[[], None]]:
         """One for each operation that the adapter has."""
@@ -66,7 +72,9 @@ class GuidedLaws:
 
     @cached_property
     def _check(self) -> Check:
-        check = Check(self._target.open(self._timeout))
+        adapter = self._started.enter_context(self._target.open(self._timeout))
+        other = self._started.enter_context(open_other(self._other, self._timeout))
+        check = Check(adapter, against=other, remembered=REMEMBERED)
         check.load_baseline(self._baseline)
         return check
 
@@ -74,13 +82,13 @@ class GuidedLaws:
         check = self._check
         try:
             (verdict,) = check.judge.judge([case])
-            finding = check.triage.identify(verdict.witness or verdict) if verdict.broken else None
+            finding = check.identify(verdict) if verdict.broken else None
         except AdapterError as error:
             save_case(SavedCases(), error.case or case, [])
-            check.judge.adapter.close()
+            self._started.close()
             del self._check
             raise
-        if finding and not finding.entry:
+        if finding and finding.is_new:
             path = save_case(SavedCases(), finding.verdict.case, [])
             raise AssertionError("\n".join(finding_lines(finding_record(finding, self._target.spec, path))))
         if verdict.broken and not finding:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from attrs import field, frozen
 
 from fitlaws.baseline import Entry
+from fitlaws.engine.tally import MIN_JUDGED
 from fitlaws.wire import Case
 
 
@@ -14,6 +15,10 @@ class Job:
     stream: str
     """The seed of the worker's choices. No two workers, anywhere, are given the same."""
     ops: tuple[str, ...]
+    required: tuple[str, ...] = ()
+    """The operations that were asked for by name."""
+    against: str | None = None
+    min_judged: float = MIN_JUDGED
     timeout: float | None = None
     baseline: list[Entry] = field(factory=list)
     saved: list[Case] = field(factory=list)
@@ -25,3 +30,8 @@ class Job:
     """The scopes that need no second pass, by the edition of the system that they were tried on."""
     trail: str = ""
     """Names the file that workers in this place leave for their successors."""
+
+    @property
+    def name(self) -> str:
+        """Of its state in the store. What is new against one target is not new against another."""
+        return f"{self.target} --against {self.against}" if self.against else self.target

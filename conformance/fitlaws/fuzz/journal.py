@@ -12,7 +12,7 @@ from fitlaws.fuzz.state import Progress, add_counts
 from fitlaws.fuzz.store import Store
 from fitlaws.reports.record import Record
 
-_URGENT = ("ready", "finding", "retired", "breakdown", "retried", "failed")
+_URGENT = ("ready", "finding", "merged", "retired", "breakdown", "retried", "failed")
 
 
 class Journal:

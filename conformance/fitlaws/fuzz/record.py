@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from fitlaws.cases import STATE, SavedCases
+from fitlaws.engine.tally import MIN_JUDGED, shortfall
 from fitlaws.errors import InputError
 from fitlaws.fuzz.state import Counts, Progress, State
 from fitlaws.fuzz.store import FILE, Store
@@ -17,22 +18,39 @@ from fitlaws.wire import Case, digest
 
 def search_record(target: str, state: State, progress: Progress, saved: SavedCases) -> Record:
     """One target's part of a report. The counts are those of `progress`."""
-    record = {**(state.about or target_record(target, None))}
+    record = target_record(target, None) | (state.about or {})
     record.pop("edition", None)
+    least, recorded = float(record.pop("min_judged", MIN_JUDGED)), record.pop("recorded", {})
+    target, against = record["target"], record["against"]
     counts, notes = progress.counts, list(record["notes"])
 
     def replay(case: Case) -> str | None:
         path: Path | None = saved.folder / f"{digest(case)}.json"
         if path and not path.exists():
             path = save_case(saved, case, notes)
-        return replay_command(path, target) if path else None
+        return replay_command(path, target, against) if path else None
 
-    findings = [
-        {key: value for key, value in finding.items() if key != "key"}
-        | {name: counts.get(name, {}).get(finding["key"], 0) for name in ("failures", "presumed")}
-        | {"replay": None if "note" in finding else replay(finding["case"])}
-        for finding in state.findings.values()
-    ]
+    def finished(finding: Record, saves: bool) -> Record:
+        keys = {finding["key"], *(key for key, kept in state.merged.items() if kept == finding["key"])}
+        forms = [
+            form | {"replay": replay(form["case"]) if saves and form["unsure"] else None}
+            for form in finding.get("forms", ())
+        ]
+        return (
+            {"needs": None, "evidence": None}
+            | {key: value for key, value in finding.items() if key != "key"}
+            | {
+                name: sum(counts.get(name, {}).get(key, 0) for key in keys)
+                for name in ("failures", "presumed")
+            }
+            | {"replay": replay(finding["case"]) if saves else None, "forms": forms}
+        )
+
+    findings = [finished(it, saves="note" not in it) for it in state.findings.values()]
+    unjudged = {it["operation"]: it["cause"] for it in record["unjudged"]}
+    for op, sent in counts.get("sent", {}).items():
+        if cause := shortfall(sent, counts.get("tested", {}).get(op, 0), least, state.refusals.get(op)):
+            unjudged[op] = cause
     breakdowns: list[Record] = [
         {key: it[key] for key in ("message", "case", "times", "repeats")} | {"replay": replay(it["case"])}
         for it in state.breakdowns.values()
@@ -59,10 +77,15 @@ def search_record(target: str, state: State, progress: Progress, saved: SavedCas
         "checked": progress.checked,
         "seconds": round(progress.millis / 1000, 1),
         "error": {key: errors[0][key] for key in ("message", "case", "replay")} if errors else None,
-        "operations": {op: _operation_record(op, counts) for op in counts.get("checked", {})},
-        "laws": [_law_record(law, counts, findings) for law in record["laws"]],
+        "operations": {
+            op: _operation_record(op, counts) | {"recorded": recorded.get(op, 0)}
+            for op in counts.get("checked", {})
+        },
+        "laws": [_law_record(law, counts, findings, unjudged) for law in record["laws"]],
         "findings": [finding for finding in findings if "note" not in finding],
         "known": [finding for finding in findings if "note" in finding],
+        "fixed": [finished(it, saves=False) for it in state.fixed.values()],
+        "unjudged": [{"operation": op, "cause": cause} for op, cause in unjudged.items()],
         "notes": list(dict.fromkeys(notes)),
         "breakdowns": breakdowns,
         "exhausted": exhausted,
@@ -115,7 +138,7 @@ def _operation_record(op: str, counts: Counts) -> Record:
     }
 
 
-def _law_record(law: Record, counts: Counts, findings: Sequence[Record]) -> Record:
+def _law_record(law: Record, counts: Counts, findings: Sequence[Record], unjudged: dict[str, str]) -> Record:
     if law["status"] in ("unsupported", "not-applicable"):
         return law
     name, op = law["name"], law["operation"]
@@ -125,10 +148,12 @@ def _law_record(law: Record, counts: Counts, findings: Sequence[Record]) -> Reco
         status = "failed"
     elif own:
         status = "known"
-    elif cases:
-        status = "passed"
     elif op in counts.get("refused", {}) and op not in counts.get("checked", {}):
         reason = "the system refused every case"
+    elif op in unjudged:
+        reason = unjudged[op]
+    elif cases:
+        status = "passed"
     else:
         reason = law["reason"] or "no case put it to the test"
     return law | {"status": status, "cases": cases, "reason": reason, "findings": [it["id"] for it in own]}

@@ -42,7 +42,7 @@ class Run:
         self, job: Job, gateways: Sequence[str], store: Store, saved: SavedCases, view: LogView
     ) -> None:
         self.interrupted = False
-        self.journal = Journal(store, job.target, saved)
+        self.journal = Journal(store, job.name, saved)
         self._job, self._gateways, self._saved, self._view = job, gateways, saved, view
         self._news: SimpleQueue[News] = SimpleQueue()
         self._posts: list[Post] = []
@@ -226,7 +226,9 @@ class Run:
         # Only what is on disk is announced, so that nothing announced can be lost.
         for finding in [] if self.journal.error else findings:
             path = self._saved.folder / f"{digest(finding['case'])}.json"
-            self._view.say(f"FOUND {finding['law']}: {replay_command(path, self._job.target)}")
+            self._view.say(
+                f"FOUND {finding['law']}: {replay_command(path, self._job.target, self._job.against)}"
+            )
 
     def _steer(self) -> None:
         now, duration = time.monotonic(), self._duration

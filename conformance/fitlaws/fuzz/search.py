@@ -10,8 +10,10 @@ from typing import Any
 
 from attrs import define
 
+from fitlaws.engine.against import Other
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Hearing, Verdict
+from fitlaws.engine.triage import Budget
 from fitlaws.errors import AdapterError, SetupError
 from fitlaws.fuzz.behaviour import marks
 from fitlaws.fuzz.corpus import Specimen
@@ -20,7 +22,6 @@ from fitlaws.fuzz.findings import Findings
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.link import Link, Ticket
 from fitlaws.fuzz.scopes import scopes
-from fitlaws.fuzz.sorter import Sorter
 from fitlaws.operation import Failure
 from fitlaws.reports.record import Record, target_record
 from fitlaws.wire import Case, digest
@@ -29,6 +30,11 @@ Message = tuple[str, Any]
 
 _UNDER_WAY = 6
 """Batches that a program has in hand, so that neither side waits for the other."""
+REMEMBERED = 300
+"""The latest passing cases, on which diagnoses are tested."""
+_SORTING_SHARE, _REVIEW_SHARE = 0.1, 0.05
+"""Of a worker's time: for failures that resemble a finding, and for testing diagnoses."""
+_HEAD_START = 2.0
 _TELL_SECONDS = 0.5
 _RETRIES, _RETRY_SECONDS = 5, 5.0
 
@@ -44,19 +50,27 @@ class _Flight:
 class Search:
     """Call `step` again and again, then `finish`. All that it learns goes to `tell`."""
 
-    def __init__(self, job: Job, link: Link, tell: Callable[[str, Any], None]) -> None:
+    def __init__(
+        self, job: Job, link: Link, tell: Callable[[str, Any], None], other: Other | None = None
+    ) -> None:
         self.inbox: deque[Message] = deque()
         """Takes "findings", "cases" and "specimens" from elsewhere. Any thread may add to it."""
         self.stopping = False
         self._link, self._tell = link, tell
-        check = Check(link)
+        self._check = check = Check(link, against=other, remembered=REMEMBERED)
         self._judge = judge = check.judge
-        check.triage = self._sorter = Sorter(judge)
+        check.require(job.required)
         check.load_baseline(job.baseline)
+        check.require_entries(job.ops)
         ops = [op for op in job.ops if not judge.unsupported(op)]
+        for op in ops:
+            check.recheck(op)
         hello = link.hello
+        about = target_record(job.target, check, operations=job.ops)
         edition = digest([hello.name, hello.version, hello.declared])
-        tell("ready", target_record(job.target, check, operations=job.ops) | {"edition": edition})
+        tell("ready", about | {"edition": edition, "min_judged": job.min_judged, "recorded": check.rechecked})
+        if missing := [op for op in job.required if op not in ops]:
+            raise SetupError("; ".join(check.unjudged[op] for op in missing))
         if not ops:
             raise SetupError(f"the adapter has none of the operations {', '.join(job.ops)}")
 
@@ -65,8 +79,11 @@ class Search:
         own = [it for op in ops for it in scopes(op, judge.dialects[op])][job.place :: job.places]
         due = [scope for scope in own if job.scopes and f"{scope.op}: {scope.name}" not in done]
         self.feed = Feed(judge, {op: check.budget(op) for op in ops}, job.stream, due)
-        self.feed.put_first(job.saved)
-        self._findings = Findings(job.target, self._sorter, tell)
+        self.feed.put_first(case for op in ops for case in check.first_cases(op, job.saved))
+        self._findings = Findings(job.target, check, tell)
+        check.triage.on_finding = self._findings.announce
+        self._budget = Budget(_HEAD_START, time.monotonic, hurried=True)
+        self._earned = self._next_review = time.monotonic()
         self._flights: deque[_Flight] = deque()
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._breakdowns: Counter[str] = Counter()
@@ -82,6 +99,8 @@ class Search:
                 self._flights.append(_Flight(batch, hearing, self._link.submit(next(hearing))))
             if self._flights:
                 self._advance(self._flights.popleft())
+            if time.monotonic() >= self._next_review:
+                self._review()
         except AdapterError as error:
             self._recover(error, started)
         if self._counts and time.monotonic() > self._told + _TELL_SECONDS:
@@ -92,6 +111,8 @@ class Search:
         self.stopping = True
         while self._flights:
             self.step()
+        self._next_review = 0.0
+        self.step()
         self.flush()
 
     def abandon(self) -> None:
@@ -104,6 +125,12 @@ class Search:
         counts, self._counts = self._counts, defaultdict(Counter)
         self._tell("counts", {**counts, **self._findings.take_counts()})
         self._told = time.monotonic()
+
+    def _review(self) -> None:
+        started = time.monotonic()
+        self._check.review()
+        self._judge.passes.clear()
+        self._next_review = started + max(_TELL_SECONDS, (time.monotonic() - started) / _REVIEW_SHARE)
 
     def _read_inbox(self) -> None:
         while self.inbox:
@@ -132,8 +159,11 @@ class Search:
     def _learn(self, batch: Batch, verdicts: list[Verdict]) -> None:
         failures = [verdict for verdict in verdicts if verdict.broken]
         self._count(batch.op, verdicts, failures)
-        if failures:
-            self._sorter.take(failures, self._compare_notes)
+        if failures or self._check.against:
+            budget, now = self._budget, time.monotonic()
+            budget.left = min(_HEAD_START, budget.left + (now - self._earned) * _SORTING_SHARE)
+            self._earned = now
+            self._check.take(verdicts, budget)
         for tape, verdict in zip(batch.tapes, verdicts, strict=False):
             classes = {*verdict.traits, *verdict.operation.classes(verdict.case)}
             if verdict.judged:
@@ -146,15 +176,12 @@ class Search:
         if (sweep := batch.sweep) and sweep.complete and sweep.issued:
             self._tell("exhausted", {"operation": batch.op, "scope": sweep.scope.name, "cases": sweep.issued})
 
-    def _compare_notes(self) -> None:
-        if self._findings.unannounced():
-            self._read_inbox()  # Another worker may have found the same in the meantime.
-            self._findings.announce()
-
     def _count(self, op: str, verdicts: list[Verdict], failures: list[Verdict]) -> None:
         counts = self._counts
         counts["laws"].update(chain.from_iterable([verdict.held for verdict in verdicts]))
         counts["laws"].update(law for verdict in failures for law in verdict.broken)
+        counts["sent"][op] += len(verdicts)
+        counts["tested"][op] += sum(len(it.held) > 1 or it.tested for it in verdicts)
         unjudged = [it.answer for it in verdicts if not (it.held or it.broken)]
         if len(verdicts) > len(unjudged):
             counts["checked"][op] += len(verdicts) - len(unjudged)

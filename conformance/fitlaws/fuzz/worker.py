@@ -24,6 +24,7 @@ from fitlaws.errors import FitlawsError, Interruption, own_trouble
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.link import Link, Trail
 from fitlaws.fuzz.search import Message, Search, breakdown
+from fitlaws.other import open_other
 from fitlaws.target import TIMEOUT, Target
 from fitlaws.wire import encode_any_text
 
@@ -74,12 +75,16 @@ class Worker:
 
     def _work(self) -> None:
         job = self._job
-        target = Target(job.target, timeout=job.timeout)
+        target = Target(job.target, bool(job.against), job.timeout)
+        against = Target(job.against, True, job.timeout) if job.against else None
         left, retried = self._trail.read()
         if left:
             job = evolve(job, scopes=False)  # A second pass through a scope would die in the same place.
-        with Link(lambda: target.open(job.timeout, self._say), job.timeout or TIMEOUT, self._trail) as link:
-            self._search = search = Search(job, link, self._tell)
+        with (
+            Link(lambda: target.open(job.timeout, self._say), job.timeout or TIMEOUT, self._trail) as link,
+            open_other(against, job.timeout, self._say) as other,
+        ):
+            self._search = search = Search(job, link, self._tell, other)
             if left and retried:
                 death = breakdown(left[0], "the adapter took the worker's process down, or hung in it")
                 self._tell("breakdown", death | {"repeats": {"failed": 1, "of": 1}})

@@ -14,6 +14,7 @@ from fitlaws.laws.enforce import HOLDING, LAWS, Outcome
 from fitlaws.operation import Failure, Operation, Trial, Violation
 from fitlaws.operations.cluster import read as reader
 from fitlaws.operations.cluster import shrink, survey
+from fitlaws.operations.cluster.family import CLUSTER
 from fitlaws.operations.cluster.show import columns, show_constraints, show_node
 from fitlaws.wire import Case
 
@@ -106,6 +107,7 @@ ENFORCE = Operation(
     study=Outcome,
     traits=survey.traits,
     classes=classes,
+    family=CLUSTER,
     shrinks=shrinks,
     gist=frozenset,
     orders=orders,

@@ -12,6 +12,7 @@ from fitlaws.laws.arithmetic import show_resources
 from fitlaws.laws.has_resource import LAWS
 from fitlaws.operation import Operation, Violation
 from fitlaws.operations.cluster import shrink, survey
+from fitlaws.operations.cluster.family import CLUSTER
 from fitlaws.operations.cluster.read import read_resources, section
 from fitlaws.wire import Case
 
@@ -49,6 +50,7 @@ HAS_RESOURCE = Operation(
     check_answer=check_answer,
     traits=traits,
     classes=classes,
+    family=CLUSTER,
     shrinks=shrink.shrinks,
     describe=describe,
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 from fitlaws import shape
@@ -15,9 +16,9 @@ from fitlaws.laws.timeline import Timeline
 from fitlaws.operation import Operation, Trial, Violation
 from fitlaws.operations.cluster import survey
 from fitlaws.operations.cluster.events import happenings, outside, read_history
+from fitlaws.operations.cluster.family import CLUSTER
 from fitlaws.operations.cluster.show import describe_history
 from fitlaws.operations.cluster.shrink_events import shrinks
-from fitlaws.operations.cluster.strain import STRAINS, strains
 from fitlaws.wire import Case
 
 
@@ -47,7 +48,7 @@ def _check_place(where: Any, place: str, dialect: Dialect) -> None:
     if where["assignment"] is None:
         where["assignment"] = {}
     for kind, held in shape.mapping(where["assignment"], f"{place}.assignment").items():
-        if type(held) is not int:
+        if type(held) not in (int, Fraction):  # Even a negative amount is for the laws to judge.
             (shape.texts if isinstance(held, list) else shape.number)(held, f"{place}.assignment.{kind}")
 
 
@@ -74,8 +75,12 @@ def classes(case: Case) -> Iterator[str]:
 
 def seen(case: Case, answer: Any) -> frozenset[str]:
     pairs = zip(case["events"][1:], answer, strict=False)
-    withdrawn = any(it["event"] == "finish" and it["task"] in before["pending"] for it, before in pairs)
-    return frozenset(["withdrawal"] if withdrawn else []) | strains(case, answer)
+    withdrawn = any(it["event"] == "finish" and it["task"] in last["pending"] for it, last in pairs)
+    return frozenset(["withdrawal"] if withdrawn else [])
+
+
+def before(case: Case, step: int) -> Case | None:
+    return {**case, "events": case["events"][:step]} if step > 1 else None
 
 
 def contains(trial: Trial, violation: Violation) -> Iterator[tuple[Case, Any]]:
@@ -116,8 +121,10 @@ HISTORY = Operation(
     study=study,
     traits=traits,
     seen=seen,
-    loose=frozenset({"several-tasks", "several-nodes", "zero-capacity", "node-returns"}) | STRAINS,
+    loose=frozenset({"several-tasks", "several-nodes", "zero-capacity", "node-returns"}),
     classes=classes,
+    family=CLUSTER,
+    before=before,
     shrinks=shrinks,
     exact=False,
     contains=contains,

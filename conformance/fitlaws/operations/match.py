@@ -12,6 +12,7 @@ from fitlaws.errors import Invalid
 from fitlaws.generators.offers import match_case
 from fitlaws.laws.match import LAWS, Match
 from fitlaws.operation import Failure, Operation, Trial, Violation
+from fitlaws.operations.spec import SPEC
 from fitlaws.specs.dialect import spec_dialect
 from fitlaws.specs.limits import offer_limits, spec_limits
 from fitlaws.specs.neutral import Written, read_demand, read_offer, section
@@ -104,6 +105,7 @@ MATCH = Operation(
     judges_refusals=True,
     traits=traits,
     loose=frozenset({"range", "zero", "shares"}),
+    family=SPEC.family,
     shrinks=shrinks,
     gist=lambda answer: frozenset(route for route, fits in answer.items() if fits),
     contains=contains,

@@ -8,7 +8,7 @@ from typing import Any
 from fitlaws import shape
 from fitlaws.generators.terms import generate
 from fitlaws.laws.terms import LAWS, Reading
-from fitlaws.operation import Operation, Violation
+from fitlaws.operation import Family, Operation, Violation
 from fitlaws.operations.cluster.read import items
 from fitlaws.operations.cluster.shrink import without_some
 from fitlaws.wire import Case, show
@@ -70,6 +70,7 @@ PARSE_RESOURCES = Operation(
     study=lambda case, answer, dialect: Reading(case["terms"]),
     judges_refusals=True,
     traits=traits,
+    family=Family(),
     shrinks=shrinks,
     gist=lambda answer: frozenset(
         (kind, frozenset(it) if isinstance(it, list) else it) for kind, it in answer.items()

@@ -10,7 +10,7 @@ from fitlaws.dialect import Dialect
 from fitlaws.errors import Invalid
 from fitlaws.generators.quantity import generate
 from fitlaws.laws import quantity as laws
-from fitlaws.operation import Failure, Operation, Violation
+from fitlaws.operation import Failure, Family, Operation, Violation
 from fitlaws.quantities import cases
 from fitlaws.quantities.dialect import notation_of
 from fitlaws.wire import Case
@@ -73,6 +73,7 @@ QUANTITY = Operation(
     study=laws.study,
     traits=cases.traits,
     loose=cases.LOOSE,
+    family=Family(),
     shrinks=cases.shrinks,
     gist=_gist,
     describe=_describe,

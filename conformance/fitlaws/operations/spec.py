@@ -10,7 +10,7 @@ from fitlaws.dialect import Dialect
 from fitlaws.errors import Invalid
 from fitlaws.generators.specs import spec_case
 from fitlaws.laws.spec import LAWS, Journey
-from fitlaws.operation import Failure, Operation, Violation
+from fitlaws.operation import Failure, Family, Operation, Violation
 from fitlaws.specs.dialect import spec_dialect
 from fitlaws.specs.limits import spec_limits
 from fitlaws.specs.neutral import STEPS, amounts, needs, read_demand, read_spec, split_unit
@@ -111,6 +111,7 @@ SPEC = Operation(
     traits=traits,
     loose=frozenset({"range", "options"}),
     classes=lambda case: case["steps"][1:],
+    family=Family(),
     shrinks=shrinks,
     exact=False,
     describe=describe,

@@ -63,6 +63,7 @@ UPGRADE = Operation(
     check_answer=lambda case, answer, dialect: None,  # It is made of `spec` results that were checked.
     traits=lambda case: frozenset(spec_traits(case["spec"])),
     loose=SPEC.loose,
+    family=SPEC.family,
     shrinks=shrinks,
     describe=describe,
 )

@@ -17,9 +17,11 @@ def junit(report: Record) -> str:
             _add_law(suite, target, law)
         for entry in target["stale"]:
             _add(suite, f"baseline.{entry['id']}", "failure", "the entry is stale", stale_lines(entry))
+        for each in target["unjudged"]:
+            _add(suite, each["operation"], "error", each["cause"], [])
         if target["error"]:
             _add(suite, "adapter", "error", target["error"]["message"].split("\n")[0], error_lines(target))
-        elif not target["checked"]:
+        elif not (target["checked"] or target["unjudged"]):
             _add(suite, "adapter", "error", "nothing was checked", [])
     for element in (root, *root):
         element.set("tests", str(len(element.findall(".//testcase"))))

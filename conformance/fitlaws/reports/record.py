@@ -5,61 +5,19 @@ from __future__ import annotations
 import time
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
 
-from fitlaws.baseline import signature_data
 from fitlaws.cases import SavedCases
 from fitlaws.engine.check import Check
-from fitlaws.engine.finding import Finding, Signature
+from fitlaws.engine.finding import Finding
 from fitlaws.errors import AdapterError, FitlawsError, InputError
-from fitlaws.operation import Failure, Law
-from fitlaws.operations import JUDGED, LAWS, OPERATIONS
-from fitlaws.reports.layout import shell_line
-from fitlaws.wire import Case, digest
+from fitlaws.operation import Law
+from fitlaws.operations import JUDGED, OPERATIONS
+from fitlaws.reports.finding import Record, finding_record, replay_command
+from fitlaws.wire import Case
 
-Record: TypeAlias = dict[str, Any]
+__all__ = ["Record", "finding_record", "replay_command"]
 
 FORMAT = 1
-
-
-def replay_command(path: Path, target: str) -> str:
-    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-    name = f"./{shown}" if str(shown).startswith("-") else str(shown)
-    return shell_line(["fitlaws", "replay", name, target])
-
-
-def observed(answer: Any) -> Any:
-    return (
-        {"error": {"type": answer.type, "message": answer.message}} if isinstance(answer, Failure) else answer
-    )
-
-
-def finding_record(finding: Finding, target: str, path: Path | None = None) -> Record:
-    verdict, entry, diagnosis = finding.verdict, finding.entry, finding.diagnosis
-    violation = verdict.violation
-    record = {
-        "id": entry.id if entry else digest(verdict.case),
-        "target": target,
-        "law": verdict.law,
-        "meaning": LAWS[verdict.law].meaning,
-        "symptom": violation.symptom,
-        "detail": violation.detail,
-        "step": violation.step,
-        "case": verdict.case,
-        "observed": observed(verdict.answer),
-        "expected": violation.expected,
-        "lines": verdict.operation.describe(verdict.case, verdict.answer, violation),
-        "diagnosis": str(diagnosis) if diagnosis else None,
-        "mutants": list(diagnosis.mutants) if diagnosis else [],
-        "laws": [law for law in LAWS if law in finding.laws],
-        "traits": sorted(Signature.of(verdict).needs),
-        "covers": [signature_data(signature) for signature in finding.signatures],
-        "failures": finding.failures,
-        "presumed": finding.presumed,
-        "flaky": dict(zip(("failed", "of"), finding.repeats, strict=True)) if finding.repeats else None,
-        "replay": replay_command(path, target) if path else None,
-    }
-    return record | {"note": entry.note, "link": entry.link} if entry else record
 
 
 def _law_record(check: Check, op: str, law: Law, findings: Sequence[Record], ran: bool) -> Record:
@@ -70,16 +28,20 @@ def _law_record(check: Check, op: str, law: Law, findings: Sequence[Record], ran
         status = "unsupported"
     elif reason := law.excuse(check.judge.dialects[op]):
         status = "not-applicable"
-    elif any("note" not in it for it in own) or (tally.broken[law.name] and not own):
+    elif any("note" not in it for it in own) or law.name in check.triage.unsorted:
         status = "failed"
-    elif own:
+    elif own or (tally.broken[law.name] and check.against):
         status = "known"
+    elif tally.broken[law.name]:
+        status = "failed"
+    elif op in check.unjudged:
+        status, reason = "unchecked", check.unjudged[op]
     elif tally.held[law.name]:
         status = "passed"
     else:
         status, reason = "unchecked", "no case put it to the test" if ran else "this run left it out"
-        if tally.refused[op] and not tally.checked[op]:
-            reason = "the system refused every case"
+    if status == "unchecked" and tally.refused[op] and not tally.checked[op]:
+        reason = "the system refused every case"
     return {
         "name": law.name,
         "operation": op,
@@ -99,6 +61,18 @@ def save_case(saved: SavedCases | None, case: Case, notes: list[str]) -> Path | 
         return None
 
 
+def _saved_record(
+    finding: Finding, target: str, check: Check, saved: SavedCases | None, notes: list[str]
+) -> Record:
+    """The cases of a new finding are saved, each with a command to replay it."""
+    saved = saved if finding.is_new else None
+    record = finding_record(finding, target, save_case(saved, finding.verdict.case, notes), check.against)
+    for form in record["forms"]:
+        if form["unsure"] and (path := save_case(saved, form["case"], notes)):
+            form["replay"] = replay_command(path, target, check.against)
+    return record
+
+
 def target_record(
     target: str,
     check: Check | None,
@@ -116,7 +90,8 @@ def target_record(
         "seconds": 0,
         "error": None,
     }
-    record |= {key: [] for key in ("laws", "findings", "known", "stale", "notes")} | {"operations": {}}
+    record |= {key: [] for key in ("laws", "findings", "known", "fixed", "stale", "unjudged", "notes")}
+    record |= {"operations": {}, "against": check.against if check else None}
     notes = record["notes"]
     if error:
         case = error.case if isinstance(error, AdapterError) else None
@@ -130,8 +105,8 @@ def target_record(
         return record
     if findings is None:
         findings = [
-            finding_record(it, target, None if it.entry else save_case(saved, it.verdict.case, notes))
-            for it in check.triage.findings
+            _saved_record(it, target, check, saved, notes)
+            for it in check.findings
             if it.verdict.case["op"] in operations or it.failures
         ]
     tally = check.tally
@@ -141,9 +116,7 @@ def target_record(
             f"{count} {op} cases were refused, and so went unchecked. One said: {tally.refusals[op]}"
         )
     if check.triage.unsorted:
-        notes.append(
-            f"There are too many findings to list: {check.triage.unsorted} failures were not sorted."
-        )
+        notes.append("There are too many findings to list: some failures were not sorted.")
     return record | {
         "name": check.hello.name,
         "version": check.hello.version,
@@ -153,6 +126,7 @@ def target_record(
             op: {
                 "checked": count,
                 "refused": tally.refused[op],
+                "recorded": check.rechecked.get(op, 0),
                 "classes": dict(sorted(tally.classes[op].items())),
             }
             for op, count in tally.checked.items()
@@ -165,20 +139,23 @@ def target_record(
         ],
         "findings": [finding for finding in findings if "note" not in finding],
         "known": [finding for finding in findings if "note" in finding],
+        "fixed": [finding_record(it, check.against or "") for it in check.fixed],
+        "unjudged": [{"operation": op, "cause": cause} for op, cause in check.unjudged.items()],
         "stale": [{"id": it.id, "target": target, "law": it.law, "case": it.case} for it in check.stale],
     }
 
 
 def status_of(target: Record) -> int:
     """The exit status that one target's part calls for."""
-    if target["error"] or not target["checked"]:
+    if target["error"] or target["unjudged"] or not target["checked"]:
         return 2
     failed = any(law["status"] == "failed" for law in target["laws"])
     return 1 if failed or target["findings"] or target["stale"] else 0
 
 
 def run_record(command: str, targets: Sequence[Record], seed: int | None = None) -> Record:
-    lists = {key: [it for target in targets for it in target[key]] for key in ("findings", "known", "stale")}
+    keys = ("findings", "known", "fixed", "stale")
+    lists = {key: [it for target in targets for it in target[key]] for key in keys}
     return {
         "format": FORMAT,
         "command": command,

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from fitlaws.wire import show
+from fitlaws.wire import digest, show
 
 Record = dict[str, Any]
 
 # Control characters, line and paragraph separators, direction overrides, and what is not text at all.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_FORMS_SHOWN = 3
 _MARKS = {"passed": "ok", "failed": "FAIL", "known": "known"}
 
 
@@ -26,11 +27,25 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def finding_lines(finding: Record) -> list[str]:
+def unsure_forms(finding: Record) -> list[Record]:
+    return [form for form in finding.get("forms", ()) if form["unsure"]]
+
+
+def _form_lines(finding: Record, verbose: bool) -> Iterator[str]:
+    forms = unsure_forms(finding)
+    if forms:
+        yield f"Likely the same fault, in {plural(len(forms), 'other form')}:"
+    for form in forms if verbose else forms[:_FORMS_SHOWN]:
+        yield f"  {form['law']}: {form['detail']}"
+        yield from (f"    {line}" for line in filter(None, [*form["lines"] * verbose, form["replay"]]))
+    if len(forms) > _FORMS_SHOWN and not verbose:
+        yield f"  … and {len(forms) - _FORMS_SHOWN} more; -v shows them all."
+
+
+def finding_lines(finding: Record, verbose: bool = False, word: str | None = None) -> list[str]:
     known = "note" in finding
     lines = [finding["meaning"], *finding["lines"], f"→ {finding['detail']}"]
-    if finding["diagnosis"]:
-        lines.append(finding["diagnosis"])
+    lines += filter(None, [finding["diagnosis"] or finding.get("needs"), finding.get("evidence")])
     if flaky := finding["flaky"]:
         lines.append(f"Flaky: this case failed {flaky['failed']} of {flaky['of']} further runs.")
     if others := [law for law in finding["laws"] if law != finding["law"]]:
@@ -39,8 +54,29 @@ def finding_lines(finding: Record) -> list[str]:
         lines.append(f"Known as {finding['id']}: {finding['note']} {finding['link']}".rstrip())
     elif finding["replay"]:
         lines.append(finding["replay"])
-    head = f"{'KNOWN' if known else 'FAIL'} {finding['law']}   {finding['target']}"
+    lines += _form_lines(finding, verbose)
+    head = f"{word or ('KNOWN' if known else 'FAIL')} {finding['law']}   {finding['target']}"
     return [safe(line) for line in [head, *(f"  {line}" for line in lines)]]
+
+
+def fixed_lines(target: Record) -> Iterator[str]:
+    for finding in target["fixed"]:
+        yield from [*finding_lines(finding, word="FIXED"), ""]
+
+
+def _known_line(finding: Record, against: str | None) -> str:
+    note = finding["note"]
+    if against and finding["id"] == digest(finding["case"]):  # No entry names it.
+        note = f"{finding['law']}: {finding['detail']}. {note}"
+    forms = unsure_forms(finding)
+    more = f" (likely also {plural(len(forms), 'other form')}, which -v shows)" if forms else ""
+    return safe(f"KNOWN {finding['id']}: {note}{more}")
+
+
+def unjudged_lines(target: Record) -> list[str]:
+    return [
+        safe(f"UNJUDGED {it['operation']}   {target['target']}: {it['cause']}") for it in target["unjudged"]
+    ]
 
 
 def stale_lines(entry: Record) -> list[str]:
@@ -92,7 +128,8 @@ def summary_line(target: Record) -> str:
     names |= {"not-applicable": "not applicable", "unsupported": "unsupported"}
     laws = ", ".join(f"{counts[status]} {name}" for status, name in names.items() if counts[status])
     parts = [plural(len(target["findings"]), "finding")]
-    parts += [f"{len(target[key])} {key}" for key in ("known", "stale") if target[key]]
+    parts += [f"{len(target[key])} {key}" for key in ("known", "fixed", "stale") if target[key]]
+    parts += [f"no verdict on {it['operation']}" for it in target["unjudged"]]
     outcome = "could not be judged" if target["error"] else ", ".join(parts)
     if not target["checked"]:
         return safe(
@@ -106,17 +143,22 @@ def target_lines(target: Record, verbose: bool = False) -> Iterator[str]:
     """All about one target but its error, which belongs on standard error."""
     if target["laws"]:
         about = " ".join(filter(None, [target["name"], target["version"]]))
-        yield safe(target["target"] + (f" ({about})" if about != target["target"] else ""))
+        against = f" against {target['against']}" if target["against"] else ""
+        yield safe(target["target"] + (f" ({about})" if about != target["target"] else "") + against)
         yield from law_lines(target, verbose)
         yield ""
     for finding in target["findings"] + (target["known"] if verbose else []):
-        yield from [*finding_lines(finding), ""]
+        yield from [*finding_lines(finding, verbose), ""]
+    yield from fixed_lines(target)
     if target["known"] and not verbose:
-        yield from (safe(f"KNOWN {it['id']}: {it['note']}") for it in target["known"])
+        yield from (_known_line(it, target["against"]) for it in target["known"])
         yield ""
     for entry in target["stale"]:
         yield from [*stale_lines(entry), ""]
     if presumed := sum(finding["presumed"] for finding in target["known"]):
         yield f"{plural(presumed, 'failure')} resembled known faults, and went unshrunk for want of budget."
+    if recorded := sum(it.get("recorded", 0) for it in target["operations"].values()):
+        yield f"{plural(recorded, 'case')} that passed when the baseline was written ran again."
     yield from map(safe, target["notes"])
+    yield from unjudged_lines(target)
     yield summary_line(target)

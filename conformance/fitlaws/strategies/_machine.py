@@ -5,15 +5,16 @@ from __future__ import annotations
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
+from attrs import evolve
 from hypothesis import Phase, note, settings
 from hypothesis import strategies as st
 from hypothesis.control import current_build_context
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from fitlaws.adapters.python import PythonAdapter
+from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
-from fitlaws.engine.judge import Judge, Verdict
-from fitlaws.engine.triage import Triage
+from fitlaws.engine.judge import Verdict
 from fitlaws.generators.history import Story
 from fitlaws.operations.cluster.show import show_event
 from fitlaws.operations.history import HISTORY
@@ -94,4 +95,5 @@ class SchedulerMachine(RuleBasedStateMachine):
                 machine.teardown()
 
         adapter = PythonAdapter(SimpleNamespace(history=history), TIMEOUT)
-        return Triage(Judge(adapter, {"history": self._story.dialect})).identify(verdict)
+        adapter.hello = evolve(adapter.hello, dialects={"history": self._story.dialect})
+        return Check(adapter).identify(verdict)

@@ -12,18 +12,18 @@ from attrs import evolve
 from fitlaws.adapters.base import Adapter
 from fitlaws.baseline import Entry
 from fitlaws.cases import SavedCases
+from fitlaws.choices import Source
 from fitlaws.engine.check import Check, Progress
-from fitlaws.engine.finding import Finding, Signature
 from fitlaws.engine.judge import Verdict
 from fitlaws.errors import FitlawsError
 from fitlaws.reports.record import Record, target_record
 from fitlaws.target import Target, named_targets
 from fitlaws.upgrade.adapter import Upgrading, require_storage
 from fitlaws.upgrade.corpus import load_corpus
-from fitlaws.wire import Case, encode
+from fitlaws.wire import Case
 
 
-def origin(old: object) -> Target | Path:
+def origin(old: object, timeout: float | None = None) -> Target | Path:
     """A corpus if `old` is a path: a .json file or a folder. Otherwise a target."""
     if isinstance(old, Path):
         return old
@@ -32,7 +32,7 @@ def origin(old: object) -> Target | Path:
         is_name = old == "reference" or old in named_targets()
         if old.endswith(".json") or (plain and not is_name and ("/" in old or os.path.isdir(old))):
             return Path(old)
-    return Target(old)
+    return Target(old, timeout=timeout)
 
 
 class UpgradeCheck(Check):
@@ -49,34 +49,17 @@ class UpgradeCheck(Check):
     def load_baseline(self, entries: Iterable[Entry]) -> None:
         super().load_baseline(entry for entry in entries if entry.case["op"] == "upgrade")
 
-    def search(
-        self, op: str, count: int, saved: Sequence[Case] = (), progress: Progress | None = None
-    ) -> None:
-        """Saved failures are left out: they may have been stored by any version, or by another system."""
-        if self._corpus is not None:
-            self._load_corpus(self._corpus)
-            return
-        super().search(op, count, (), progress)
-        for finding in self.triage.findings:
-            verdict = finding.verdict
-            finding.verdict = evolve(verdict, case={**verdict.case, "record": verdict.answer["record"]})
+    def explore(self, op: str, count: int, source: Source, progress: Progress | None = None) -> None:
+        """A corpus is loaded whole, once. With no old version to store a smaller spec, none is shrunk."""
+        if self._corpus is None:
+            super().explore(op, count, source, progress)
+        else:
+            corpus, self._corpus = self._corpus, []
+            self.take(self._judged(corpus), self._requests(len(corpus)))
 
-    def _load_corpus(self, corpus: Sequence[Case]) -> None:
-        """Nothing can be shrunk, so the simplest failure stands for all that break a law in the same way."""
-        new: dict[tuple[str, str], Finding] = {}
-        for verdict in sorted(self._failures(corpus), key=lambda it: (len(it.traits), len(encode(it.case)))):
-            finding = next((it for it in self.triage.findings if _resembles(it, verdict)), None)
-            if finding is None:
-                if verdict.key not in new:
-                    new[verdict.key] = Finding(verdict)
-                    self.triage.add(new[verdict.key])
-                finding = new[verdict.key]
-                finding.signatures.append(evolve(Signature.of(verdict), also_with=frozenset("*")))
-            finding.failures += 1
-
-
-def _resembles(finding: Finding, verdict: Verdict) -> bool:
-    return any(signature.resembles(verdict) for signature in finding.signatures)
+    def complete(self, verdict: Verdict) -> Verdict:
+        """With what the old version stored, the new one alone can replay the case."""
+        return evolve(verdict, case={**verdict.case, "record": verdict.answer["record"]})
 
 
 @contextmanager
@@ -92,6 +75,8 @@ def upgrade_record(
     old: Target | Path, new: Target, run: UpgradeCheck | None, saved: SavedCases, error: FitlawsError | None
 ) -> Record:
     """The new version's part of a report, with only the laws of an upgrade."""
+    if run:
+        run.complete_findings()
     record = target_record(new.spec, run, saved, error, ["upgrade"])
     record["laws"] = [law for law in record["laws"] if law["operation"] == "upgrade"]
     return record | {"upgraded_from": old.spec if isinstance(old, Target) else str(old)}

@@ -11,7 +11,7 @@ from fitlaws.reports.html.bars import bars
 from fitlaws.reports.html.lanes import lanes
 from fitlaws.reports.html.progress import charts, duration
 from fitlaws.reports.layout import json_lines
-from fitlaws.reports.text import Record, plural, safe
+from fitlaws.reports.text import Record, plural, safe, unsure_forms
 
 _SKIPPED = ("unsupported", "unchecked")
 
@@ -29,7 +29,12 @@ def html(report: Record) -> str:
     )
     environment.filters |= {"plural": plural, "json_lines": json_lines, "duration": duration}
     environment.tests["web_address"] = re.compile(r"https?://[!-~]+").fullmatch
-    environment.globals |= {"bars": bars, "lanes": lanes, "first_lines": _first_lines}
+    environment.globals |= {
+        "bars": bars,
+        "lanes": lanes,
+        "first_lines": _first_lines,
+        "unsure_forms": unsure_forms,
+    }
     targets = report["targets"]
     anchors: dict[tuple[str, str], int] = {}
     for number, finding in enumerate(report["findings"] + report["known"], 1):

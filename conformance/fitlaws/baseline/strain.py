@@ -1,4 +1,4 @@
-"""Traits of a history that say what strain the system was under. They let a baseline name a fault's cause."""
+"""Traits of a history that only the signatures of format 1 know. They are worked out if one names them."""
 
 from __future__ import annotations
 

@@ -1,8 +1,8 @@
-"""Every trait that an operation's cases can have, so that a misspelt one in a baseline is an error."""
+"""Every trait that a signature of format 1 can name, so that a misspelt one is an error."""
 
 from __future__ import annotations
 
-from fitlaws.operations.cluster.strain import STRAINS
+from fitlaws.baseline.strain import STRAINS
 
 
 def _names(text: str) -> frozenset[str]:

@@ -1,6 +1,6 @@
 import pytest
 
-from fitlaws.operations.cluster.strain import strains
+from fitlaws.baseline.strain import strains
 
 HALF = 2**62
 

@@ -1,0 +1,92 @@
+"""What a baseline holds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import msgspec
+from attrs import field, frozen
+
+from fitlaws.baseline.signature import Signature
+from fitlaws.engine.diagnose import Scope
+from fitlaws.engine.finding import Finding
+from fitlaws.engine.form import kind_of_crash
+from fitlaws.wire import Case, decode, digest, encode
+
+
+class StoredForm(msgspec.Struct, frozen=True):
+    """A case that a known fault fails. What else it shows is learnt by running it again."""
+
+    law: str
+    needs: tuple[str, ...]
+    crash: str | None
+    case: Case
+
+
+class Recording(msgspec.Struct, frozen=True, eq=False):
+    """Cases of one operation that a target passed, with its known faults."""
+
+    target: str
+    op: str
+    version: str | None
+    dialect: str
+    """The digest of what the adapter declared."""
+    laws: tuple[str, ...]
+    """Those that the cases were judged by."""
+    entries: tuple[str, ...]
+    """The keys of the entries that were known."""
+    runs: int
+    """How often each case passed."""
+    flaky: int
+    """How many cases were left out because they passed their first run and failed a later one."""
+    cases: msgspec.Raw
+    """A JSON array, decoded only when it is run."""
+
+
+def sorted_digest(value: object) -> str:
+    """The same after a formatter has sorted the keys of a file."""
+    return digest(msgspec.to_builtins(decode(encode(value)), order="sorted", enc_hook=str))
+
+
+@frozen(eq=False)
+class Entry:
+    """One known fault."""
+
+    id: str
+    law: str
+    case: Case
+    target: str | None = None
+    """The name in the hello of the adapter that it is about, or None for any."""
+    note: str = ""
+    link: str = ""
+    behaves_as: tuple[str, ...] = ()
+    covers: tuple[Signature, ...] = ()
+    binding: bool = True
+    """Whether the run fails if the case passes. Not so for a bundled entry on another version."""
+    forms: tuple[StoredForm, ...] = ()
+    """None until an update has judged the entry."""
+    scope: Scope | None = None
+    """The kinds that `behaves_as` speaks of, if not all."""
+    recordings: Mapping[tuple[str, str], Recording] = field(factory=dict)
+    """All in its file, by target and operation."""
+
+    @property
+    def key(self) -> str:
+        """Joins it to what is recorded. People may change its id and note."""
+        return sorted_digest([self.target, self.law, self.case])
+
+    @classmethod
+    def of(cls, finding: Finding, target: str) -> Entry:
+        verdict, diagnosis = finding.verdict, finding.diagnosis
+        mutants, scope = (diagnosis.mutants, diagnosis.scope) if diagnosis else ((), None)
+        name = f"{'+'.join(mutants) or verdict.law}-{digest([target, verdict.case])[:4]}"
+        note = verdict.violation.detail
+        forms = stored_forms(finding)
+        return cls(name, verdict.law, verdict.case, target, note, "", mutants, forms=forms, scope=scope)
+
+
+def stored_forms(finding: Finding) -> tuple[StoredForm, ...]:
+    return tuple(
+        StoredForm(form.law, tuple(sorted(form.needs)), kind_of_crash(verdict), verdict.case)
+        for form, verdict in finding.forms.items()
+    )

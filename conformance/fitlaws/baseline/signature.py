@@ -1,0 +1,74 @@
+"""How an entry of format 1 says which failures it covers. An update replaces these with recorded cases."""
+
+from __future__ import annotations
+
+import re
+from fnmatch import fnmatchcase
+from typing import Any
+
+from attrs import frozen
+
+from fitlaws import shape
+from fitlaws.baseline.strain import STRAINS, strains
+from fitlaws.baseline.traits import TRAITS
+from fitlaws.engine.judge import Verdict
+from fitlaws.errors import Invalid
+from fitlaws.operation import Failure
+from fitlaws.operations import LAWS
+from fitlaws.operations.cluster.read import items
+
+
+@frozen
+class Signature:
+    law: str
+    """A law's name, or a pattern such as `history.*`."""
+    symptom: str | None
+    needs: frozenset[str]
+    """Traits that every such failure has."""
+    also_with: frozenset[str] = frozenset()
+    """Traits that it may have besides, or `*` for any."""
+
+    @classmethod
+    def of(cls, verdict: Verdict) -> Signature:
+        return cls(*verdict.key, verdict.traits - verdict.operation.loose)
+
+    def resembles(self, verdict: Verdict) -> bool:
+        """Might the failure shrink to this?"""
+        if not fnmatchcase(verdict.law, self.law) or not self.needs - STRAINS <= verdict.traits:
+            return False
+        # A crash's symptom may since have gained its place, or the caller of that.
+        symptom = verdict.violation.symptom
+        if self.symptom not in (None, symptom, symptom.partition(" (")[0], re.sub(", from .*", ")", symptom)):
+            return False
+        if not self.needs & STRAINS:
+            return True
+        observed = verdict.case["op"] == "history" and not isinstance(verdict.answer, Failure)
+        return observed and self.needs & STRAINS <= strains(verdict.case, verdict.answer)
+
+    def matches(self, verdict: Verdict) -> bool:
+        allowed = self.needs | self.also_with | verdict.operation.loose
+        return ("*" in self.also_with or verdict.traits <= allowed) and self.resembles(verdict)
+
+    def data(self) -> dict[str, Any]:
+        data = {
+            "law": self.law,
+            "symptom": self.symptom,
+            "needs": sorted(self.needs),
+            "also_with": sorted(self.also_with),
+        }
+        return {key: value for key, value in data.items() if value}
+
+
+def read_signature(value: Any, place: str) -> Signature:
+    data = shape.record(value, place, ["law"], ["symptom", "needs", "also_with"])
+    law = shape.text(data["law"], f"{place}.law")
+    operations = {name.partition(".")[0] for name in LAWS if fnmatchcase(name, law)}
+    if not operations:
+        raise Invalid(f"{place}.law", f"no law matches {law!r}; {shape.suggestion(law, LAWS)}")
+    traits = {trait for operation in operations for trait in TRAITS[operation]}
+    needs = frozenset(shape.one_of(*item, traits) for item in items(data, "needs", place))
+    also_with = frozenset(shape.one_of(*item, {"*", *traits}) for item in items(data, "also_with", place))
+    symptom = None if data.get("symptom") is None else shape.text(data["symptom"], f"{place}.symptom")
+    if "*" in also_with and not needs and not symptom:
+        raise Invalid(place, "would cover a whole law; give the symptom or the traits that the fault needs")
+    return Signature(law, symptom or None, needs, also_with)

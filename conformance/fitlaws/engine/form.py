@@ -1,0 +1,110 @@
+"""A form: one way in which a fault shows. This file alone says when two failures are likely one fault."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import frozen
+
+from fitlaws.engine.judge import Verdict
+from fitlaws.operations import JUDGED
+
+_ROUTES = frozenset(
+    {"finish", "withdrawal", "node-update", "node-grows", "node-shrinks", "node-removal", "resize"}
+)
+"""Events by which a history reaches a state. A fault that needs one can often do with another."""
+_COMMON = frozenset({"other-kind", "several-tasks", "several-kinds"})
+"""So many cases have these that sharing one says little."""
+_DECISIVE = frozenset({"restart", "finish-twice", "many-tasks"})
+"""These should change nothing, so a failure that needs one has a cause of its own."""
+_ODD_AMOUNTS = frozenset({"huge", "fraction", "lookalike"})
+"""So has one that keeps any of these, except in a history, whose shrinking may get stuck."""
+_PLACE = re.compile(r"\(in [^()]*\)$")
+
+
+def crash_of(verdict: Verdict) -> str | None:
+    """What tells one crash from another: the kind of error, and the line that raised it.
+
+    If the adapter does not say where that was, the words of the message that are not the case's own must do.
+    """
+    if not verdict.law.endswith("-crash"):
+        return None
+    message = verdict.violation.detail.partition("crashed: ")[2]
+    if place := _PLACE.search(message):
+        return f"{kind_of_crash(verdict)} {place[0]}"
+    own = {word for text in _texts(verdict.case) for word in re.findall(r"\w+", text)}
+    words = re.findall(r"\w+", re.sub(r"'[^']*'|\"[^\"]*\"|[\[{].*[\]}]", "", message.partition("\n")[0]))
+    return " ".join(dict.fromkeys(word for word in words if word.isalpha() and word not in own))
+
+
+def kind_of_crash(verdict: Verdict) -> str | None:
+    """Such as `KeyError`. Unlike the place, it outlasts edits to the system's code."""
+    return verdict.violation.symptom.partition(" ")[0] if verdict.law.endswith("-crash") else None
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (dict, list)):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _texts(item)
+
+
+@frozen
+class Form:
+    """What a shrunk failure shows."""
+
+    law: str
+    symptom: str
+    crash: str | None
+    needs: frozenset[str]
+    """Conditions without which its case was seen to pass."""
+    has: frozenset[str]
+    """All the conditions of its case."""
+
+    @classmethod
+    def of(cls, verdict: Verdict, needs: frozenset[str]) -> Form:
+        return cls(*verdict.key, crash_of(verdict), needs, verdict.conditions)
+
+    @property
+    def op(self) -> str:
+        return self.law.partition(".")[0]
+
+    @property
+    def leaning(self) -> str:
+        return JUDGED[self.op].family.leanings.get(self.symptom, self.law)
+
+    @property
+    def particular(self) -> frozenset[str]:
+        return self.needs - _COMMON
+
+    def resembles(self, verdict: Verdict) -> bool:
+        """Might the failure shrink to this?"""
+        if self.crash is not None:
+            return self.crash == crash_of(verdict)
+        return (self.law, self.symptom) == verdict.key and self.needs <= verdict.conditions
+
+    def matches(self, verdict: Verdict) -> bool:
+        """Is the failure this form, with nothing in it that another fault might need?"""
+        if not self.resembles(verdict):
+            return False
+        return self.crash is not None or verdict.traits <= self.has | verdict.operation.loose
+
+    def kinship(self, other: Form) -> int:
+        """How strongly `other` looks like a further form of the same fault. 0 is not at all."""
+        if self.crash is not None or other.crash is not None:
+            return 100 * (self.crash == other.crash)
+        if JUDGED[self.op].family != JUDGED[other.op].family:
+            return 0
+        if (other.needs - self.has) & (_DECISIVE | _ODD_AMOUNTS if JUDGED[other.op].exact else _DECISIVE):
+            return 0
+        same_way, shared = self.leaning == other.leaning, self.needs & other.has
+        if not self.particular:
+            return 1 + len(shared) if same_way and shared == self.needs and self.op == other.op else 0
+        if shared == self.needs:
+            return 2 + same_way + 4 * len(shared)
+        # One slip in giving resources back shows after a finish, an eviction and a resize alike.
+        rest = self.particular - _ROUTES
+        return same_way + 4 * len(shared) if rest and rest <= shared and (same_way or shared & _ROUTES) else 0

@@ -1,0 +1,167 @@
+"""Looks into one failure: shrinks it, finds what it needs, and seeks a diagnosis."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from attrs import evolve
+
+from fitlaws.engine.diagnose import Diagnosis
+from fitlaws.engine.faults import Faults
+from fitlaws.engine.finding import Finding
+from fitlaws.engine.form import Form, crash_of
+from fitlaws.engine.gate import Gate
+from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.needs import find_needs
+from fitlaws.engine.shrink import REPEATS, Shrinker, only_large_amounts_change, repeat
+from fitlaws.errors import Invalid
+from fitlaws.operation import Failure, Trial
+from fitlaws.operations import read_case
+
+_MAX_FORMS = 60
+_WELL_FOUNDED = 50
+
+
+class Investigator:
+    def __init__(self, judge: Judge, faults: Faults) -> None:
+        self.judge, self.faults = judge, faults
+        self.learning = False
+        """Whether every failure is brought down to a form, even if it is recognised. An update wants them."""
+
+    def recognise(self, verdict: Verdict, gate: Gate) -> Finding | None:
+        finding = self.faults.recognise(verdict, gate)
+        if finding and self.learning and not any(form.resembles(verdict) for form in finding.forms):
+            alone = partial(self.faults.account_for, [finding])
+            if alone(verdict):
+                shrinker = Shrinker(self.judge, bold=False, avoid=lambda old, new: not alone(new))
+                self._note_form(finding, shrinker.shrink(verdict))
+        return finding
+
+    def _note_form(self, finding: Finding, small: Verdict) -> None:
+        if len(finding.forms) < _MAX_FORMS and not any(form.matches(small) for form in finding.forms):
+            self.faults.add_form(finding, form := self.form_of(small)[0], small)
+            if form.op != finding.op:
+                finding.modelled.add(form)
+
+    def form_of(self, small: Verdict, flaky: bool | None = None) -> tuple[Form, str | None]:
+        """A shrunk failure's form, and what it needs in words."""
+        if flaky is None:
+            flaky = repeat(self.judge, small, 4) < 4
+        needs, sentence = find_needs(self.judge, small, 6 if flaky else 1)
+        return Form.of(small, needs), sentence
+
+    def investigate(self, verdict: Verdict, gate: Gate) -> tuple[Finding, Verdict]:
+        """The finding of a failure that is not recognised as it is, and what the failure shrank to."""
+        faults = self.faults
+
+        def avoid(old: Verdict, new: Verdict) -> bool:
+            return self._slips(old, new) or not gate.keeps(new)
+
+        small = Shrinker(self.judge, False, avoid, lambda it: faults.recognise(it, gate)).shrink(verdict)
+        finding = self.recognise(small, gate)
+        if finding is None and (finding := self._inner_finding(small, gate)) and self.learning:
+            self._note_form(finding, small)
+        return faults.current(finding or self._new_finding(verdict, small, gate)), small
+
+    def _slips(self, old: Verdict, new: Verdict) -> bool:
+        """Would this step pass a failure off as a fault that does not account for it?"""
+        if gained := new.conditions - old.conditions - new.operation.loose:
+            forms = (form for finding in self.faults.findings for form in finding.forms)
+            if any(form.needs & gained and form.resembles(new) for form in forms):
+                return True
+        finding = self.faults.explain(new)
+        if finding is None:
+            return False
+        exact, diagnosis = old.operation.exact, finding.diagnosis
+        if exact and only_large_amounts_change(old.case, new.case):
+            return True
+        if not diagnosis or finding.legacy or finding.op != old.operation.name:
+            return False
+        if not diagnosis.bears_on(old):
+            return True
+        # What its mutant does not explain may refute a diagnosis. Several together are too rough for that.
+        speaks = diagnosis.speaks_of(old) and (exact or not finding.entry)
+        return speaks and self.faults.diagnoser.explains(diagnosis.mutants, new)
+
+    def _inner_finding(self, verdict: Verdict, gate: Gate) -> Finding | None:
+        """That of a simpler request inside the case, which accounts for the failure."""
+        if isinstance(verdict.answer, Failure) and not verdict.operation.judges_refusals:
+            return None
+        operation, case, answer = verdict.operation, verdict.case, verdict.answer
+        dialect = self.judge.dialects[operation.name]
+        trial = Trial(case, answer, dialect, operation.study(case, answer, dialect))
+        for request, blamed in operation.contains(trial, verdict.violation):
+            try:
+                request = read_case(request)
+            except Invalid:
+                continue
+            if not self.judge.cannot_send(request):
+                (inner,) = self.judge.judge([request], follow=False)
+                if inner.broken and blamed in (None, inner.answer) and gate.proves(inner):
+                    return self.recognise(inner, gate) or self.investigate(inner, gate)[0]
+        return None
+
+    def _new_finding(self, met: Verdict, small: Verdict, gate: Gate, leap: bool = True) -> Finding:
+        """`small` is what gentle steps made of the failure that was `met`."""
+        faults, among = self.faults, self.faults.among(gate)
+        smallest = self._leap(small, gate) if leap else small
+        failed = repeat(self.judge, smallest)
+        form, needs = self.form_of(smallest, flaky=failed < REPEATS)
+        finding = Finding(smallest, forms={form: smallest}, laws=set(smallest.broken), excuse=gate.excuse)
+        kin = faults.kin(form, smallest, [it for it in among if it.entry or it.proven])
+        shown = next((it for it in dict.fromkeys([smallest, small]) if it is met or gate.proves(it)), met)
+        if shown is not smallest:
+            finding.verdict, finding.tangled = shown, gate.proof and shown is met
+            finding.forms = {Form.of(shown, form.needs & shown.conditions): shown, form: smallest}
+        elif not (kin and kin.entry):
+            finding.needs, finding.repeats = needs, None if failed == REPEATS else (failed, REPEATS)
+            finding.diagnosis = self._diagnose(smallest, form, among)
+        finding.evidence, finding.proven = gate.evidence(shrunk=shown is not met), gate.proof
+        # A mutant that does not explain `small` is wrong, or else the leaps went from one fault to another.
+        strayed = smallest is not small and finding.diagnosis and not self._explains(finding.diagnosis, small)
+        if not (strayed or form.matches(small)):
+            finding.forms.setdefault(self.form_of(small)[0], small)
+        if kin and kin.entry:
+            faults.join(kin, finding)
+            return kin
+        placed = self._place(finding, among)
+        return self._new_finding(met, small, gate, leap=False) if strayed else placed
+
+    def _leap(self, small: Verdict, gate: Gate) -> Verdict:
+        def avoid(old: Verdict, new: Verdict) -> bool:
+            finding = self.faults.recognise(new)
+            spoken_for = finding is not None and bool(finding.entry or finding.diagnosis)
+            return spoken_for or self._slips(old, new) or not gate.keeps(new)
+
+        return Shrinker(self.judge, bold=True, avoid=avoid).shrink(small)
+
+    def _diagnose(self, smallest: Verdict, form: Form, among: list[Finding]) -> Diagnosis | None:
+        faults = self.faults
+        # No mutant fitted a fault with fewer needs that errs the same way, and the search for one is slow.
+        plainer = (own for it in among if not it.diagnosis for own in it.could_act_on(smallest))
+        if any(it.particular and it.leaning == form.leaning for it in plainer):
+            return None
+        diagnosis = faults.diagnoser.diagnose(smallest, faults.mutants(), form.needs)
+        # A regression is none of the faults that were there when its case passed.
+        old = [it.diagnosis.mutants for it in faults.findings if it.diagnosis and it not in among]
+        return diagnosis if diagnosis and not set(diagnosis.mutants) <= set().union(*old) else None
+
+    def _explains(self, diagnosis: Diagnosis, verdict: Verdict) -> bool:
+        contexts = dict.fromkeys([diagnosis.beside, (), self.faults.mutants()])
+        return any(self.faults.diagnoser.explains(diagnosis.mutants + it, verdict) for it in contexts)
+
+    def _place(self, finding: Finding, among: list[Finding]) -> Finding:
+        faults, forms = self.faults, dict(finding.forms)
+        mutants = set(finding.diagnosis.mutants) if finding.diagnosis else None
+        twins = [it for it in among if mutants and it.diagnosis and mutants <= set(it.diagnosis.mutants)]
+        if crash_of(finding.verdict) is not None or not twins:
+            faults.add(finding)
+        placed = finding if finding in self.faults.findings else twins[0]
+        old, new = placed.diagnosis, finding.diagnosis
+        if old and new and old.scope != new.scope and new.agreed >= _WELL_FOUNDED:
+            placed.diagnosis = evolve(old, scope=None)  # It shows with both sorts of kind.
+        placed.proven |= finding.proven
+        for form, verdict in forms.items():
+            faults.add_form(placed, form, verdict)
+        faults.consolidate()
+        return faults.current(placed)

@@ -1,0 +1,130 @@
+"""Finds what a shrunk failure needs, by the single edits that make it pass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.errors import Invalid
+from fitlaws.wire import Case, encode
+
+_EDITS = 150
+_WORDS = {
+    "absent-kind": "a kind that a node does not list",
+    "beyond-limit": "an amount beyond 64 bits",
+    "both-levels": "needs on two levels",
+    "builtin-kind": "cpu or memory",
+    "combined": "two specs combined",
+    "constraints": "a constraint",
+    "ended-task": "a task that has ended",
+    "finish": "a task that finishes",
+    "finish-twice": "a task that finishes twice",
+    "fraction": "a fraction",
+    "huge": "a huge amount",
+    "inactive-node": "a node that is not active",
+    "lookalike": "names that look alike",
+    "many-digits": "an amount of many digits",
+    "named": "named devices",
+    "negative": "a negative amount",
+    "node-grows": "a node that grows",
+    "node-removal": "a node that is removed",
+    "node-shrinks": "a node that shrinks",
+    "node-update": "a node update",
+    "non-finite": "an amount that is not finite",
+    "null": "a null",
+    "other-kind": "a kind other than cpu and memory",
+    "parts": "a task made of parts",
+    "pending-task": "a pending task",
+    "reloaded": "a spec that is stored and loaded",
+    "reserved-share": "a reserved share",
+    "resize": "a resize",
+    "restart": "a restart",
+    "several-kinds": "several kinds",
+    "starting-task": "a starting task",
+    "task-limit": "a limit on tasks",
+    "type-change": "a kind that is both counted and named",
+    "unhealthy": "an unhealthy device",
+    "withdrawal": "a waiting task that is withdrawn",
+    "zero-request": "a request for nothing",
+}
+_SAID_BY = {
+    "builtin-kind": {"cpu", "memory"},
+    "finish": {"finish-twice", "withdrawal"},
+    "many-digits": {"huge"},
+    "node-update": {"node-grows", "node-shrinks"},
+    "other-kind": {"named"},
+}
+"""Conditions that go without saying beside one of these."""
+_OF_KINDS = {"cpu", "memory", "builtin-kind", "other-kind"}
+_COUNTS = {"several-tasks", "many-tasks"}
+_NUMBERS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+
+def _edits(judge: Judge, verdict: Verdict) -> Iterator[Case]:
+    operation, met = verdict.operation, {encode(verdict.case)}
+    for draft in chain(
+        operation.family.swaps(verdict.case), islice(operation.shrinks(verdict.case, True), _EDITS)
+    ):
+        try:
+            case = operation.read(draft)
+        except Invalid:
+            continue
+        if encode(case) not in met and not judge.cannot_send(case):
+            met.add(encode(case))
+            yield case
+
+
+def find_needs(judge: Judge, verdict: Verdict, runs: int = 1) -> tuple[frozenset[str], str | None]:
+    """The conditions without which the case passes, and a sentence that says so.
+
+    Each edit is judged `runs` times, for a system that chooses at random.
+    """
+    operation = verdict.operation
+    edits = list(_edits(judge, verdict))
+    verdicts = judge.judge(edits * runs, follow=not verdict.direct)
+    failing = {id(it.case) for it in verdicts if it.broken}
+    passing = [it for it in verdicts[: len(edits)] if it.passed and id(it.case) not in failing]
+    # An edit that brings in something new may have traded this fault for another.
+    allowed = verdict.traits | operation.loose | _OF_KINDS
+    alike = [it for it in verdicts if it.broken and it.key == verdict.key and it.traits <= allowed]
+    # A case passes once its only kind is gone, which does not show that it had to be this kind.
+    swaps = list(operation.family.swaps(verdict.case))
+    swapped = [it for it in passing if it.case in swaps]
+    needs = frozenset(
+        condition
+        for condition in verdict.conditions - operation.loose
+        if any(condition not in it.conditions for it in (swapped if condition in _OF_KINDS else passing))
+        or condition == "many-tasks"
+        if all(condition in it.conditions for it in alike)
+    )
+    return needs, _sentence(verdict, needs, passing, alike)
+
+
+def _sentence(
+    verdict: Verdict, needs: frozenset[str], passing: list[Verdict], alike: list[Verdict]
+) -> str | None:
+    fails, passes = [], []
+    counts = verdict.operation.family.counts
+    for noun, own in counts(verdict.case).items():
+        fewer = any(counts(it.case)[noun] == own - 1 for it in passing)
+        if own > 1 and fewer and all(counts(it.case)[noun] >= own for it in alike):
+            fails.append(_counted(own, noun))
+            passes.append(f"with {_counted(own - 1, noun)}")
+    said = [it for it in sorted(needs - _COUNTS) if not needs & _SAID_BY.get(it, set())]
+    words = [_WORDS.get(it, it) for it in said]
+    if len(said) == 1:
+        passes.append(
+            "with another kind" if said[0] in _OF_KINDS else f"without {words[0] if fails else 'it'}"
+        )
+    elif said:
+        passes.append("without any one of the rest" if fails else "without any one of these")
+    return f"Fails with {_listed(fails + words, 'and')}; passes {_listed(passes, 'or')}." if passes else None
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{_NUMBERS[count] if count < len(_NUMBERS) else count} {noun}{'s' * (count > 1)}"
+
+
+def _listed(items: list[str], joiner: str) -> str:
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else items[0]

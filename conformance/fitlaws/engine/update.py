@@ -1,0 +1,146 @@
+"""`--update-baseline`: a longer search that learns each fault's forms, and then the rewriting of the file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import msgspec
+from attrs import evolve
+
+from fitlaws.baseline import Entry, Recording, Signature, load_baseline, save_baseline
+from fitlaws.baseline.entry import sorted_digest, stored_forms
+from fitlaws.choices import RandomSource
+from fitlaws.engine.check import Check, Progress
+from fitlaws.engine.finding import Finding
+from fitlaws.engine.judge import Verdict
+from fitlaws.engine.recording import RUNS, choose, steady
+from fitlaws.reports.text import plural
+from fitlaws.wire import Case, encode
+
+_LONGER = 3
+_NEAR = 400
+_FEATURES = {"cpu": "builtin-kind", "memory": "builtin-kind", "withdrawal": "finish"}
+"""Conditions that a generator's feature of another name brings."""
+
+
+class Update:
+    """Call `search` for each operation, then `write`."""
+
+    def __init__(self, check: Check, path: Path) -> None:
+        self._check, self._path = check, path
+        self._passes: dict[str, list[Verdict]] = {}
+        check.triage.investigator.learning = True
+        for finding in check.triage.findings:
+            if finding.legacy:
+                self._learn_first_form(finding)
+
+    def _learn_first_form(self, finding: Finding) -> None:
+        faults = self._check.triage.faults
+        form, _ = self._check.triage.investigator.form_of(finding.verdict)
+        faults.add_form(finding, form, finding.verdict)
+        if diagnosis := finding.diagnosis:
+            scope = faults.diagnoser.scope(diagnosis.mutants, finding.verdict, form.needs)
+            finding.diagnosis = evolve(diagnosis, scope=scope)
+
+    def search(
+        self, op: str, cases: int | None, saved: Sequence[Case] = (), progress: Progress | None = None
+    ) -> None:
+        check = self._check
+        if check.judge.unsupported(op):
+            return
+        count = cases or _LONGER * check.budget(op)
+        if op not in check.known.recordings:  # Nothing can be shown to be new, so likeness must do.
+            check.triage.faults.vouched[op] = [it for it in check.triage.findings if it.entry]
+        check.search(op, count, saved, progress)
+        if op in check.unjudged:
+            return
+        # The rarer forms of a fault, and the passing cases nearest to it, have what it needs.
+        needs = self._needs(op)
+        for number, need in enumerate(needs):
+            source = RandomSource(f"{check.seed}/{op}/{number}", _pin(need))
+            check.explore(op, max(count // 30, count // (2 * len(needs))), source)
+        forms = [
+            verdict for it in check.triage.findings for form, verdict in it.forms.items() if form.op == op
+        ]
+        for verdict in forms:
+            check.probe(verdict, min(_NEAR, max(count // 100, count // (3 * len(forms)))))
+        check.review()
+        # A short search does not thin out what an earlier one recorded.
+        self._passes[op] = choose(
+            check.judge.passes, max(cases or check.budget(op), check.rechecked.get(op, 0))
+        )
+
+    def _needs(self, op: str) -> list[frozenset[str]]:
+        findings = self._check.triage.findings
+        needs = [
+            min((it.needs for it in finding.forms if it.op == op), key=len, default=None)
+            for finding in findings
+        ]
+        needs += [it.needs for finding in findings for it in finding.signatures if finding.op == op]
+        return [it for it in dict.fromkeys(needs) if it]
+
+    def write(self) -> None:
+        check, name = self._check, self._check.hello.name
+        old = load_baseline(self._path, repairing=True) if self._path.exists() else []
+        recordings = {key: it for entry in old for key, it in entry.recordings.items()}
+        stale = {entry.key for entry in check.stale if entry.case["op"] not in check.unjudged}
+        check.complete_findings()
+        standing = {it.entry.key: it for it in check.triage.findings if it.entry}
+        new = [Entry.of(finding, name) for finding in check.triage.findings if not finding.entry]
+        kept = [entry for entry in old if entry.key not in stale]
+        keys = tuple(sorted({*standing, *(entry.key for entry in new)}))
+        changed = bool(new or stale or check.known.narrowed or any(it.legacy for it in standing.values()))
+        due = [op for op in self._passes if keys and (changed or not self._is_current(op, keys))]
+        if due or changed:
+            kept = [self._refreshed(it, standing[it.key]) if it.key in standing else it for it in kept]
+        for op in due:
+            recordings[name, op] = self._record(op, keys, [check.complete(it) for it in self._passes[op]])
+        for key in [key for key, it in recordings.items() if key[0] == name and key[1] not in due]:
+            if not keys:
+                del recordings[key]
+        if due or kept + new != old or not old:
+            save_baseline(self._path, kept + new, list(recordings.values()))
+        check.notes.append(
+            f"{self._path}: added {plural(len(new), 'fault')}, dropped {len(old) - len(kept)}."
+        )
+
+    def _is_current(self, op: str, keys: tuple[str, ...]) -> bool:
+        """A recording that still holds is left as it is, so that an idle update changes no file."""
+        check, recording = self._check, self._check.known.recordings.get(op)
+        if recording is None or recording.dialect != sorted_digest(check.hello.declared):
+            return False
+        return set(keys) <= set(recording.entries) and set(recording.laws) == set(check.judge.laws(op))
+
+    def _refreshed(self, entry: Entry, finding: Finding) -> Entry:
+        """With its forms as they now are. A signature of format 1 goes once a form has taken its place."""
+        if finding.op not in self._passes:
+            return entry
+        covers = tuple(it for it in entry.covers if not self._is_superseded(it))
+        behaves_as = entry.behaves_as if finding.diagnosis else ()
+        scope = finding.diagnosis.scope if finding.diagnosis else None
+        return evolve(entry, forms=stored_forms(finding), covers=covers, behaves_as=behaves_as, scope=scope)
+
+    def _is_superseded(self, signature: Signature) -> bool:
+        """By a form that it describes, or that all which it describes would be taken for."""
+        for finding in self._check.triage.findings:
+            for form, verdict in finding.forms.items():
+                needs = form.particular - {"many-digits", "cpu", "memory"}  # Finer than signatures are.
+                if signature.resembles(verdict) or (
+                    form.crash is None and needs and needs <= signature.needs
+                ):
+                    return True
+        return False
+
+    def _record(self, op: str, keys: tuple[str, ...], passes: list[Verdict]) -> Recording:
+        hello, judge = self._check.hello, self._check.judge
+        cases, flaky = steady(judge, passes)
+        dialect, laws = sorted_digest(hello.declared), tuple(judge.laws(op))
+        return Recording(
+            hello.name, op, hello.version, dialect, laws, keys, RUNS, flaky, msgspec.Raw(encode(cases))
+        )
+
+
+def _pin(needs: frozenset[str]) -> Callable[[str], bool | None]:
+    features = {_FEATURES.get(need, need) for need in needs}
+    return lambda feature: True if feature in features else None

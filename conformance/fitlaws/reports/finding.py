@@ -1,0 +1,82 @@
+"""A finding as plain data."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from fitlaws.baseline import Signature
+from fitlaws.engine.finding import Finding
+from fitlaws.engine.form import Form
+from fitlaws.engine.judge import Verdict
+from fitlaws.operation import Failure
+from fitlaws.operations import LAWS
+from fitlaws.reports.layout import shell_line
+from fitlaws.wire import digest
+
+Record: TypeAlias = dict[str, Any]
+
+
+def replay_command(path: Path, target: str, against: str | None = None) -> str:
+    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    name = f"./{shown}" if str(shown).startswith("-") else str(shown)
+    return shell_line(["fitlaws", "replay", name, target, *(["--against", against] if against else [])])
+
+
+def observed(answer: Any) -> Any:
+    return (
+        {"error": {"type": answer.type, "message": answer.message}} if isinstance(answer, Failure) else answer
+    )
+
+
+def _failure_record(verdict: Verdict) -> Record:
+    violation = verdict.violation
+    return {
+        "law": verdict.law,
+        "symptom": violation.symptom,
+        "detail": violation.detail,
+        "step": violation.step,
+        "case": verdict.case,
+        "observed": observed(verdict.answer),
+        "lines": verdict.operation.describe(verdict.case, verdict.answer, violation),
+    }
+
+
+def form_in(record: Record) -> Form:
+    """The form that an item of a finding's `forms` describes."""
+    needs, has = frozenset(record["needs"]), frozenset(record["has"])
+    return Form(record["law"], record["symptom"], record["crash"], needs, has)
+
+
+def finding_record(
+    finding: Finding, target: str, path: Path | None = None, against: str | None = None
+) -> Record:
+    verdict, entry, diagnosis = finding.verdict, finding.entry, finding.diagnosis
+    signatures = dict.fromkeys([*finding.signatures, *map(Signature.of, finding.forms.values())])
+    record = {
+        "id": entry.id if entry else digest(verdict.case),
+        "target": target,
+        **_failure_record(verdict),
+        "meaning": LAWS[verdict.law].meaning,
+        "expected": verdict.violation.expected,
+        "diagnosis": str(diagnosis) if diagnosis else None,
+        "mutants": list(diagnosis.mutants) if diagnosis else [],
+        "needs": finding.needs,
+        "evidence": finding.evidence,
+        "laws": [law for law in LAWS if law in finding.laws],
+        "traits": sorted(Signature.of(verdict).needs),
+        "covers": [signature.data() for signature in signatures],
+        "forms": [
+            _failure_record(own)
+            | {"crash": form.crash, "needs": sorted(form.needs), "has": sorted(form.has)}
+            | {"unsure": form in finding.unsure, "replay": None}
+            for form, own in finding.forms.items()
+        ],
+        "failures": finding.failures,
+        "presumed": finding.presumed,
+        "flaky": dict(zip(("failed", "of"), finding.repeats, strict=True)) if finding.repeats else None,
+        "replay": replay_command(path, target, against) if path else None,
+    }
+    if entry:
+        return record | {"note": entry.note, "link": entry.link}
+    return record | {"note": finding.excuse, "link": ""} if finding.excuse else record
