@@ -1,16 +1,17 @@
-"""What a user waits for: python benchmarks/default_check.py [TARGET…]
+"""What a user waits for: python benchmarks/default_check.py [--against PYTHON] [TARGET…]
 
 Each command is run in a new folder, after one run that builds and warms it. Times are also given as multiples
-of starting Python and importing Hypothesis, measured in the same run.
+of starting Python and importing Hypothesis, measured in the same run. With --against, the Python of an
+environment that has another release of fitlaws, they are given as multiples of that release's.
 """
 
+import argparse
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 
-FITLAWS = [sys.executable, "-m", "fitlaws"]
 IN_PROCESS = (
     "fitlaws.adapters.reference:Reference"  # Every operation, by the path that a user's object takes.
 )
@@ -26,17 +27,29 @@ def seconds(argv: list[str], runs: int) -> float:
     return statistics.median(times)
 
 
-def main(targets: list[str]) -> None:
+def warm_up(python: str, target: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        argv = [python, "-m", "fitlaws", "check", target, "--cases", "1", "--no-baseline"]
+        subprocess.run(argv, cwd=folder, capture_output=True)
+
+
+def main(targets: list[str], other: str | None) -> None:
+    pythons = [sys.executable, *filter(None, [other])]
     yardstick = seconds([sys.executable, "-c", "import hypothesis"], 9)
     print(f"{'python -c import hypothesis':<46} {yardstick:6.2f} s")
-    rows = [("fitlaws --help", [*FITLAWS, "--help"], 9)]
+    rows = [("fitlaws --help", ["--help"], 9)]
     for target in [IN_PROCESS, *targets]:
-        seconds([*FITLAWS, "check", target, "--cases", "1"], 1)
-        rows.append((f"check {target}", [*FITLAWS, "check", target, "--seed", "0"], 1))
-    for name, argv, runs in rows:
-        taken = seconds(argv, runs)
-        print(f"{name:<46} {taken:6.2f} s {taken / yardstick:7.1f}×", flush=True)
+        for python in pythons:
+            warm_up(python, target)
+        rows.append((f"check {target}", ["check", target, "--seed", "0"], 1))
+    for name, arguments, runs in rows:
+        ours, *theirs = (seconds([python, "-m", "fitlaws", *arguments], runs) for python in pythons)
+        print(f"{name:<46} {ours:6.2f} s {ours / (theirs or [yardstick])[0]:7.2f}×", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("targets", nargs="*")
+    parser.add_argument("--against", metavar="PYTHON")
+    options = parser.parse_args()
+    main(options.targets, options.against)
