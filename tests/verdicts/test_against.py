@@ -26,14 +26,17 @@ def kinds(findings):
 
 
 def test_it_tells_the_new_the_shared_and_the_fixed_apart(check, tiny):
-    new, old = tiny("memory-unchecked", "victim-fills-a-slot"), tiny("cpu-unchecked", "victim-fills-a-slot")
+    new, old = (
+        tiny("memory-unchecked", "unlabelled-node-matches"),
+        tiny("cpu-unchecked", "unlabelled-node-matches"),
+    )
     run = check(new, "--against", old, "--op", "enforce", "--junit", "j.xml", "--html", "r.html", cases=1500)
     assert (run.status, kinds(run.report["findings"]), kinds(run.report["fixed"])) == (
         1,
         [["memory"]],
         [["cpu"]],
     )
-    assert "max_tasks" in run.report["known"][0]["case"]["node"]
+    assert "enforce.constraints-hold" in [it["law"] for it in run.report["known"]]
     assert f"New: {old} does not fail this case." in run.out
     assert "FIXED enforce.survivors-fit" in run.out
     assert run.report["findings"][0]["replay"].endswith(f"--against {old}")

@@ -235,9 +235,7 @@ class Check:
         finding = triage.identify(verdict)
         if finding and finding.entry:  # Only an excuse needs the recorded cases.
             self.recheck(verdict.operation.name)
-            finding = next(
-                (it for it in self.triage.findings if it.proven and it.resemblance(verdict)), finding
-            )
+            finding = self._unless_regressed(finding, verdict)
         if finding and finding.diagnosis and not finding.entry and finding.op not in self._sampled:
             self._sampled.add(finding.op)
             operation, source = JUDGED[finding.op], RandomSource(digest(verdict.case))
@@ -245,6 +243,15 @@ class Check:
             self.take(self.judge.judge(cases), self._requests(_SAMPLE))
             self.review()
         return finding
+
+    def _unless_regressed(self, known: Finding, verdict: Verdict) -> Finding:
+        """Beside a regression, a mere likeness to a known fault excuses nothing."""
+        proven = [it for it in self.triage.findings if it.proven]
+        if alike := next((it for it in proven if it.resemblance(verdict)), None):
+            return alike
+        if proven and any(form.resembles(verdict) for form in known.unsure):
+            return Finding(verdict, laws=set(verdict.broken))
+        return known
 
     def replay(self, case: Case) -> tuple[Verdict, Finding | None]:
         """Judge one case as it is. If it fails, the finding shows this case, with its fault's diagnosis."""
