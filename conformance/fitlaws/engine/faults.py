@@ -7,7 +7,7 @@ that the failure matches, and last a kinship of forms, which is shown as no more
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 
 from attrs import evolve
 
@@ -149,6 +149,10 @@ class Faults:
                 if form not in finding.unsure and (kin := self.kin(form, verdict, others)):
                     surer = finding.evidence and not (kin.evidence or kin.diagnosis)
                     yield (finding, kin) if surer else (kin, finding)
+        plain = [it for it in self.findings if it.forms and not (it.entry or it.diagnosis)]
+        for one, other in permutations(plain, 2):
+            if one.proven == other.proven and any(it.shares_a_route(other.form) for it in one.forms):
+                yield one, other
 
     def review(self, passes: Iterable[Verdict]) -> None:
         """Withdraw each diagnosis whose mutant would fail a case that the system passed."""

@@ -53,6 +53,11 @@ class Finding:
         return self.verdict.operation.name
 
     @property
+    def form(self) -> Form:
+        """That of its smallest case."""
+        return next(iter(self.forms))
+
+    @property
     def is_new(self) -> bool:
         return not (self.entry or self.excuse)
 

@@ -108,3 +108,16 @@ class Form:
         # One slip in giving resources back shows after a finish, an eviction and a resize alike.
         rest = self.particular - _ROUTES
         return same_way + 4 * len(shared) if rest and rest <= shared and (same_way or shared & _ROUTES) else 0
+
+    def shares_a_route(self, other: Form) -> bool:
+        """A weaker likeness. It may join two findings that both fail the run, but never excuses one.
+
+        Either this needs only some event and the other errs the same way after any event, or both show the
+        same symptom after the same event.
+        """
+        ours, theirs = self.needs & _ROUTES, other.needs & _ROUTES
+        if not (ours and theirs) or self.crash or other.crash or (other.needs - self.has) & _DECISIVE:
+            return False
+        if self.particular == ours:
+            return self.leaning == other.leaning
+        return (self.law, self.symptom) == (other.law, other.symptom) and bool(ours & theirs)
