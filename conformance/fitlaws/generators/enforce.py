@@ -7,6 +7,7 @@ from typing import Any
 from fitlaws.choices import Source
 from fitlaws.dialect import Dialect
 from fitlaws.generators.palette import Kind, Palette
+from fitlaws.operations.cluster.read import read_node
 from fitlaws.wire import Case
 
 
@@ -16,7 +17,6 @@ def generate(source: Source, dialect: Dialect) -> Case:
     tasks = _tasks(source, dialect, count)
     live = sum(task["state"] in ("running", "starting") for task in tasks)
     node: dict[str, Any] = {"id": "n1", "resources": {}}
-    reserves = dialect.reserved and source.feature("reserved-share", 0.15)
     unchanged = source.chance(0.25)
     for kind in palette.kinds:
         holders = [task for task in tasks if kind is palette.kinds[0] or source.chance(0.7)]
@@ -28,15 +28,20 @@ def generate(source: Source, dialect: Dialect) -> Case:
         if kind.may_change_type and source.chance(0.6):
             have = kind.amount(len(have)) if kind.named else kind.some_ids(min(have, 6))
         elif not kind.named:
-            if reserves:
-                share = kind.up_to(min(have, kind.largest))
-                have += 0 if source.chance(0.3) else share
-                node.setdefault("reserved", {})[kind.name] = kind.amount(share)
             have = kind.amount(have)
-        if not reserves and palette.zero_capacity and source.chance(0.6):
+        if palette.zero_capacity and source.chance(0.6):
             have = [] if isinstance(have, list) else 0
-        if reserves or not (palette.absent_kind and source.chance(0.6)):
+        if not (palette.absent_kind and source.chance(0.6)):
             node["resources"][kind.name] = have
+    if dialect.reserved and source.feature("reserved-share", 0.15):
+        for kind in palette.kinds:
+            if (have := node["resources"].get(kind.name)) and not isinstance(have, list):
+                steps = int(have * kind.per_unit)
+                share = kind.up_to(steps)
+                node["resources"][kind.name] = kind.amount(steps + (0 if source.chance(0.3) else share))
+                node.setdefault("reserved", {})[kind.name] = kind.amount(share)
+    if dialect.max_tasks and source.feature("task-limit", 0.12):
+        node["max_tasks"] = max(1, live + source.pick((0, -1, 1, -2)))
     if dialect.labels and source.feature("constraints", 0.25):
         if labels := palette.labels():
             node["labels"] = labels
@@ -45,9 +50,7 @@ def generate(source: Source, dialect: Dialect) -> Case:
                 task["constraints"] = palette.constraints(labels)
     if dialect.availability and source.feature("inactive-node", 0.06):
         node["availability"] = source.pick(dialect.availability)
-    if dialect.max_tasks and source.feature("task-limit", 0.12):
-        node["max_tasks"] = max(1, live + source.pick((0, -1, 1, -2)))
-    return {"op": "enforce", "node": node, "tasks": tasks}
+    return {"op": "enforce", "node": read_node(node, "node"), "tasks": tasks}
 
 
 def _tasks(source: Source, dialect: Dialect, count: int) -> list[dict[str, Any]]:

@@ -39,25 +39,23 @@ class Story:
         several = dialect.max_nodes != 1 and feature("several-nodes", 0.4)
         self.node_limit = min(source.size(3), dialect.max_nodes or 99) if several else 1
         self.extras = NodePlan.extras(palette)
-        self.parts = bool(dialect.parts) and feature("parts", 0.25)
         self.finishes = dialect.finish and feature("finish", 0.75)
-        self.moves: list[Callable[[], None]] = [self.submit] * 4
+        self.moves: list[Callable[[], None]] = [self.submit] * 4 + [self.add_node] * 2 * several
         if self.finishes:
             self.moves += [self.finish] * 2
             if feature("finish-twice", 0.25):
                 self.moves += [self.finish_again] * 2
-        if several:
-            self.moves += [self.add_node] * 2
+        if dialect.restart and feature("restart", 0.35):
+            self.moves += [self.restart] * 2
         if dialect.node_update != "unsupported" and feature("node-update", 0.55):
             self.moves += [self.repeat_node]
             if feature("node-shrinks", 0.6) or feature("node-grows", 0.6) or self.extras:
                 self.moves += [self.update_node] * 3
-        if dialect.restart and feature("restart", 0.35):
-            self.moves += [self.restart] * 2
         if dialect.node_remove != "unsupported" and feature("node-removal", 0.15):
             self.moves += [self.remove_node, self.add_node]
         if dialect.resize != "unsupported" and not palette.type_change and feature("resize", 0.2):
             self.moves += [self.resize] * 3
+        self.parts = bool(dialect.parts) and feature("parts", 0.25)
 
     def tell(self) -> list[dict[str, Any]]:
         self.begin()
@@ -111,12 +109,13 @@ class Story:
         kinds = [kind for kind in palette.kinds if source.chance(0.75)] or palette.kinds[:1]
         request = {kind: self._steps(plan, kind) for kind in kinds}
         task = self._submit(request)
+        if "constraints" in self.extras and source.chance(0.6):
+            task["constraints"] = palette.constraints(plan.labels if plan else {})
         if self.parts and source.chance(0.7):
             del task["reservation"]
             task["parts"] = split_into_parts(palette, request)
             self.resizable.discard(task["id"])
-        if "constraints" in self.extras and source.chance(0.6):
-            task["constraints"] = palette.constraints(plan.labels if plan else {})
+            task.update({"constraints": task.pop("constraints")} if "constraints" in task else {})
 
     def finish(self) -> None:
         if self.live:

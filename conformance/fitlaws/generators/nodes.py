@@ -7,6 +7,8 @@ from typing import Any
 
 from fitlaws.generators.palette import Kind, Palette
 
+_ORDER = ("id", "resources", "labels", "availability", "reserved", "max_tasks", "unhealthy")
+
 
 class NodePlan:
     """A node's present description. Discrete capacities are kept in steps."""
@@ -16,11 +18,11 @@ class NodePlan:
         """The optional features of nodes that a case uses."""
         dialect = palette.dialect
         offered = (
-            ("constraints", dialect.labels, 0.2),
-            ("inactive-node", bool(dialect.availability), 0.15),
             ("reserved-share", dialect.reserved, 0.15),
             ("task-limit", dialect.max_tasks, 0.15),
             ("unhealthy", dialect.health and palette.named, 0.3),
+            ("constraints", dialect.labels, 0.2),
+            ("inactive-node", bool(dialect.availability), 0.15),
         )
         return frozenset(name for name, has, odds in offered if has and palette.source.feature(name, odds))
 
@@ -40,12 +42,13 @@ class NodePlan:
             else:
                 self._have[kind] = self._fresh(kind, kind.named)
                 self._trim(kind)
+        self._set_aside("reserved-share")
+        self._max_tasks = source.between(1, 3) if "task-limit" in extras else None
+        self._set_aside("unhealthy")
         self.labels = palette.labels() if "constraints" in extras else {}
         self._availability = "active"
-        self._max_tasks = source.between(1, 3) if "task-limit" in extras else None
         if "inactive-node" in extras and source.chance(0.25):
             self._availability = source.pick(palette.dialect.availability)
-        self._set_aside()
 
     def _fresh(self, kind: Kind, named: bool) -> int | list[str]:
         return kind.some_ids(self._source.between(1, self._source.size(4))) if named else kind.steps()
@@ -57,13 +60,13 @@ class NodePlan:
             others = sum(len(it) for it in self._have.values() if isinstance(it, list)) - len(have)
             del have[most - others :]
 
-    def _set_aside(self) -> None:
+    def _set_aside(self, what: str) -> None:
         source = self._source
-        for kind, have in self._have.items():
+        for kind, have in self._have.items() if what in self._extras else ():
             if isinstance(have, list):
-                if "unhealthy" in self._extras:
+                if what == "unhealthy":
                     self._unhealthy[kind] = [each for each in have if source.chance(0.35)]
-            elif "reserved-share" in self._extras and have:
+            elif what == "reserved-share" and have:
                 self._reserved[kind] = 1 + source.below(max(1, have // 2))
 
     def usable(self, kind: Kind) -> int:
@@ -89,7 +92,7 @@ class NodePlan:
             self._change_kind(kind, in_use(kind))
             self._trim(kind)
         else:
-            self._set_aside()
+            self._set_aside(what)
 
     def _change_kind(self, kind: Kind, in_use: int) -> None:
         source, palette = self._source, self._palette
@@ -130,4 +133,4 @@ class NodePlan:
             node["availability"] = self._availability
         if self._max_tasks is not None:
             node["max_tasks"] = self._max_tasks
-        return node
+        return {key: node[key] for key in _ORDER if key in node}

@@ -63,8 +63,6 @@ def shrinks(case: Case, bold: bool) -> Iterator[Case]:
     for gone in tasks:
         rest = {**case, "tasks": [task for task in tasks if task is not gone]}
         yield shrink.take_from_supplies(rest, gone["assignment"])
-        if case["node"].get("max_tasks", 1) > 1:
-            yield {**rest, "node": {**case["node"], "max_tasks": case["node"]["max_tasks"] - 1}}
     yield from shrink.shrinks(case, bold)
     numbered = [{**task, "id": f"t{number}"} for number, task in enumerate(tasks, 1)]
     yield {**case, "node": {**case["node"], "id": "n1"}, "tasks": numbered}

@@ -11,11 +11,11 @@ from fitlaws.wire import Case
 
 
 def show_node(node: Data) -> str:
-    notes = [node["availability"]] if "availability" in node else []
-    notes += [f"{key} {show_resources(node[key])}" for key in ("reserved", "unhealthy") if key in node]
-    if "max_tasks" in node:
-        notes.append(f"task limit {node['max_tasks']}")
+    notes = [f"reserved {show_resources(node['reserved'])}"] if "reserved" in node else []
+    notes += [f"task limit {node['max_tasks']}"] if "max_tasks" in node else []
+    notes += [f"unhealthy {show_resources(node['unhealthy'])}"] if "unhealthy" in node else []
     notes += [f"label {label}={value}" for label, value in node.get("labels", {}).items()]
+    notes += [node["availability"]] if "availability" in node else []
     return show_resources(node["resources"]) + (f" ({', '.join(notes)})" if notes else "")
 
 

@@ -6,7 +6,7 @@ same off a capacity and a holding.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from itertools import combinations
@@ -71,11 +71,13 @@ def take_from_supplies(case: Case, request: dict[str, Any]) -> Case:
     return copy
 
 
-def shrinks(case: Case, bold: bool, leap: bool = False) -> Iterator[Case]:
+def shrinks(case: Case, bold: bool, leap: bool = False, folds: Iterable[list[Any]] = ()) -> Iterator[Case]:
     """With `leap`, amounts may fall in leaps even where the shrink is not bold."""
     survey, drafts = Survey(case), Drafts(case)
-    moves = [_drop_kinds, _drop_extras, _drop_ids, _rename]
+    moves = [_drop_kinds, _drop_extras, _drop_pieces, _drop_ids, _rename]
     for move in moves + [_recast] * bold:
+        if move is _drop_pieces:
+            yield from ({"op": "history", "events": events} for events in folds)
         move(survey, drafts)
         yield from drafts.take()
     for kind in survey.kinds:
@@ -103,20 +105,31 @@ def _drop_extras(survey: Survey, drafts: Drafts) -> None:
             with drafts.edit() as copy:
                 for holder in copy.nodes + copy.tasks:
                     holder.pop(key, None)
+    if any(node.get("max_tasks", 1) > 1 for node in survey.nodes):
+        for gone in [None, *(at for at, task in enumerate(survey.tasks) if "state" in task)]:
+            with drafts.edit() as copy:
+                for node in copy.nodes:
+                    if node.get("max_tasks", 1) > 1:
+                        node["max_tasks"] -= 1
+                if gone is not None:
+                    del copy.tasks[gone]
     for label in {label: None for node in survey.nodes for label in node.get("labels", ())}:
         with drafts.edit() as copy:
             for node in copy.nodes:
                 node.get("labels", {}).pop(label, None)
-    if any(node.get("max_tasks", 1) > 1 for node in survey.nodes):
-        with drafts.edit() as copy:
-            for node in copy.nodes:
-                if node.get("max_tasks", 1) > 1:
-                    node["max_tasks"] -= 1
+    _drop_each(survey, drafts, "constraints")
+
+
+def _drop_each(survey: Survey, drafts: Drafts, key: str) -> None:
     for index, task in enumerate(survey.tasks):
-        for key in ("constraints", "parts"):
-            for position in range(len(task.get(key, ()))):
-                with drafts.edit() as copy:
-                    del copy.tasks[index][key][position]
+        for position in range(len(task.get(key, ()))):
+            with drafts.edit() as copy:
+                del copy.tasks[index][key][position]
+
+
+def _drop_pieces(survey: Survey, drafts: Drafts) -> None:
+    _drop_each(survey, drafts, "parts")
+    for index, task in enumerate(survey.tasks):
         if task.get("state", "running") != "running":
             for state in ("running", "finished"):
                 with drafts.edit() as copy:

@@ -28,23 +28,27 @@ def shrinks(case: Case, bold: bool) -> Iterator[Case]:
     for subject in dict.fromkeys(filter(None, map(_subject, reversed(events)))):
         yield history([event for event in events if _subject(event) != subject])
     yield from map(history, shrink.without_some(events))
-    yield history(without_parts(events))
     for task in survey.Survey(case).tasks:
         rest = history([event for event in events if _subject(event) != ("task", task["id"])])
         yield shrink.take_from_supplies(rest, dict(demand(task)))
-    # An update or a resize may only be there to reach a size that could have been given at once.
-    for last, event in enumerate(events):
-        first = next(at for at, other in enumerate(events) if _subject(other) == _subject(event))
-        if first < last and event["event"] in ("node", "resize"):
-            early = plain(event if event["event"] == "node" else events[first])
-            if event["event"] == "resize":
-                early["task"]["reservation"] = event["reservation"]
-            yield history([*events[:first], early, *events[first + 1 : last], *events[last + 1 :]])
-            if event["event"] == "node":
-                yield history([*events[:first], early, *events[first + 1 :]])
-                yield history([*events[:last], events[first], *events[last + 1 :]])
-    yield from shrink.shrinks(case, bold, leap=True)
+    yield from shrink.shrinks(case, bold, leap=True, folds=_folds(events))
     yield history(_renumbered(events))
+
+
+def _folds(events: list[Any]) -> Iterator[list[Any]]:
+    """An update or a resize may only be there to reach a size that could have been given at once."""
+    for sort in ("node", "resize"):
+        for last, event in enumerate(events):
+            first = next(at for at, other in enumerate(events) if _subject(other) == _subject(event))
+            if first < last and event["event"] == sort:
+                early = plain(event if sort == "node" else events[first])
+                if sort == "resize":
+                    early["task"]["reservation"] = event["reservation"]
+                yield [*events[:first], early, *events[first + 1 : last], *events[last + 1 :]]
+                if sort == "node":
+                    yield [*events[:first], early, *events[first + 1 :]]
+                    yield [*events[:last], events[first], *events[last + 1 :]]
+    yield without_parts(events)
 
 
 def _renumbered(events: list[Any]) -> list[Any]:
