@@ -19,8 +19,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fitlaws.cases import load_cases
 from fitlaws.cli import cli
+from fitlaws.formats.cases import load_cases
 
 LIMIT = 12
 RUNS = 5

@@ -3,11 +3,11 @@
 import sys
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.choices import RandomSource
+from fitlaws.core.source import RandomSource
+from fitlaws.core.wire import show
+from fitlaws.domains import OPERATIONS
+from fitlaws.domains.cluster.mutants.policies import ALLOCATORS, ENFORCERS
 from fitlaws.engine.judge import Judge
-from fitlaws.mutants.policies import ALLOCATORS, ENFORCERS
-from fitlaws.operations import OPERATIONS
-from fitlaws.wire import show
 
 PLAN = (
     ("has_resource", {"reference": ()}, 100_000),

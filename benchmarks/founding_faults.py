@@ -18,12 +18,12 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from fitlaws.choices import RandomSource
+from fitlaws.core.source import RandomSource
+from fitlaws.domains import JUDGED
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
-from fitlaws.operations import JUDGED
 from fitlaws.reports.record import finding_record
-from fitlaws.target import Target
+from fitlaws.targets._target import Target
 from fitlaws.upgrade.check import UpgradeCheck
 
 

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, Phase, settings
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.link import Link
 from fitlaws.fuzz.search import Search
-from fitlaws.target import TIMEOUT, Target
+from fitlaws.targets._target import TIMEOUT, Target
 
 SIMPLE = Path(__file__).with_name("simple_adapter.py").absolute()
 IN_PROCESS = f"{SIMPLE}:Simple"

@@ -20,12 +20,12 @@ import deep_faults
 from fuzz_common import OneWorker, plain_settings, table
 from hypothesis import given, seed
 
+from fitlaws.domains import MUTANTS
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.score import score
 from fitlaws.fuzz.guided import growing_cases
-from fitlaws.mutants import MUTANTS
-from fitlaws.target import Target
+from fitlaws.targets._target import Target
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("faults", choices=["mutants", "deep"])
@@ -39,7 +39,7 @@ import pathlib, time
 from hypothesis import HealthCheck, given, settings
 from fitlaws.engine.judge import Judge
 from fitlaws.fuzz.guided import growing_cases
-from fitlaws.target import Target
+from fitlaws.targets._target import Target
 
 settings.load_profile("default")
 judge, started = Judge(Target({spec!r}).open()), []

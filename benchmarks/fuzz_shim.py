@@ -9,11 +9,11 @@ import time
 from fuzz_common import OneWorker, table
 
 from fitlaws.adapters.process import ProcessAdapter
+from fitlaws.core.wire import encode
+from fitlaws.domains import OPERATIONS
+from fitlaws.formats.settings import Settings
 from fitlaws.fuzz.worker import collect_rarely
-from fitlaws.operations import OPERATIONS
-from fitlaws.settings import Settings
-from fitlaws.target import Target
-from fitlaws.wire import encode
+from fitlaws.targets._target import Target
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("target", nargs="?", default="swarmkit")

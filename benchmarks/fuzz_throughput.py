@@ -11,12 +11,12 @@ from fuzz_common import IN_PROCESS, PIPED, OneWorker, plain_settings, table
 from hypothesis import given
 
 from fitlaws import strategies
+from fitlaws.core.wire import encode
+from fitlaws.domains import OPERATIONS
 from fitlaws.engine.judge import Judge
 from fitlaws.fuzz.link import Trail
 from fitlaws.fuzz.worker import collect_rarely
-from fitlaws.operations import OPERATIONS
-from fitlaws.target import Target
-from fitlaws.wire import encode
+from fitlaws.targets._target import Target
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--rounds", type=int, default=5)

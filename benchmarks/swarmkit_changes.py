@@ -37,15 +37,15 @@ from pygments.lexers.go import GoLexer  # type: ignore[import-untyped]
 from pygments.token import Comment, String  # type: ignore[import-untyped]
 
 from fitlaws.adapters.process import ProcessAdapter
-from fitlaws.choices import RandomSource
+from fitlaws.core.operation import Failure
+from fitlaws.core.source import RandomSource
+from fitlaws.core.wire import Case
+from fitlaws.domains import OPERATIONS
 from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.errors import AdapterError, FitlawsError
-from fitlaws.files import write_text
-from fitlaws.operation import Failure
-from fitlaws.operations import OPERATIONS
+from fitlaws.formats.files import write_text
 from fitlaws.targets._go_tool import Go, GoFailed
 from fitlaws.targets.swarmkit import TARGET
-from fitlaws.wire import Case
 
 Record = dict[str, Any]
 
@@ -299,8 +299,8 @@ class Seen:
     @classmethod
     def of(cls, verdict: Verdict) -> Seen:
         answer = verdict.answer
-        gist = answer.type if isinstance(answer, Failure) else verdict.operation.gist(answer)
-        return cls(verdict.case, gist, frozenset(verdict.broken))
+        comparable = answer.type if isinstance(answer, Failure) else verdict.operation.comparable(answer)
+        return cls(verdict.case, comparable, frozenset(verdict.broken))
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from itertools import groupby
 from pathlib import Path
 
-from fitlaws.operations import LAWS
+from fitlaws.domains import LAWS
 
 PAGE = Path(__file__).parent.parent / "docs/laws.md"
 MARK = "<!-- The rest is written by scripts/write_laws.py. -->\n"

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from fitlaws.target import named_targets
+from fitlaws.targets._target import named_targets
 
 PAGE = Path(__file__).parent.parent / "docs/matrix.md"
 MARK = "<!-- The rest is written by scripts/write_matrix.py. -->\n"

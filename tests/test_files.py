@@ -9,15 +9,15 @@ from pathlib import Path
 
 import pytest
 
-from fitlaws import files
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.baseline import load_baseline
 from fitlaws.baseline.traits import TRAITS
-from fitlaws.cases import load_cases
+from fitlaws.domains import JUDGED, OPERATIONS
 from fitlaws.engine.check import Check
 from fitlaws.errors import InputError
-from fitlaws.operations import JUDGED, OPERATIONS
-from fitlaws.settings import load_settings
+from fitlaws.formats import files
+from fitlaws.formats.cases import load_cases
+from fitlaws.formats.settings import load_settings
 
 CASE = {"op": "has_resource", "want": {"größe": 0.1}, "available": {"größe": 1, "gpu": ["A"]}}
 READ = {**CASE, "want": {"größe": Fraction(1, 10)}}
@@ -205,7 +205,7 @@ def test_a_baseline_may_name_every_trait_that_cases_have(op):
     check.tally.count = lambda verdicts: traits.update(*(verdict.traits for verdict in verdicts))
     check.search(op, 300)
     assert traits
-    assert traits | OPERATIONS[op].loose <= TRAITS[op]
+    assert traits | OPERATIONS[op].incidental <= TRAITS[op]
     assert TRAITS.keys() == JUDGED.keys()
 
 
@@ -215,7 +215,7 @@ def test_a_baseline_may_name_every_trait_that_cases_have(op):
         ("[tool.fitlaws]\nseeds = 1", "tool.fitlaws: unknown field 'seeds'; did you mean 'seed'?"),
         (
             "[tool.fitlaws]\ncases = 1.5",
-            "tool.fitlaws.cases: expected a whole number of 1 or more, found 1.5",
+            "tool.fitlaws.formats.cases: expected a whole number of 1 or more, found 1.5",
         ),
         ("[tool.fitlaws]\nseed = 1\nseed = 2", "not valid TOML: Cannot overwrite a value"),
         ("[tool.fitlaw]\nseed = 1", "[tool.fitlaw]: is not read; did you mean [tool.fitlaws]?"),

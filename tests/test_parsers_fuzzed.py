@@ -17,22 +17,22 @@ from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.adapters.reply import Lines, read_reply
 from fitlaws.baseline import load_baseline
 from fitlaws.baseline.traits import TRAITS
-from fitlaws.cases import load_cases
-from fitlaws.choices import RandomSource
+from fitlaws.core.source import RandomSource
+from fitlaws.core.wire import decode, encode, plain
 from fitlaws.docker.convert import import_docker
 from fitlaws.docker.notes import Notes
+from fitlaws.domains import OPERATIONS, read_case
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import AdapterError, InputError, Invalid
 from fitlaws.export.markdown import markdown
 from fitlaws.export.sources import gather
 from fitlaws.export.tests import pytest_module
-from fitlaws.operations import OPERATIONS, read_case
+from fitlaws.formats.cases import load_cases
+from fitlaws.formats.settings import load_settings
+from fitlaws.formats.strict_json import parse_values
 from fitlaws.reports.html.bars import bars
 from fitlaws.reports.html.lanes import lanes
 from fitlaws.reports.layout import json_lines
-from fitlaws.settings import load_settings
-from fitlaws.strict_json import parse_values
-from fitlaws.wire import decode, encode, plain
 
 fuzzed = settings(
     max_examples=int(os.environ.get("FITLAWS_TEST_EXAMPLES", 60)),

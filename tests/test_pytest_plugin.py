@@ -78,7 +78,7 @@ def test_a_broken_target_fails_without_a_traceback(run, target, message):
 
 def test_it_does_nothing_where_nobody_asks(pytester):
     pytester.makepyprojecttoml("[tool.fitlaws]\nmisspelt = 1")
-    pytester.makepyfile("import sys\ndef test_it():\n    assert 'fitlaws.operations' not in sys.modules")
+    pytester.makepyfile("import sys\ndef test_it():\n    assert 'fitlaws.domains' not in sys.modules")
     result = pytester.runpytest_subprocess("-q")
     result.assert_outcomes(passed=1)
     assert "fitlaws" not in result.stdout.str()

@@ -4,11 +4,11 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from fitlaws.adapters.reference import Reference, ReferenceAdapter
-from fitlaws.choices import RandomSource
-from fitlaws.operation import Failure
-from fitlaws.operations import OPERATIONS
-from fitlaws.schema import schema
-from fitlaws.wire import encode
+from fitlaws.core.operation import Failure
+from fitlaws.core.source import RandomSource
+from fitlaws.core.wire import encode
+from fitlaws.domains import OPERATIONS
+from fitlaws.formats.schema import schema
 
 SCHEMA = json.loads(encode(schema()))
 

@@ -3,13 +3,13 @@
 import pytest
 
 from fitlaws.adapters.reference import Reference, ReferenceAdapter
-from fitlaws.adapters.reference_quantities import answer_with
-from fitlaws.adapters.reference_specs import SPEC_CHOICES, system_for
-from fitlaws.choices import RandomSource
-from fitlaws.dialect import read_dialect
+from fitlaws.core.dialect import read_dialect
+from fitlaws.core.source import RandomSource
+from fitlaws.domains import OPERATIONS
+from fitlaws.domains.quantities.dialect import notation_of
+from fitlaws.domains.quantities.reference import answer_with
+from fitlaws.domains.specs.reference import SPEC_CHOICES, system_for
 from fitlaws.engine.judge import Judge
-from fitlaws.operations import OPERATIONS
-from fitlaws.quantities.dialect import notation_of
 from fitlaws_models.quantities import QuantityReader
 
 EXACT = {"spec": {**SPEC_CHOICES, "number": "exactly", "groups": "literal"}}

@@ -11,16 +11,15 @@ from attrs import frozen
 
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.baseline import load_baseline
-from fitlaws.choices import RandomSource
+from fitlaws.core.source import RandomSource
+from fitlaws.core.wire import Case
+from fitlaws.domains import MUTANTS, OPERATIONS
 from fitlaws.engine.against import Other
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.update import Update
-from fitlaws.mutants import MUTANTS
-from fitlaws.operations import OPERATIONS
 from fitlaws.reports.record import status_of, target_record
-from fitlaws.target import Target
-from fitlaws.wire import Case
+from fitlaws.targets._target import Target
 
 from .adapter import Adapter
 

@@ -15,10 +15,10 @@ def assert_conforms(case: str | Mapping[str, Any], target: object, *, runs: int 
     __tracebackhide__ = True
     # Imported late, as pytest loads this package in projects that never call it.
     from fitlaws.errors import AdapterError
-    from fitlaws.replay import read_one_case, replay_on
+    from fitlaws.formats.settings import load_settings
     from fitlaws.reports.text import error_lines, finding_lines, safe
-    from fitlaws.settings import load_settings
-    from fitlaws.target import Target
+    from fitlaws.runs.replay import read_one_case, replay_on
+    from fitlaws.targets._target import Target
 
     if runs < 1:
         raise ValueError("runs must be at least 1")

@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from fitlaws._suite import Suite, UpgradeSuite, suite
-from fitlaws.ending import limit_exit
+from fitlaws.adapters.ending import limit_exit
 
 RANDOM_SEED = pytest.StashKey[int]()
 """The seed to use if none is given. Every xdist worker gets the same one."""
@@ -37,12 +37,12 @@ def pytest_configure_node(node: Any) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> pytest.Collector | None:
     if type(obj) is UpgradeSuite:
-        from fitlaws.pytest_upgrade import UpgradeCollector
+        from fitlaws.pytest.upgrade import UpgradeCollector
 
         return UpgradeCollector.from_parent(collector, name=name, suite=obj)
     if type(obj) is not Suite:
         return None
-    from fitlaws.pytest_items import SuiteCollector
+    from fitlaws.pytest.items import SuiteCollector
 
     return SuiteCollector.from_parent(collector, name=name, suite=obj)
 
@@ -50,7 +50,7 @@ def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: objec
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> None:
     for target in dict.fromkeys(session.config.getoption("fitlaws") or ()):
-        from fitlaws.pytest_items import SuiteCollector
+        from fitlaws.pytest.items import SuiteCollector
 
         name = f"fitlaws[{target}]"
         items += session.genitems(

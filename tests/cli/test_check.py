@@ -6,8 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from fitlaws.mutants import MUTANTS
-from fitlaws.operations import LAWS
+from fitlaws.domains import LAWS, MUTANTS
 
 QUICK = ("--op", "has_resource", "--cases", 200, "--json", "report.json")
 
@@ -90,7 +89,7 @@ def test_settings_and_the_options_that_override_them(command, project):
     ("setting", "message"),
     [
         ("sead = 1", "did you mean 'seed'?"),
-        ("cases = 1.5", "tool.fitlaws.cases"),
+        ("cases = 1.5", "tool.fitlaws.formats.cases"),
         ("seed =", "not valid TOML"),
     ],
 )
@@ -133,7 +132,7 @@ def test_help_imports_no_engine():
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert {"hypothesis", "fitlaws.operations", "rich", "_pytest"}.isdisjoint(loaded)
+    assert {"hypothesis", "fitlaws.domains", "rich", "_pytest"}.isdisjoint(loaded)
 
 
 def test_a_closed_pipe_costs_neither_the_report_nor_the_status(project):

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.dialect import Dialect
+from fitlaws.core.dialect import Dialect
 from fitlaws.docker import cluster
 from fitlaws.docker.convert import import_docker
 from fitlaws.docker.notes import Notes
+from fitlaws.domains import OPERATIONS
 from fitlaws.errors import InputError
-from fitlaws.operations import OPERATIONS
 
 DATA = Path(__file__).parents[1] / "data" / "docker"
 NODE, SERVICE, TASKS, DAEMON = (DATA / f"{name}.json" for name in ("node", "service", "tasks", "daemon"))

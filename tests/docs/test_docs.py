@@ -9,7 +9,7 @@ from pathlib import Path
 
 from attrs import fields
 
-from fitlaws.dialect import Dialect
+from fitlaws.core.dialect import Dialect
 
 BLOCK = re.compile(r"^```(\w+)(?: (file|append)=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 

@@ -7,7 +7,7 @@ import pytest
 
 SYSTEM = """
 from fitlaws.adapters.reference import Reference
-from fitlaws.mutants import MUTANTS
+from fitlaws.domains import MUTANTS
 
 FAULTS = {faults!r}
 

@@ -3,10 +3,9 @@
 from attrs import evolve
 
 from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.domains import MUTANTS, read_case
 from fitlaws.engine.diagnose import Diagnoser
 from fitlaws.engine.judge import Judge
-from fitlaws.mutants import MUTANTS
-from fitlaws.operations import read_case
 from fitlaws_models import Enforcer
 
 

@@ -10,13 +10,13 @@ from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import PythonAdapter
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.baseline import Entry
+from fitlaws.domains import MUTANTS
 from fitlaws.engine.check import Check
 from fitlaws.errors import AdapterError
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.link import Link
 from fitlaws.fuzz.search import Search
 from fitlaws.fuzz.state import add_counts
-from fitlaws.mutants import MUTANTS
 from fitlaws_models import Enforcer
 
 

@@ -4,11 +4,11 @@ from random import Random
 import pytest
 
 from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.domains import OPERATIONS, read_case
 from fitlaws.engine.judge import Judge
-from fitlaws.fuzz.corpus import LIMIT, MAX_GROWTH, Corpus, Specimen
+from fitlaws.fuzz.corpus import LIMIT, MAX_GROWTH, Corpus, CorpusEntry
 from fitlaws.fuzz.scopes import scopes
 from fitlaws.fuzz.sources import Swarm, Tape, mutate
-from fitlaws.operations import OPERATIONS, read_case
 
 JUDGE = Judge(ReferenceAdapter())
 
@@ -24,7 +24,7 @@ def test_a_stored_tape_makes_its_case_again_under_another_swarm(op):
         swarm.regroup(growth, usual=False)
         tape = Tape(swarm, growth)
         case = generate(op, tape)
-        stored = Specimen.unpack(Specimen.of(op, tape, {1}).pack())
+        stored = CorpusEntry.unpack(CorpusEntry.of(op, tape, {1}).pack())
         assert generate(op, Tape(Swarm("other"), stored.growth, stored.numbers())) == case
 
 
@@ -60,11 +60,11 @@ def test_a_tape_reaches_all_of_a_wide_range():
 def test_the_corpus_keeps_only_what_is_new_and_forgets_the_oldest():
     corpus, swarm = Corpus(), Swarm("corpus")
     assert corpus.offspring("enforce", swarm) is None
-    assert corpus.add(Specimen("enforce", 2, b"", (0,)))
-    assert not corpus.add(Specimen("enforce", 1, b"", (0,)))
+    assert corpus.add(CorpusEntry("enforce", 2, b"", (0,)))
+    assert not corpus.add(CorpusEntry("enforce", 1, b"", (0,)))
     assert corpus.offspring("enforce", swarm).growth == 2
     for mark in range(1, LIMIT + 1):
-        corpus.add(Specimen("enforce", 1, b"", (mark,)))
+        corpus.add(CorpusEntry("enforce", 1, b"", (mark,)))
     assert {corpus.offspring("enforce", swarm).growth for _ in range(200)} == {1}
 
 
@@ -72,14 +72,14 @@ def test_the_corpus_keeps_only_what_is_new_and_forgets_the_oldest():
     "data",
     [
         b"\xc1",
-        Specimen("enforce", 1, b"abc", (1,)).pack(),
-        Specimen("enforce", 10**6, b"", (1,)).pack(),
-        Specimen("enforce", 1, b"\xff\xff\xff\x7f", (1,)).pack(),
+        CorpusEntry("enforce", 1, b"abc", (1,)).pack(),
+        CorpusEntry("enforce", 10**6, b"", (1,)).pack(),
+        CorpusEntry("enforce", 1, b"\xff\xff\xff\x7f", (1,)).pack(),
     ],
 )
 def test_a_garbled_specimen_is_refused(data):
     with pytest.raises(ValueError, match="not a recorded case"):
-        Specimen.unpack(data)
+        CorpusEntry.unpack(data)
 
 
 def test_scopes_hold_as_many_cases_as_their_names_say():

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from fitlaws.errors import InputError
-from fitlaws.fuzz.corpus import LIMIT, Specimen
+from fitlaws.fuzz.corpus import LIMIT, CorpusEntry
 from fitlaws.fuzz.state import Progress, State
 from fitlaws.fuzz.store import FILE, Store
 
@@ -13,7 +13,9 @@ COUNTS = ("counts", {"checked": {"enforce": 5}})
 
 
 def specimens(start, count):
-    return [("specimen", Specimen("enforce", 1, bytes(400), (mark,))) for mark in range(start, start + count)]
+    return [
+        ("specimen", CorpusEntry("enforce", 1, bytes(400), (mark,))) for mark in range(start, start + count)
+    ]
 
 
 def test_the_store_stops_growing(tmp_path):

@@ -7,12 +7,11 @@ from hypothesis import strategies as st
 import fitlaws_models as models
 from fitlaws import strategies
 from fitlaws.adapters.reference import Reference, play
-from fitlaws.choices import RandomSource
-from fitlaws.dialect import read_dialect
-from fitlaws.mutants import MUTANTS
-from fitlaws.operations import OPERATIONS, read_case
-from fitlaws.operations.cluster.survey import Survey
-from fitlaws.wire import decode, encode
+from fitlaws.core.dialect import read_dialect
+from fitlaws.core.source import RandomSource
+from fitlaws.core.wire import decode, encode
+from fitlaws.domains import MUTANTS, OPERATIONS, read_case
+from fitlaws.domains.cluster.survey import Survey
 
 OPS = ("has_resource", "enforce", "parse_resources", "history")
 DIALECTS = {

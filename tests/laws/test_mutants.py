@@ -3,12 +3,11 @@
 import pytest
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.choices import RandomSource
+from fitlaws.core.source import RandomSource
+from fitlaws.domains import MUTANTS, OPERATIONS
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.score import score
-from fitlaws.mutants import MUTANTS
-from fitlaws.operations import OPERATIONS
 
 CATCHES = {
     "has_resource.no-crash": "absent-crashes",

@@ -4,12 +4,11 @@ import pytest
 from attrs import evolve
 
 from fitlaws.adapters.reference import Reference, ReferenceAdapter
-from fitlaws.choices import RandomSource
-from fitlaws.dialect import read_dialect
+from fitlaws.core.dialect import read_dialect
+from fitlaws.core.source import RandomSource
+from fitlaws.domains import MUTANTS, OPERATIONS
+from fitlaws.domains.cluster.mutants.policies import ALLOCATORS, ENFORCERS
 from fitlaws.engine.judge import Judge
-from fitlaws.mutants import MUTANTS
-from fitlaws.mutants.policies import ALLOCATORS, ENFORCERS
-from fitlaws.operations import OPERATIONS
 from fitlaws_models import Allocator
 
 

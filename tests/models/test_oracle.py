@@ -10,8 +10,8 @@ import pytest
 
 import fitlaws_models as models
 from fitlaws.adapters.reference import Reference, ReferenceAdapter
+from fitlaws.domains.cluster.arithmetic import demand
 from fitlaws.engine.judge import Judge
-from fitlaws.laws.arithmetic import demand
 from fitlaws_models import Allocator, Node, Part, Task
 
 AMOUNTS = [None, 0, 1, 2, 3, [], ["A"], ["B"], ["A", "B"], ["B", "A"]]

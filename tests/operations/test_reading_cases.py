@@ -3,10 +3,10 @@ from fractions import Fraction
 
 import pytest
 
-from fitlaws.dialect import read_dialect
+from fitlaws.core.dialect import read_dialect
+from fitlaws.core.wire import decode, encode, plain
+from fitlaws.domains import read_case
 from fitlaws.errors import Invalid
-from fitlaws.operations import read_case
-from fitlaws.wire import decode, encode, plain
 
 NODE = {"id": "n1", "resources": {"gpu": ["A"], "cpu": 2}}
 SUBMIT = {"event": "submit", "task": {"id": "t1", "reservation": {"gpu": 1}}}

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given, settings
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.adapters.reference_quantities import answer_with
 from fitlaws.baseline.traits import TRAITS
-from fitlaws.choices import RandomSource
-from fitlaws.dialect import read_dialect
+from fitlaws.core.dialect import read_dialect
+from fitlaws.core.source import RandomSource
+from fitlaws.domains import MUTANTS
+from fitlaws.domains.quantities.dialect import notation_of
+from fitlaws.domains.quantities.operation import QUANTITY
+from fitlaws.domains.quantities.reference import answer_with
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
-from fitlaws.mutants import MUTANTS
-from fitlaws.operations.quantity import QUANTITY
-from fitlaws.quantities.dialect import notation_of
 from fitlaws.strategies import quantities
 from fitlaws_models.quantities import QuantityReader
 

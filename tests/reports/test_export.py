@@ -11,8 +11,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import fitlaws
+from fitlaws.domains import LAWS
 from fitlaws.errors import InputError
-from fitlaws.operations import LAWS
 
 ADAPTER = """
 class Mine:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from fitlaws.domains import OPERATIONS
 from fitlaws.engine.triage import Triage
-from fitlaws.operations import OPERATIONS
 from fitlaws.reports.html import html
 
 pytestmark = pytest.mark.system

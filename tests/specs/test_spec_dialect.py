@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 from attrs import fields_dict
 
-from fitlaws.dialect import read_dialect
+from fitlaws.core.dialect import read_dialect
+from fitlaws.core.wire import decode
+from fitlaws.domains.specs.dialect import FEATURES, Attribute, Kind, SpecDialect, spec_dialect
 from fitlaws.errors import Invalid
-from fitlaws.specs.dialect import FEATURES, Attribute, Kind, SpecDialect, spec_dialect
-from fitlaws.wire import decode
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "specs.md").read_text(encoding="utf-8")
 

@@ -2,17 +2,16 @@ import pytest
 
 from fitlaws.adapters.base import read_hello
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.adapters.reference_specs import SPEC_CHOICES, SpecSystem
 from fitlaws.baseline import load_baseline
-from fitlaws.choices import RandomSource
+from fitlaws.core.source import RandomSource
+from fitlaws.core.wire import plain
+from fitlaws.domains import MUTANTS, OPERATIONS, read_case
+from fitlaws.domains.specs.reference import SPEC_CHOICES, SpecSystem
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import AdapterError, Invalid
-from fitlaws.files import read_documents
-from fitlaws.mutants import MUTANTS
-from fitlaws.operations import OPERATIONS, read_case
+from fitlaws.formats.files import read_documents
 from fitlaws.targets.dstack import TARGET as DSTACK
-from fitlaws.wire import plain
 from fitlaws_models.specs import InvalidSpec
 
 OPS = ("spec", "match")

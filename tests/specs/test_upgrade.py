@@ -11,7 +11,7 @@ from fitlaws.cli import main
 VERSIONS = '''
 import json
 from fitlaws.adapters.reference import Reference
-from fitlaws.adapters.reference_specs import SpecSystem
+from fitlaws.domains.specs.reference import SpecSystem
 from fitlaws_models.specs import InvalidSpec
 
 

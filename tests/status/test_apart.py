@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from fitlaws.errors import AdapterError, SetupError
-from fitlaws.target import Target
+from fitlaws.targets._target import Target
 
 CASE = {"op": "has_resource", "want": {}, "available": {}}
 ADAPTER = """

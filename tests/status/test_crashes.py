@@ -7,8 +7,8 @@ import pytest
 
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.reply import read_reply
-from fitlaws.target import Target
 from fitlaws.targets._python import RUNNER
+from fitlaws.targets._target import Target
 
 CASE = {"op": "has_resource", "want": {}, "available": {}}
 ADAPTER = """import asyncio, fractions, sys

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from fitlaws.errors import SetupError
-from fitlaws.target import Target
+from fitlaws.targets._target import Target
 
 CHECK = "fitlaws check mine.py:Adapter --cases 20 --seed 1 --json report.json"
 THREAD = "threading.Thread(target=time.sleep, args=[900]).start()"

@@ -12,8 +12,8 @@ from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.baseline import load_baseline
 from fitlaws.engine.check import Check
 from fitlaws.errors import SetupError
-from fitlaws.target import Target
 from fitlaws.targets import ray, ray_autoscaler, ray_autoscaler_v2
+from fitlaws.targets._target import Target
 
 pytestmark = pytest.mark.target
 

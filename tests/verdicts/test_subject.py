@@ -9,11 +9,10 @@ from verdicts.adapter import Adapter
 from verdicts.faults import FAULTS, HELD_OUT
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.choices import RandomSource
+from fitlaws.core.source import RandomSource
+from fitlaws.domains import MUTANTS, OPERATIONS
 from fitlaws.engine.judge import Judge
-from fitlaws.mutants import MUTANTS
-from fitlaws.operations import OPERATIONS
-from fitlaws.target import Target
+from fitlaws.targets._target import Target
 
 OPS = ("has_resource", "enforce", "history")
 ALL = FAULTS | HELD_OUT

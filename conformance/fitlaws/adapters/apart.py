@@ -13,11 +13,11 @@ from fitlaws.adapters.loading import LOAD_TIMEOUT, load_object
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import TIMEOUT, PythonAdapter
 from fitlaws.adapters.reply import GaveUp
+from fitlaws.core.operation import Failure
+from fitlaws.core.wire import decode, encode, plain
 from fitlaws.errors import AdapterError, FitlawsError, Invalid, SetupError
-from fitlaws.operation import Failure
 from fitlaws.shimkit.runner import take_standard_streams
 from fitlaws.targets._recipe import Recipe
-from fitlaws.wire import decode, encode, plain
 
 _BOOT = "import sys; sys.path[:] = sys.argv[3:]; from fitlaws.adapters.apart import serve; serve()"
 _SLACK = 10.0

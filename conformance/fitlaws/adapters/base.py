@@ -10,12 +10,12 @@ from typing import Any, Self
 
 from attrs import field, frozen
 
-from fitlaws import shape
 from fitlaws.adapters.lookalikes import find_lookalikes, hint
-from fitlaws.dialect import Dialect, read_dialect
+from fitlaws.core import shape
+from fitlaws.core.dialect import Dialect, read_dialect
+from fitlaws.core.wire import Case
+from fitlaws.domains import OPERATIONS
 from fitlaws.errors import AdapterError, Invalid
-from fitlaws.operations import OPERATIONS
-from fitlaws.wire import Case
 
 _FIELDS = ("name", "operations", "version", "dialect", "cases")
 

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Collection, Iterable, Mapping
 from difflib import SequenceMatcher
 
-from fitlaws.operations import OPERATIONS
+from fitlaws.domains import OPERATIONS
 
 
 def public_methods(system: object) -> list[str]:

@@ -20,9 +20,9 @@ from typing import Any, NoReturn
 
 from fitlaws.adapters.base import Adapter, Hello, read_hello
 from fitlaws.adapters.reply import Lines, read_reply
+from fitlaws.core.operation import Failure
+from fitlaws.core.wire import Case, encode
 from fitlaws.errors import AdapterError, Invalid, SetupError
-from fitlaws.operation import Failure
-from fitlaws.wire import Case, encode
 
 _TAIL_BYTES, _TAIL_LINES = 4000, 15
 # Waits for fitlaws to end, in whatever way, and then ends the adapter's whole process group.

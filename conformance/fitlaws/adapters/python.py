@@ -13,11 +13,11 @@ from typing import Any
 from fitlaws.adapters.base import Adapter, read_hello
 from fitlaws.adapters.lookalikes import find_lookalikes, hint, public_methods
 from fitlaws.adapters.watchdog import Watchdog
+from fitlaws.core.operation import Failure
+from fitlaws.core.wire import Case, decode, encode, plain
+from fitlaws.domains import OPERATIONS
 from fitlaws.errors import AdapterError, Interruption, SetupError
-from fitlaws.operation import Failure
-from fitlaws.operations import OPERATIONS
 from fitlaws.shimkit.runner import describe_exception, text_of
-from fitlaws.wire import Case, decode, encode, plain
 
 TIMEOUT = 20.0
 _HELLO = ("name", "version", "dialect", "cases", "operations")

@@ -7,13 +7,13 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from fitlaws.adapters.base import Adapter, Hello, read_hello
-from fitlaws.adapters.reference_quantities import QUANTITY_CHOICES, answer_quantity
-from fitlaws.adapters.reference_specs import SPEC_CHOICES, SpecSystem, answer_match, answer_spec, system_for
-from fitlaws.dialect import Dialect
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.operation import Failure
+from fitlaws.core.wire import Case, plain
+from fitlaws.domains.quantities.reference import QUANTITY_CHOICES, answer_quantity
+from fitlaws.domains.specs.reference import SPEC_CHOICES, SpecSystem, answer_match, answer_spec, system_for
 from fitlaws.errors import Refused
-from fitlaws.operation import Failure
 from fitlaws.shimkit.runner import describe_exception
-from fitlaws.wire import Case, plain
 from fitlaws_models import Allocator, Constraint, Enforcer, Node, Part, Task, TermError, TermParser
 from fitlaws_models.quantities import QuantityReader
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import msgspec
 
-from fitlaws import shape
+from fitlaws.core import shape
+from fitlaws.core.operation import Failure
+from fitlaws.core.wire import decode
 from fitlaws.errors import Invalid
-from fitlaws.operation import Failure
-from fitlaws.strict_json import MAX_DEPTH, parse_values
-from fitlaws.wire import decode
+from fitlaws.formats.strict_json import MAX_DEPTH, parse_values
 
 MAX_LINE = 64 << 20
 

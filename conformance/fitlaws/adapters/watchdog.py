@@ -13,7 +13,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, TypeVar
 
-from fitlaws.ending import end_now, watch_for_leftovers
+from fitlaws.adapters.ending import end_now, watch_for_leftovers
 from fitlaws.errors import FitlawsError, Interruption
 
 Result = TypeVar("Result")

@@ -8,10 +8,10 @@ import msgspec
 from attrs import field, frozen
 
 from fitlaws.baseline.signature import Signature
+from fitlaws.core.wire import Case, decode, digest, encode
 from fitlaws.engine.diagnose import Scope
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import kind_of_crash
-from fitlaws.wire import Case, decode, digest, encode
 
 
 class StoredForm(msgspec.Struct, frozen=True):

@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 
 from fitlaws.baseline.entry import Entry, Recording, StoredForm
+from fitlaws.core.wire import encode, read_number
 from fitlaws.engine.diagnose import Scope
 from fitlaws.errors import InputError
-from fitlaws.files import MAX_BYTES
-from fitlaws.wire import encode, read_number
+from fitlaws.formats.files import MAX_BYTES
 
 FORMAT = 1
 

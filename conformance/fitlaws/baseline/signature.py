@@ -8,14 +8,14 @@ from typing import Any
 
 from attrs import frozen
 
-from fitlaws import shape
 from fitlaws.baseline.strain import STRAINS, strains
 from fitlaws.baseline.traits import TRAITS
+from fitlaws.core import shape
+from fitlaws.core.operation import Failure
+from fitlaws.domains import LAWS
+from fitlaws.domains.cluster.read import items
 from fitlaws.engine.judge import Verdict
 from fitlaws.errors import Invalid
-from fitlaws.operation import Failure
-from fitlaws.operations import LAWS
-from fitlaws.operations.cluster.read import items
 
 
 @frozen
@@ -30,7 +30,7 @@ class Signature:
 
     @classmethod
     def of(cls, verdict: Verdict) -> Signature:
-        return cls(*verdict.key, verdict.traits - verdict.operation.loose)
+        return cls(*verdict.key, verdict.traits - verdict.operation.incidental)
 
     def resembles(self, verdict: Verdict) -> bool:
         """Might the failure shrink to this?"""
@@ -46,7 +46,7 @@ class Signature:
         return observed and self.needs & STRAINS <= strains(verdict.case, verdict.answer)
 
     def matches(self, verdict: Verdict) -> bool:
-        allowed = self.needs | self.also_with | verdict.operation.loose
+        allowed = self.needs | self.also_with | verdict.operation.incidental
         return ("*" in self.also_with or verdict.traits <= allowed) and self.resembles(verdict)
 
     def data(self) -> dict[str, Any]:

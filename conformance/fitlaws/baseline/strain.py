@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from fitlaws.laws.arithmetic import Data, Resources, demand, usable
-from fitlaws.wire import Case
+from fitlaws.core.wire import Case
+from fitlaws.domains.cluster.arithmetic import Data, Resources, demand, usable
 
 STRAINS = frozenset(
     {

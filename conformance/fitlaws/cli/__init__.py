@@ -11,9 +11,9 @@ from typing import NoReturn
 
 import click
 
-from fitlaws import streams
-from fitlaws.ending import limit_exit
+from fitlaws.adapters.ending import limit_exit
 from fitlaws.errors import FitlawsError, own_trouble
+from fitlaws.formats import streams
 
 # Each command with the module that defines it, and its line in the help.
 COMMANDS = {

@@ -8,17 +8,17 @@ from pathlib import Path
 import click
 from attrs import evolve
 
-from fitlaws.cases import SavedCases
 from fitlaws.cli import common, verdicts
+from fitlaws.domains import OPERATIONS
 from fitlaws.engine.check import Check
+from fitlaws.engine.other import open_other
 from fitlaws.engine.update import Update
 from fitlaws.errors import AdapterError, SetupError
-from fitlaws.operations import OPERATIONS
-from fitlaws.other import open_other
+from fitlaws.formats.cases import SavedCases
+from fitlaws.formats.settings import Settings, load_settings
 from fitlaws.reports.record import Record, run_record, target_record
 from fitlaws.reports.text import target_lines
-from fitlaws.settings import Settings, load_settings
-from fitlaws.target import Target
+from fitlaws.targets._target import Target
 
 
 @click.command()

@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 
 import click
 
+from fitlaws.core.wire import pretty
 from fitlaws.engine.check import Progress
 from fitlaws.errors import FitlawsError, InputError, own_trouble
-from fitlaws.files import write_text
+from fitlaws.formats.files import write_text
 from fitlaws.reports.html import html
 from fitlaws.reports.junit import junit
 from fitlaws.reports.text import Record, error_lines, safe
-from fitlaws.wire import pretty
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -8,7 +8,7 @@ from fitlaws.cli import common
 from fitlaws.engine.check import Check
 from fitlaws.reports.record import target_record
 from fitlaws.reports.text import finding_lines, plural
-from fitlaws.target import Target
+from fitlaws.targets._target import Target
 
 # Each target, the faults that must be found in it, and what it stands for.
 _ACTS: tuple[tuple[str, set[str], str], ...] = (

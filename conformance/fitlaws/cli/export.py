@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from fitlaws.cases import STATE
 from fitlaws.cli import common
 from fitlaws.export.markdown import markdown
 from fitlaws.export.sources import gather
 from fitlaws.export.tests import pytest_module
-from fitlaws.files import STREAM, write_text
+from fitlaws.formats.cases import STATE
+from fitlaws.formats.files import STREAM, write_text
 
 _FORMS = {"pytest": pytest_module, "markdown": markdown}
 

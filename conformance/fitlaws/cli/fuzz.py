@@ -13,8 +13,10 @@ from typing import Any
 
 import click
 
-from fitlaws.cases import STATE, SavedCases
 from fitlaws.cli import common, verdicts
+from fitlaws.domains import OPERATIONS
+from fitlaws.formats.cases import STATE, SavedCases
+from fitlaws.formats.settings import load_settings
 from fitlaws.fuzz.fleet import MAX_WORKERS, gateways
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.record import search_report, stored_report
@@ -22,11 +24,9 @@ from fitlaws.fuzz.run import Run
 from fitlaws.fuzz.sharing import Sharing
 from fitlaws.fuzz.store import Store
 from fitlaws.fuzz.view import clock, open_view
-from fitlaws.operations import OPERATIONS
 from fitlaws.reports.record import Record
 from fitlaws.reports.text import plural, target_lines
-from fitlaws.settings import load_settings
-from fitlaws.target import Target
+from fitlaws.targets._target import Target
 
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _PART = r"(\d{1,9}(?:\.\d+)?)\s*([dhms])\s*"

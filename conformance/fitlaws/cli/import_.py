@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 
 from fitlaws.cli import common
+from fitlaws.core.wire import Case
 from fitlaws.docker.convert import import_docker
 from fitlaws.docker.notes import Notes
-from fitlaws.files import STREAM, in_bulk, write_text
+from fitlaws.formats.files import STREAM, in_bulk, write_text
 from fitlaws.reports.layout import json_lines
 from fitlaws.reports.text import plural
-from fitlaws.wire import Case
 
 
 @click.group("import")

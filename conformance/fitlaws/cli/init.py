@@ -9,7 +9,7 @@ import click
 
 from fitlaws import scaffold
 from fitlaws.errors import InputError
-from fitlaws.files import read_text
+from fitlaws.formats.files import read_text
 
 
 @click.command()

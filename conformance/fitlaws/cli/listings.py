@@ -9,17 +9,16 @@ import click
 
 from fitlaws.baseline import load_baseline
 from fitlaws.cli import common
+from fitlaws.core.shape import suggestion
+from fitlaws.core.wire import pretty, show
+from fitlaws.domains import LAWS, MUTANTS
+from fitlaws.domains.cluster.show import columns
 from fitlaws.engine import score as scoring
 from fitlaws.errors import InputError, SetupError
-from fitlaws.files import read_documents
-from fitlaws.mutants import MUTANTS
-from fitlaws.operations import LAWS
-from fitlaws.operations.cluster.show import columns
+from fitlaws.formats.files import read_documents
+from fitlaws.formats.schema import schema
 from fitlaws.reports.text import plural, safe
-from fitlaws.schema import schema
-from fitlaws.shape import suggestion
-from fitlaws.target import Target, named_targets
-from fitlaws.wire import pretty, show
+from fitlaws.targets._target import Target, named_targets
 
 
 def _select(words: tuple[str, ...], names: list[str], what: str) -> list[str]:

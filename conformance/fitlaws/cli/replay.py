@@ -7,16 +7,16 @@ from pathlib import Path
 
 import click
 
-from fitlaws.cases import load_cases
 from fitlaws.cli import common, verdicts
-from fitlaws.files import STREAM
-from fitlaws.operations.cluster.show import columns
-from fitlaws.replay import replay_on
+from fitlaws.core.wire import show
+from fitlaws.domains.cluster.show import columns
+from fitlaws.formats.cases import load_cases
+from fitlaws.formats.files import STREAM
+from fitlaws.formats.settings import load_settings
 from fitlaws.reports.record import Record, run_record
 from fitlaws.reports.text import finding_lines, fixed_lines, safe, unjudged_lines
-from fitlaws.settings import load_settings
-from fitlaws.target import Target
-from fitlaws.wire import show
+from fitlaws.runs.replay import replay_on
+from fitlaws.targets._target import Target
 
 
 @click.command()

@@ -8,14 +8,14 @@ from pathlib import Path
 import click
 from attrs import evolve
 
-from fitlaws.cases import SavedCases
 from fitlaws.cli import common, verdicts
 from fitlaws.engine.update import Update
 from fitlaws.errors import AdapterError, SetupError
+from fitlaws.formats.cases import SavedCases
+from fitlaws.formats.settings import load_settings
 from fitlaws.reports.record import run_record
 from fitlaws.reports.text import plural, safe, target_lines
-from fitlaws.settings import load_settings
-from fitlaws.target import Target
+from fitlaws.targets._target import Target
 from fitlaws.upgrade.check import open_upgrade, origin, upgrade_record
 from fitlaws.upgrade.corpus import SIZE, record_corpus
 

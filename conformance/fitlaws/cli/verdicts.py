@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 from fitlaws.errors import SetupError
-from fitlaws.settings import Settings
-from fitlaws.target import Target
+from fitlaws.formats.settings import Settings
+from fitlaws.targets._target import Target
 
 against = click.option(
     "--against", metavar="OTHER", help="Fail only on what the target breaks and OTHER, any target, does not."

@@ -13,7 +13,7 @@ from fitlaws.docker.inspect import Daemon, Demand, Inventory, Node, Service, Tas
 from fitlaws.docker.notes import Notes
 from fitlaws.docker.resources import BUILT_IN, read_terms
 from fitlaws.errors import InputError
-from fitlaws.files import naming
+from fitlaws.formats.files import naming
 
 MAX_TASKS = 200_000
 

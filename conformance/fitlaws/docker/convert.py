@@ -7,15 +7,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from fitlaws.core.wire import Case
 from fitlaws.docker.cluster import Cluster, Work
 from fitlaws.docker.constraints import Constraint
 from fitlaws.docker.inspect import Inventory, Node, Task
 from fitlaws.docker.notes import Notes
 from fitlaws.docker.resources import BUILT_IN
+from fitlaws.domains import read_case
 from fitlaws.errors import InputError
-from fitlaws.files import naming
-from fitlaws.operations import read_case
-from fitlaws.wire import Case
+from fitlaws.formats.files import naming
 
 
 def import_docker(paths: Sequence[Path], op: str | None, notes: Notes) -> list[Case]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import frozen
 
-from fitlaws import shape
+from fitlaws.core import shape
 from fitlaws.errors import Invalid
 
 

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 from attrs import field, frozen
 
-from fitlaws import shape
+from fitlaws.core import shape
 from fitlaws.docker.constraints import Constraint, daemon_labels, node_labels, read_constraint
 from fitlaws.docker.fields import Fields
 from fitlaws.docker.notes import Notes
 from fitlaws.docker.resources import read_generic, read_reservation, read_resources
 from fitlaws.errors import Invalid
-from fitlaws.files import name_of, naming, read_documents
+from fitlaws.formats.files import name_of, naming, read_documents
 
 _TERMS = "node-generic-resources"
 _MODES = ("Replicated", "Global", "ReplicatedJob", "GlobalJob")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from fitlaws import shape
+from fitlaws.core import shape
 from fitlaws.docker.fields import Fields
 from fitlaws.errors import Invalid
 from fitlaws_models.terms import TermError, TermParser

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from fitlaws.adapters.base import Adapter
+from fitlaws.core.operation import Failure
+from fitlaws.core.wire import Case
 from fitlaws.engine.gate import Gate
 from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.engine.repeats import Reruns
 from fitlaws.errors import AdapterError
-from fitlaws.operation import Failure
-from fitlaws.wire import Case
 
 _CERTAIN = 24
 """If two systems are alike, one fails this often before the other does once in 17 million comparisons."""

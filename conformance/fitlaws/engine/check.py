@@ -12,7 +12,9 @@ from attrs import evolve
 from fitlaws.adapters.base import Adapter
 from fitlaws.adapters.lookalikes import hint
 from fitlaws.baseline import Entry, Recording
-from fitlaws.choices import RandomSource, Source
+from fitlaws.core.source import RandomSource, Source
+from fitlaws.core.wire import Case, digest, encode
+from fitlaws.domains import JUDGED
 from fitlaws.engine.against import Other
 from fitlaws.engine.comparison import Comparison
 from fitlaws.engine.finding import Finding
@@ -22,8 +24,6 @@ from fitlaws.engine.regressions import SinceRecording, rerun
 from fitlaws.engine.tally import MIN_JUDGED, Tally, shortfall
 from fitlaws.engine.triage import Budget, Triage
 from fitlaws.errors import AdapterError, Invalid
-from fitlaws.operations import JUDGED
-from fitlaws.wire import Case, digest, encode
 
 Progress = Callable[[str, int, int], None]
 """Told the operation, how many of its cases are done, and how many there will be."""

@@ -12,11 +12,11 @@ from typing import Literal
 from attrs import define, evolve, frozen
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.choices import RandomSource
+from fitlaws.core.operation import Failure
+from fitlaws.core.source import RandomSource
+from fitlaws.core.wire import Case, digest, encode
+from fitlaws.domains import MUTANTS
 from fitlaws.engine.judge import Judge, Verdict
-from fitlaws.mutants import MUTANTS
-from fitlaws.operation import Failure
-from fitlaws.wire import Case, digest, encode
 from fitlaws_models import Constraint, Enforcer, Node
 
 Names = tuple[str, ...]
@@ -83,14 +83,14 @@ class _LabelsIgnoreCase(Enforcer):
         return super().satisfies(evolve(node, labels=labels), folded)
 
 
-def _gist(verdict: Verdict) -> Hashable:
+def _comparable(verdict: Verdict) -> Hashable:
     if not verdict.broken:
         return None
     operation = verdict.operation
     if isinstance(verdict.answer, Failure):
         return verdict.law
     if operation.exact:
-        return verdict.law, operation.gist(verdict.answer)
+        return verdict.law, operation.comparable(verdict.answer)
     return verdict.key, verdict.violation.step, verdict.violation.extent
 
 
@@ -106,7 +106,7 @@ class Diagnoser:
         if key not in self._predicted:
             if len(self._predicted) > _PREDICTIONS:
                 self._predicted.clear()
-            self._predicted[key] = _gist(self._play(names, case, follow))
+            self._predicted[key] = _comparable(self._play(names, case, follow))
         return self._predicted[key]
 
     def _play(self, names: Names, case: Case, follow: bool) -> Verdict:
@@ -130,8 +130,10 @@ class Diagnoser:
 
     def agrees(self, names: Names, verdict: Verdict, follow: bool | None = None) -> bool:
         """Do these mutants, together, answer as the system did?"""
-        gist, follow = _gist(verdict), not verdict.direct if follow is None else follow
-        return any(self._predict(names, it, follow) == gist for it in verdict.operation.orders(verdict.case))
+        comparable, follow = _comparable(verdict), not verdict.direct if follow is None else follow
+        return any(
+            self._predict(names, it, follow) == comparable for it in verdict.operation.orders(verdict.case)
+        )
 
     def explains(self, names: Names, verdict: Verdict) -> bool:
         """As `agrees`, unless the reference itself breaks a law here, in a dialect that is not its own."""
@@ -213,8 +215,10 @@ class Diagnoser:
         names = suspect.mutants + suspect.beside
         telling = set()
         for index, case in enumerate(batch):
-            gist = self._predict(names, case, follow)
-            if gist is None or (suspect.beside and gist == self._predict(suspect.beside, case, follow)):
+            comparable = self._predict(names, case, follow)
+            if comparable is None or (
+                suspect.beside and comparable == self._predict(suspect.beside, case, follow)
+            ):
                 continue
             if self._predict((), case, follow) is None:
                 telling.add(index)
@@ -236,7 +240,7 @@ class Diagnoser:
     def _fresh(self, verdict: Verdict, narrow: bool, scope: Scope | None, tries: int) -> Iterator[Case]:
         """Different cases that use the features of a failing one and, if `narrow`, no others."""
         operation = verdict.operation
-        free = operation.loose | {"many-digits"}
+        free = operation.incidental | {"many-digits"}
 
         def pin(feature: str) -> bool | None:
             if feature == "builtin-kind" and scope == "other-kind":

@@ -1,7 +1,7 @@
 """The findings so far, and the one owner of the question which of them a failure belongs to.
 
 The evidence, from the surest: the line that raised a crash, a mutant that gives the same wrong answer, a form
-that the failure matches, and last a kinship of forms, which is shown as no more than likely.
+that the failure matches, and last a similarity of forms, which is shown as no more than likely.
 """
 
 from __future__ import annotations
@@ -11,12 +11,12 @@ from itertools import combinations, permutations
 
 from attrs import evolve
 
+from fitlaws.core.operation import Failure
 from fitlaws.engine.diagnose import Diagnoser, Names
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form, crash_of
 from fitlaws.engine.gate import OPEN, Gate
 from fitlaws.engine.judge import Judge, Verdict
-from fitlaws.operation import Failure
 
 
 class Faults:
@@ -101,7 +101,7 @@ class Faults:
 
     def kin(self, form: Form, verdict: Verdict, among: Iterable[Finding]) -> Finding | None:
         """The finding of which this is likeliest a further form."""
-        scores = [(it.kinship(form), it) for it in among if self._may_take(it, form, verdict)]
+        scores = [(it.similarity(form), it) for it in among if self._may_take(it, form, verdict)]
         return max((it for it in scores if it[0]), key=_score, default=(0, None))[1]
 
     def _may_take(self, finding: Finding, form: Form, verdict: Verdict) -> bool:
@@ -185,9 +185,9 @@ class Faults:
         # Another fault may reach only one sort of kinds, so its mutant is a rough model where there are both.
         if {"builtin-kind", "other-kind"} <= passed.conditions and any(it.diagnosis for it in others):
             return False
-        leaning = Form.of(wrong, frozenset()).leaning
+        direction = Form.of(wrong, frozenset()).direction
         return not any(
-            form.particular if other.diagnosis else form.leaning != leaning and form.crash is None
+            form.particular if other.diagnosis else form.direction != direction and form.crash is None
             for other in others
             for form in other.could_act_on(passed)
         )

@@ -80,10 +80,10 @@ class Finding:
         alike = [it for it in self._marks() if it.resembles(verdict)]
         return max((1 + len(it.needs) for it in alike), default=0)
 
-    def kinship(self, form: Form) -> int:
+    def similarity(self, form: Form) -> int:
         """Only an entry reaches out from the forms in other operations that are known to follow from it."""
         own = (it for it in self.forms if self.entry or it.op == self.op or it not in self.modelled)
-        return max((it.kinship(form) for it in own), default=0)
+        return max((it.similarity(form) for it in own), default=0)
 
     def could_act_on(self, verdict: Verdict) -> Iterator[Form]:
         """Its forms that need something, all of which the case has."""

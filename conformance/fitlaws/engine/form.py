@@ -8,8 +8,8 @@ from typing import Any
 
 from attrs import frozen
 
+from fitlaws.domains import JUDGED
 from fitlaws.engine.judge import Verdict
-from fitlaws.operations import JUDGED
 
 _ROUTES = frozenset(
     {"finish", "withdrawal", "node-update", "node-grows", "node-shrinks", "node-removal", "resize"}
@@ -73,8 +73,8 @@ class Form:
         return self.law.partition(".")[0]
 
     @property
-    def leaning(self) -> str:
-        return JUDGED[self.op].family.leanings.get(self.symptom, self.law)
+    def direction(self) -> str:
+        return JUDGED[self.op].family.directions.get(self.symptom, self.law)
 
     @property
     def particular(self) -> frozenset[str]:
@@ -90,9 +90,9 @@ class Form:
         """Is the failure this form, with nothing in it that another fault might need?"""
         if not self.resembles(verdict):
             return False
-        return self.crash is not None or verdict.traits <= self.has | verdict.operation.loose
+        return self.crash is not None or verdict.traits <= self.has | verdict.operation.incidental
 
-    def kinship(self, other: Form) -> int:
+    def similarity(self, other: Form) -> int:
         """How strongly `other` looks like a further form of the same fault. 0 is not at all."""
         if self.crash is not None or other.crash is not None:
             return 100 * (self.crash == other.crash)
@@ -100,7 +100,7 @@ class Form:
             return 0
         if (other.needs - self.has) & (_DECISIVE | _ODD_AMOUNTS if JUDGED[other.op].exact else _DECISIVE):
             return 0
-        same_way, shared = self.leaning == other.leaning, self.needs & other.has
+        same_way, shared = self.direction == other.direction, self.needs & other.has
         if not self.particular:
             return 1 + len(shared) if same_way and shared == self.needs and self.op == other.op else 0
         if shared == self.needs:
@@ -119,5 +119,5 @@ class Form:
         if not (ours and theirs) or self.crash or other.crash or (other.needs - self.has) & _DECISIVE:
             return False
         if self.particular == ours:
-            return self.leaning == other.leaning
+            return self.direction == other.direction
         return (self.law, self.symptom) == (other.law, other.symptom) and bool(ours & theirs)

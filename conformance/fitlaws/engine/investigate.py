@@ -6,6 +6,8 @@ from functools import partial
 
 from attrs import evolve
 
+from fitlaws.core.operation import Exchange, Failure
+from fitlaws.domains import read_case
 from fitlaws.engine.diagnose import Diagnosis
 from fitlaws.engine.faults import Faults
 from fitlaws.engine.finding import Finding
@@ -15,8 +17,6 @@ from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.engine.needs import find_needs
 from fitlaws.engine.shrink import REPEATS, Shrinker, only_large_amounts_change, repeat
 from fitlaws.errors import Invalid
-from fitlaws.operation import Failure, Trial
-from fitlaws.operations import read_case
 
 _MAX_FORMS = 60
 _WELL_FOUNDED = 50
@@ -65,7 +65,7 @@ class Investigator:
 
     def _slips(self, old: Verdict, new: Verdict) -> bool:
         """Would this step pass a failure off as a fault that does not account for it?"""
-        if gained := new.conditions - old.conditions - new.operation.loose:
+        if gained := new.conditions - old.conditions - new.operation.incidental:
             forms = (form for finding in self.faults.findings for form in finding.forms)
             if any(form.needs & gained and form.resembles(new) for form in forms):
                 return True
@@ -89,8 +89,8 @@ class Investigator:
             return None
         operation, case, answer = verdict.operation, verdict.case, verdict.answer
         dialect = self.judge.dialects[operation.name]
-        trial = Trial(case, answer, dialect, operation.study(case, answer, dialect))
-        for request, blamed in operation.contains(trial, verdict.violation):
+        exchange = Exchange(case, answer, dialect, operation.study(case, answer, dialect))
+        for request, blamed in operation.contains(exchange, verdict.violation):
             try:
                 request = read_case(request)
             except Invalid:
@@ -139,7 +139,7 @@ class Investigator:
         faults = self.faults
         # No mutant fitted a fault with fewer needs that errs the same way, and the search for one is slow.
         plainer = (own for it in among if not it.diagnosis for own in it.could_act_on(smallest))
-        if any(it.particular and it.leaning == form.leaning for it in plainer):
+        if any(it.particular and it.direction == form.direction for it in plainer):
             return None
         diagnosis = faults.diagnoser.diagnose(smallest, faults.mutants(), form.needs)
         # A regression is none of the faults that were there when its case passed.

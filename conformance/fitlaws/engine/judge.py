@@ -11,11 +11,11 @@ from typing import Any
 from attrs import define, field
 
 from fitlaws.adapters.base import Adapter
-from fitlaws.dialect import Dialect
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.operation import UNTESTED, Exchange, Failure, FollowUp, LawResult, Operation, Violation
+from fitlaws.core.wire import Case, show
+from fitlaws.domains import JUDGED
 from fitlaws.errors import AdapterError, Invalid
-from fitlaws.operation import VACUOUS, Failure, Inquiry, Operation, Ruling, Trial, Violation
-from fitlaws.operations import JUDGED
-from fitlaws.wire import Case, show
 
 
 @define(eq=False)
@@ -92,9 +92,9 @@ def crash_symptom(message: str) -> str:
     return " ".join([kind[0] if kind else "crash", *([re.sub(r":\d+", "", place[0])] if place else [])])
 
 
-Hearing = Generator[Sequence[Case], Sequence[Any], list[Verdict]]
+Judging = Generator[Sequence[Case], Sequence[Any], list[Verdict]]
 """Yields requests, is sent their answers, and returns the verdicts."""
-_Pending = tuple[Verdict, str, Inquiry, Case]
+_Pending = tuple[Verdict, str, FollowUp, Case]
 
 
 class Judge:
@@ -132,18 +132,18 @@ class Judge:
 
     def judge(self, cases: Sequence[Case], follow: bool = True) -> list[Verdict]:
         """Without `follow`, laws that need further requests are left out."""
-        hearing = self.hearing(cases, follow)
-        requests = next(hearing)
+        judging = self.judging(cases, follow)
+        requests = next(judging)
         while True:
             answers = self.adapter.ask(requests)
             try:
-                requests = hearing.send(answers)
+                requests = judging.send(answers)
             except StopIteration as end:
                 verdicts: list[Verdict] = end.value
                 return verdicts
 
-    def hearing(self, cases: Sequence[Case], follow: bool = True) -> Hearing:
-        """As `judge`, but the caller asks the adapter, and so can keep several hearings under way."""
+    def judging(self, cases: Sequence[Case], follow: bool = True) -> Judging:
+        """As `judge`, but the caller asks the adapter, and so can keep several batches under way."""
         answers = yield cases
         self._accept(cases, answers)
         pending: list[_Pending] = []
@@ -154,9 +154,9 @@ class Judge:
             requests = [request for _, _, _, request in asked]
             replies = yield requests
             self._accept(requests, replies)
-            for (verdict, law, inquiry, request), reply in zip(asked, replies, strict=True):
-                ruling = _advance(verdict, law, inquiry, reply, pending)
-                if type(ruling) is Violation:
+            for (verdict, law, follow_up, request), reply in zip(asked, replies, strict=True):
+                outcome = _advance(verdict, law, follow_up, reply, pending)
+                if type(outcome) is Violation:
                     self._find_witness(verdict, law, request, reply)
         if self.passes.maxlen:
             self.passes.extend([it for it in verdicts if it.held and not it.broken])
@@ -175,19 +175,19 @@ class Judge:
                 return verdict
             if not operation.judges_refusals:
                 return verdict
-        trial = Trial(case, answer, dialect, operation.study(case, answer, dialect))
+        exchange = Exchange(case, answer, dialect, operation.study(case, answer, dialect))
         for name, check in laws:
-            ruling: Any = check(trial)
-            if ruling is None:
+            outcome: Any = check(exchange)
+            if outcome is None:
                 held.append(name)
-            elif ruling is VACUOUS:
+            elif outcome is UNTESTED:
                 continue
-            elif type(ruling) is Violation:
-                verdict.broken[name] = ruling
-            elif type(ruling) is GeneratorType and pending is not None:
-                at_once = _advance(verdict, name, ruling, None, pending)
+            elif type(outcome) is Violation:
+                verdict.broken[name] = outcome
+            elif type(outcome) is GeneratorType and pending is not None:
+                at_once = _advance(verdict, name, outcome, None, pending)
                 if type(at_once) is Violation and verdict.law == name:
-                    verdict.direct = False  # It asked nothing, but is only run when inquiries are followed.
+                    verdict.direct = False  # It asked nothing, but is only run when follow-ups are followed.
         if len(verdict.broken) > 1:
             first = min(violation.step for violation in verdict.broken.values())
             verdict.broken = {law: it for law, it in verdict.broken.items() if it.step == first}
@@ -216,14 +216,16 @@ class Judge:
             verdict.witness = witness if witness.broken else None
 
 
-def _advance(verdict: Verdict, law: str, inquiry: Inquiry, reply: Any, pending: list[_Pending]) -> Ruling:
+def _advance(
+    verdict: Verdict, law: str, follow_up: FollowUp, reply: Any, pending: list[_Pending]
+) -> LawResult:
     try:
-        pending.append((verdict, law, inquiry, inquiry.send(reply)))
+        pending.append((verdict, law, follow_up, follow_up.send(reply)))
     except StopIteration as stop:
-        ruling: Ruling = stop.value
-        if ruling is None:
+        outcome: LawResult = stop.value
+        if outcome is None:
             verdict.held.append(law)
-        elif ruling is not VACUOUS:
-            verdict.broken[law] = ruling
-        return ruling
-    return VACUOUS
+        elif outcome is not UNTESTED:
+            verdict.broken[law] = outcome
+        return outcome
+    return UNTESTED

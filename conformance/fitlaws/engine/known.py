@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from fitlaws.baseline import Entry, Recording, Signature
+from fitlaws.core.operation import Failure
 from fitlaws.engine.diagnose import Diagnosis
 from fitlaws.engine.faults import Faults
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form, kind_of_crash
 from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.engine.repeats import reproduce
-from fitlaws.operation import Failure
 
 
 class Known:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from fitlaws.core.wire import Case, encode
 from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.errors import Invalid
-from fitlaws.wire import Case, encode
 
 _EDITS = 150
 _WORDS = {
@@ -86,14 +86,14 @@ def find_needs(judge: Judge, verdict: Verdict, runs: int = 1) -> tuple[frozenset
     failing = {id(it.case) for it in verdicts if it.broken}
     passing = [it for it in verdicts[: len(edits)] if it.passed and id(it.case) not in failing]
     # An edit that brings in something new may have traded this fault for another.
-    allowed = verdict.traits | operation.loose | _OF_KINDS
+    allowed = verdict.traits | operation.incidental | _OF_KINDS
     alike = [it for it in verdicts if it.broken and it.key == verdict.key and it.traits <= allowed]
     # A case passes once its only kind is gone, which does not show that it had to be this kind.
     swaps = list(operation.family.swaps(verdict.case))
     swapped = [it for it in passing if it.case in swaps]
     needs = frozenset(
         condition
-        for condition in verdict.conditions - operation.loose
+        for condition in verdict.conditions - operation.incidental
         if any(condition not in it.conditions for it in (swapped if condition in _OF_KINDS else passing))
         or condition == "many-tasks"
         if all(condition in it.conditions for it in alike)

@@ -8,14 +8,14 @@ from math import comb
 import msgspec
 
 from fitlaws.baseline.entry import Recording, sorted_digest
+from fitlaws.core.wire import Case, decode
+from fitlaws.domains import read_case
 from fitlaws.engine.faults import Faults
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form
 from fitlaws.engine.gate import Gate
 from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.engine.repeats import Reruns
-from fitlaws.operations import read_case
-from fitlaws.wire import Case, decode
 
 _BATCH = 250
 _DOUBT = 1e-5
@@ -91,7 +91,7 @@ class SinceRecording(Gate):
     def proves(self, verdict: Verdict) -> bool:
         """Nothing says that a shrunk case ever passed, so it stands only if it looks like no known fault."""
         form = Form.of(verdict, frozenset())
-        return self.keeps(verdict) and not any(it.kinship(form) for it in self._known)
+        return self.keeps(verdict) and not any(it.similarity(form) for it in self._known)
 
     def evidence(self, shrunk: bool) -> str | None:
         return f"New: this was shrunk from a case that {self._when}" if shrunk else super().evidence(shrunk)

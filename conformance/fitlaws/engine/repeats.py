@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import count, islice
 
+from fitlaws.core.wire import Case
 from fitlaws.engine.judge import Judge, Verdict
-from fitlaws.wire import Case
 
 TRIES = 100
 """A fault that shows on one run in five is missed by this many about once in five billion times."""

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from attrs import frozen
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.choices import RandomSource
+from fitlaws.core.mutant import Mutant
+from fitlaws.core.source import RandomSource
+from fitlaws.domains import OPERATIONS
 from fitlaws.engine.judge import Judge
-from fitlaws.mutants import Mutant
-from fitlaws.operations import OPERATIONS
 
 
 @frozen

@@ -11,11 +11,11 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
+from fitlaws.core.wire import Case, encode
+from fitlaws.domains import JUDGED
 from fitlaws.engine.form import crash_of
 from fitlaws.engine.judge import Judge, Verdict
 from fitlaws.errors import Invalid
-from fitlaws.operations import JUDGED
-from fitlaws.wire import Case, encode
 
 MAX_REQUESTS = 6000
 REPEATS = 20
@@ -24,7 +24,7 @@ Weight = tuple[int, int, int, int, bytes]
 
 def sharp_traits(case: Case) -> frozenset[str]:
     operation = JUDGED[case["op"]]
-    return operation.traits(case) - operation.loose
+    return operation.traits(case) - operation.incidental
 
 
 def weight(case: Case, traits: frozenset[str]) -> Weight:
@@ -107,7 +107,7 @@ class Shrinker:
             return False
         if crash_of(new) != crash_of(old):
             return False
-        return new.traits - new.operation.loose <= old.traits
+        return new.traits - new.operation.incidental <= old.traits
 
     def _candidates(self, verdict: Verdict, tried: set[bytes]) -> Iterator[Case]:
         operation = verdict.operation

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from fitlaws.core.operation import Failure
 from fitlaws.engine.judge import Verdict
-from fitlaws.operation import Failure
 
 MIN_JUDGED = 0.5
 _FEW = 20

@@ -9,13 +9,13 @@ from itertools import chain, zip_longest
 from attrs import define
 
 from fitlaws.baseline import Signature
+from fitlaws.core.wire import encode
 from fitlaws.engine.faults import Faults
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form, crash_of
 from fitlaws.engine.gate import OPEN, Gate
 from fitlaws.engine.investigate import Investigator
 from fitlaws.engine.judge import Judge, Verdict
-from fitlaws.wire import encode
 
 MAX_FINDINGS = 25
 """New findings for one operation. A system with more is broken in general, and its failures go unsorted."""
@@ -137,7 +137,7 @@ class Triage:
         met = self._met[verdict.key]
         telling = crash_of(verdict) is None and self._lead(verdict, OPEN) is not self.faults.current(finding)
         if telling and len(met) < _MAX_MET:
-            met.setdefault(verdict.conditions - verdict.operation.loose, finding)
+            met.setdefault(verdict.conditions - verdict.operation.incidental, finding)
 
     def _lead(self, verdict: Verdict, gate: Gate) -> Finding | None:
         met = self._met[verdict.key]

@@ -10,13 +10,13 @@ from attrs import evolve
 
 from fitlaws.baseline import Entry, Recording, Signature, load_baseline, save_baseline
 from fitlaws.baseline.entry import sorted_digest, stored_forms
-from fitlaws.choices import RandomSource
+from fitlaws.core.source import RandomSource
+from fitlaws.core.wire import Case, encode
 from fitlaws.engine.check import Check, Progress
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.judge import Verdict
 from fitlaws.engine.recording import RUNS, choose, steady
 from fitlaws.reports.text import plural
-from fitlaws.wire import Case, encode
 
 _LONGER = 3
 _NEAR = 400

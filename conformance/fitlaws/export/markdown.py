@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 
-from fitlaws.export.sources import Exhibit
-from fitlaws.operations import LAWS
+from fitlaws.domains import LAWS
+from fitlaws.export.sources import ExportedFinding
 from fitlaws.reports.layout import json_lines, shell_line
 from fitlaws.reports.text import safe
 
 
-def markdown(exhibits: Sequence[Exhibit]) -> str:
+def markdown(exhibits: Sequence[ExportedFinding]) -> str:
     return "\n\n".join(paragraph for exhibit in exhibits for paragraph in _paragraphs(exhibit)) + "\n"
 
 
@@ -32,7 +32,7 @@ def _block(language: str, lines: Iterable[str]) -> str:
     return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}"
 
 
-def _paragraphs(exhibit: Exhibit) -> Iterator[str]:
+def _paragraphs(exhibit: ExportedFinding) -> Iterator[str]:
     yield f"## {_code(exhibit.system)} breaks `{exhibit.law}`"
     yield f"**Expected:** {LAWS[exhibit.law].meaning}"
     yield "**Observed:**"

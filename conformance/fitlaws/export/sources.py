@@ -8,26 +8,26 @@ from typing import Any
 
 from attrs import frozen
 
-from fitlaws import shape
-from fitlaws.cases import SavedCases, read_cases
+from fitlaws.core import shape
+from fitlaws.core.wire import Case, digest
+from fitlaws.domains import LAWS, read_case
+from fitlaws.domains.cluster.read import items
 from fitlaws.errors import AdapterError, InputError, Invalid
-from fitlaws.files import name_of, naming, read_documents
+from fitlaws.formats.cases import SavedCases, read_cases
+from fitlaws.formats.files import name_of, naming, read_documents
+from fitlaws.formats.settings import load_settings
 from fitlaws.fuzz.record import stored_report
 from fitlaws.fuzz.store import FILE
-from fitlaws.operations import LAWS, read_case
-from fitlaws.operations.cluster.read import items
-from fitlaws.replay import replay_on
 from fitlaws.reports.record import FORMAT, Record, run_record
 from fitlaws.reports.text import error_lines, plural
-from fitlaws.settings import load_settings
-from fitlaws.target import Target
-from fitlaws.wire import Case, digest
+from fitlaws.runs.replay import replay_on
+from fitlaws.targets._target import Target
 
 Say = Callable[[str], None]
 
 
 @frozen
-class Exhibit:
+class ExportedFinding:
     """A finding, with every field checked, since a report may have been edited or come from anyone."""
 
     id: str
@@ -45,7 +45,9 @@ class Exhibit:
     known: bool
 
 
-def gather(source: Path, target: str | None, ids: Sequence[str], known: bool, say: Say) -> list[Exhibit]:
+def gather(
+    source: Path, target: str | None, ids: Sequence[str], known: bool, say: Say
+) -> list[ExportedFinding]:
     """The findings with these ids or, given none, all that are new; with `known`, the baseline's too."""
     if source.is_dir():
         found = _in_folder(source, target, ids, say)
@@ -66,7 +68,9 @@ def gather(source: Path, target: str | None, ids: Sequence[str], known: bool, sa
     return _choose(found, ids, known, name_of(source) + (f" on {target}" if target else ""))
 
 
-def _choose(found: list[Exhibit], ids: Sequence[str], known: bool, where: str) -> list[Exhibit]:
+def _choose(
+    found: list[ExportedFinding], ids: Sequence[str], known: bool, where: str
+) -> list[ExportedFinding]:
     if not found:
         raise InputError(f"{where}: there is no finding to export")
     names = {exhibit.id for exhibit in found}
@@ -85,7 +89,7 @@ def _targets(target: str | None) -> Sequence[str]:
     return [target] if target else load_settings().targets
 
 
-def _in_folder(folder: Path, target: str | None, ids: Sequence[str], say: Say) -> list[Exhibit]:
+def _in_folder(folder: Path, target: str | None, ids: Sequence[str], say: Say) -> list[ExportedFinding]:
     """A fuzz run keeps whole findings. A check keeps only their cases, which must be judged again."""
     found = _in_report(stored_report(folder)) if (folder / FILE).exists() else []
     cases, notes = SavedCases(folder).load()
@@ -104,7 +108,7 @@ def _in_folder(folder: Path, target: str | None, ids: Sequence[str], say: Say) -
     return found
 
 
-def _replayed(cases: list[Case], targets: Sequence[str], say: Say) -> list[Exhibit]:
+def _replayed(cases: list[Case], targets: Sequence[str], say: Say) -> list[ExportedFinding]:
     records = [replay_on(Target(spec), cases, None, load_settings(), True, say) for spec in targets]
     for record in records:
         if record["error"]:
@@ -114,7 +118,7 @@ def _replayed(cases: list[Case], targets: Sequence[str], say: Say) -> list[Exhib
     return _in_report(run_record("replay", records))
 
 
-def _in_report(report: Record) -> list[Exhibit]:
+def _in_report(report: Record) -> list[ExportedFinding]:
     if report.get("format") != FORMAT:
         raise shape.wrong(
             "format", f"{FORMAT}, the report format that this release reads", report.get("format")
@@ -134,7 +138,7 @@ def _text(data: Record, key: str, place: str) -> str:
     return "" if data.get(key) is None else shape.text(data[key], f"{place}.{key}")
 
 
-def _exhibit(finding: Record, place: str, systems: dict[str, str], known: bool) -> Exhibit:
+def _exhibit(finding: Record, place: str, systems: dict[str, str], known: bool) -> ExportedFinding:
     try:
         case = read_case(finding.get("case"))
     except Invalid as error:
@@ -145,7 +149,7 @@ def _exhibit(finding: Record, place: str, systems: dict[str, str], known: bool) 
         counts = shape.record(finding["flaky"], f"{place}.flaky", ["failed", "of"])
         failed, runs = (shape.whole(counts[key], f"{place}.flaky.{key}") for key in ("failed", "of"))
         flaky = failed, runs
-    return Exhibit(
+    return ExportedFinding(
         id=_text(finding, "id", place) or digest(case),
         target=target,
         system=systems.get(target) or target,

@@ -6,8 +6,8 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from fitlaws.export.sources import Exhibit
-from fitlaws.operations import LAWS
+from fitlaws.domains import LAWS
+from fitlaws.export.sources import ExportedFinding
 from fitlaws.reports.layout import json_lines
 from fitlaws.reports.text import safe
 
@@ -20,7 +20,7 @@ import fitlaws
 # If a target names a fixed version, point it at the code that you are changing.'''
 
 
-def pytest_module(exhibits: Sequence[Exhibit]) -> str:
+def pytest_module(exhibits: Sequence[ExportedFinding]) -> str:
     targets = list(dict.fromkeys(exhibit.target for exhibit in exhibits))
     constants = {
         it: f"TARGET_{number}" if len(targets) > 1 else "TARGET" for number, it in enumerate(targets, 1)
@@ -45,7 +45,7 @@ def _literal(text: str) -> str:
     return f'"{text}"' if re.fullmatch(r"[ !#-\[\]-~]*", text) else ascii(text)
 
 
-def _body(exhibit: Exhibit, target: str) -> list[str]:
+def _body(exhibit: ExportedFinding, target: str) -> list[str]:
     story = [
         *textwrap.wrap(LAWS[exhibit.law].meaning, 100),
         *(f"  {line}" for line in exhibit.lines),

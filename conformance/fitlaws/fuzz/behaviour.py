@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from zlib import crc32
 
+from fitlaws.core.operation import Failure
+from fitlaws.core.wire import Case
 from fitlaws.engine.judge import Verdict
-from fitlaws.operation import Failure
-from fitlaws.wire import Case
 
 
 def marks(verdict: Verdict, classes: Iterable[str]) -> set[int]:

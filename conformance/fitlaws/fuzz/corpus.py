@@ -17,7 +17,7 @@ _MAX_CHOICES = 2000
 _MAX_MARKS = 200_000
 
 
-class Specimen(msgspec.Struct, frozen=True, array_like=True):
+class CorpusEntry(msgspec.Struct, frozen=True, array_like=True):
     op: str
     growth: int
     tape: bytes
@@ -25,12 +25,12 @@ class Specimen(msgspec.Struct, frozen=True, array_like=True):
     """The behaviours that it was the first to reach."""
 
     @classmethod
-    def of(cls, op: str, tape: Tape, marks: set[int]) -> Specimen:
+    def of(cls, op: str, tape: Tape, marks: set[int]) -> CorpusEntry:
         numbers = tape.played[:_MAX_CHOICES]
         return cls(op, tape.growth, struct.pack(f"<{len(numbers)}f", *numbers), tuple(sorted(marks)))
 
     @classmethod
-    def unpack(cls, data: bytes) -> Specimen:
+    def unpack(cls, data: bytes) -> CorpusEntry:
         """Raises `ValueError` if the data is not a specimen."""
         try:
             specimen = msgspec.msgpack.decode(data, type=cls)
@@ -51,9 +51,9 @@ class Specimen(msgspec.Struct, frozen=True, array_like=True):
 class Corpus:
     def __init__(self) -> None:
         self.seen: set[int] = set()
-        self._kept: dict[str, deque[Specimen]] = defaultdict(lambda: deque(maxlen=LIMIT))
+        self._kept: dict[str, deque[CorpusEntry]] = defaultdict(lambda: deque(maxlen=LIMIT))
 
-    def add(self, specimen: Specimen) -> bool:
+    def add(self, specimen: CorpusEntry) -> bool:
         """Keep a specimen if any of its marks is new."""
         if self.seen.issuperset(specimen.marks) or len(self.seen) >= _MAX_MARKS:
             return False

@@ -9,12 +9,12 @@ from itertools import islice
 
 from attrs import define, field
 
+from fitlaws.core.wire import Case
+from fitlaws.domains import OPERATIONS
 from fitlaws.engine.judge import Judge
 from fitlaws.fuzz.corpus import MAX_GROWTH, Corpus
 from fitlaws.fuzz.scopes import Scope
 from fitlaws.fuzz.sources import Swarm, Tape
-from fitlaws.operations import OPERATIONS
-from fitlaws.wire import Case
 
 _MAX_BATCH = 400
 _BATCH_SECONDS = 0.15

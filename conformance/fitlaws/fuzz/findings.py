@@ -6,12 +6,12 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from fitlaws.core.wire import digest
+from fitlaws.domains import LAWS
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.repeats import TRIES, reproduce
-from fitlaws.operations import LAWS
 from fitlaws.reports.finding import Record, finding_record
-from fitlaws.wire import digest
 
 _UNSHRUNK = "unshrunk"
 

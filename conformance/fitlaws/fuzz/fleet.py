@@ -14,10 +14,10 @@ from typing import Any
 
 import execnet
 
+from fitlaws.core.wire import decode
 from fitlaws.errors import InputError
 from fitlaws.fuzz.job import Job
 from fitlaws.shimkit.runner import text_of
-from fitlaws.wire import decode
 
 MAX_WORKERS = 1024
 

@@ -11,20 +11,20 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from fitlaws.baseline import Entry
-from fitlaws.cases import SavedCases
-from fitlaws.dialect import Dialect
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.wire import Case
+from fitlaws.domains import OPERATIONS
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
+from fitlaws.engine.other import open_other
 from fitlaws.errors import AdapterError
+from fitlaws.formats.cases import SavedCases
 from fitlaws.fuzz.feed import GROWTHS
 from fitlaws.fuzz.search import REMEMBERED
-from fitlaws.operations import OPERATIONS
-from fitlaws.other import open_other
 from fitlaws.reports.record import finding_record, save_case
 from fitlaws.reports.text import finding_lines
 from fitlaws.strategies._source import Draw, HypothesisSource
-from fitlaws.target import Target
-from fitlaws.wire import Case
+from fitlaws.targets._target import Target
 
 
 def under_hypothesis_fuzz() -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from attrs import field, frozen
 
 from fitlaws.baseline import Entry
+from fitlaws.core.wire import Case
 from fitlaws.engine.tally import MIN_JUDGED
-from fitlaws.wire import Case
 
 
 @frozen(kw_only=True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from fitlaws.cases import SavedCases
 from fitlaws.errors import InputError
-from fitlaws.fuzz.corpus import Specimen
+from fitlaws.formats.cases import SavedCases
+from fitlaws.fuzz.corpus import CorpusEntry
 from fitlaws.fuzz.state import Progress, add_counts
 from fitlaws.fuzz.store import Store
 from fitlaws.reports.record import Record
@@ -36,7 +36,7 @@ class Journal:
                 self._due = 0.0
             add_counts(self.progress.counts, body)
         elif kind == "specimen":
-            body = Specimen.unpack(body)
+            body = CorpusEntry.unpack(body)
         elif kind in _URGENT:
             self._due = 0.0
         self._unwritten.append((kind, body))
@@ -45,7 +45,7 @@ class Journal:
     def due(self) -> bool:
         return time.monotonic() >= self._due
 
-    def write(self, seconds: float) -> tuple[list[Record], list[Specimen]]:
+    def write(self, seconds: float) -> tuple[list[Record], list[CorpusEntry]]:
         """Returns the findings and specimens that the store has gained, from this run or another."""
         millis = int(seconds * 1000) - self.progress.millis
         broken = {body["key"] for kind, body in self._unwritten if kind in ("breakdown", "retried")}
@@ -73,10 +73,10 @@ class Journal:
         self.progress.advance(millis, len(self._keys), len(self.marks))
         return findings, specimens
 
-    def corpus(self) -> list[Specimen]:
+    def corpus(self) -> list[CorpusEntry]:
         return list(self._store.specimens(self._target).values())
 
-    def _take_specimens(self) -> list[Specimen]:
+    def _take_specimens(self) -> list[CorpusEntry]:
         specimens = self._store.specimens(self._target, self._last_specimen)
         self._last_specimen = max(specimens, default=self._last_specimen)
         for specimen in specimens.values():

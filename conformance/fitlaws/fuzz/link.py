@@ -16,8 +16,8 @@ from attrs import define
 from fitlaws.adapters.base import Adapter
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import PythonAdapter
+from fitlaws.core.wire import Case, decode, encode
 from fitlaws.errors import AdapterError
-from fitlaws.wire import Case, decode, encode
 
 _SUSPECTS = 40
 """A program that answers in parallel, or buffers, may die of a request this far behind the one awaited."""

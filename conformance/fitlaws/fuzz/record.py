@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from fitlaws.cases import STATE, SavedCases
+from fitlaws.core.wire import Case, digest
 from fitlaws.engine.tally import MIN_JUDGED, shortfall
 from fitlaws.errors import InputError
+from fitlaws.formats.cases import STATE, SavedCases
 from fitlaws.fuzz.state import Counts, Progress, State
 from fitlaws.fuzz.store import FILE, Store
 from fitlaws.reports.record import Record, replay_command, run_record, save_case, target_record
 from fitlaws.reports.text import plural
-from fitlaws.wire import Case, digest
 
 
 def search_record(target: str, state: State, progress: Progress, saved: SavedCases) -> Record:

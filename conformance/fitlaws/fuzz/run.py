@@ -12,7 +12,8 @@ from typing import Any
 
 from attrs import evolve
 
-from fitlaws.cases import SavedCases
+from fitlaws.core.wire import digest
+from fitlaws.formats.cases import SavedCases
 from fitlaws.fuzz.fleet import News, Post
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.journal import Journal
@@ -22,7 +23,6 @@ from fitlaws.fuzz.store import Store
 from fitlaws.fuzz.view import LogView, Standing
 from fitlaws.reports.record import Record, replay_command
 from fitlaws.reports.text import plural
-from fitlaws.wire import digest
 
 _TICK = 0.25
 _GRACE = 30.0

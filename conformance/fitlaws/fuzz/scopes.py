@@ -9,12 +9,12 @@ from typing import Any
 
 from attrs import frozen
 
-from fitlaws.choices import Source
-from fitlaws.dialect import Dialect
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.source import Source
+from fitlaws.core.wire import Case, encode
+from fitlaws.domains import OPERATIONS
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
-from fitlaws.operations import OPERATIONS
-from fitlaws.wire import Case, encode
 
 _OPTIONS = 6
 

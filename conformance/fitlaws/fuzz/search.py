@@ -10,21 +10,21 @@ from typing import Any
 
 from attrs import define
 
+from fitlaws.core.operation import Failure
+from fitlaws.core.wire import Case, digest
 from fitlaws.engine.against import Other
 from fitlaws.engine.check import Check
-from fitlaws.engine.judge import Hearing, Verdict
+from fitlaws.engine.judge import Judging, Verdict
 from fitlaws.engine.triage import Budget
 from fitlaws.errors import AdapterError, SetupError
 from fitlaws.fuzz.behaviour import marks
-from fitlaws.fuzz.corpus import Specimen
+from fitlaws.fuzz.corpus import CorpusEntry
 from fitlaws.fuzz.feed import Batch, Feed
 from fitlaws.fuzz.findings import Findings
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.link import Link, Ticket
 from fitlaws.fuzz.scopes import scopes
-from fitlaws.operation import Failure
 from fitlaws.reports.record import Record, target_record
-from fitlaws.wire import Case, digest
 
 Message = tuple[str, Any]
 
@@ -42,7 +42,7 @@ _RETRIES, _RETRY_SECONDS = 5, 5.0
 @define(eq=False)
 class _Flight:
     batch: Batch
-    hearing: Hearing
+    judging: Judging
     ticket: Ticket
     seconds: float = 0.0
 
@@ -95,8 +95,8 @@ class Search:
             self._read_inbox()
             while not self.stopping and len(self._flights) < (_UNDER_WAY if self._link.pipelined else 1):
                 batch = self.feed.next()
-                hearing = self._judge.hearing(batch.cases)
-                self._flights.append(_Flight(batch, hearing, self._link.submit(next(hearing))))
+                judging = self._judge.judging(batch.cases)
+                self._flights.append(_Flight(batch, judging, self._link.submit(next(judging))))
             if self._flights:
                 self._advance(self._flights.popleft())
             if time.monotonic() >= self._next_review:
@@ -141,13 +141,13 @@ class Search:
                 self.feed.put_first(items)
             else:
                 for data in items:
-                    self.feed.corpus.add(Specimen.unpack(data))
+                    self.feed.corpus.add(CorpusEntry.unpack(data))
         self._findings.adopt()
 
     def _advance(self, flight: _Flight) -> None:
         started = time.monotonic()
         try:
-            requests = flight.hearing.send(self._link.collect(flight.ticket))
+            requests = flight.judging.send(self._link.collect(flight.ticket))
         except StopIteration as end:
             self.feed.took(flight.batch, flight.seconds + time.monotonic() - started)
             self._learn(flight.batch, end.value)
@@ -170,7 +170,7 @@ class Search:
                 self._counts["sampled"][batch.op] += 1
                 self._counts[f"classes {batch.op}"].update(classes)
             if new := marks(verdict, classes) - self.feed.corpus.seen:
-                specimen = Specimen.of(batch.op, tape, new)
+                specimen = CorpusEntry.of(batch.op, tape, new)
                 if self.feed.corpus.add(specimen):
                     self._tell("specimen", specimen.pack())
         if (sweep := batch.sweep) and sweep.complete and sweep.issued:

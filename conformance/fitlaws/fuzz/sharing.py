@@ -13,12 +13,12 @@ from pathlib import Path
 from queue import SimpleQueue
 from urllib.parse import urlsplit
 
+from fitlaws.core.wire import decode, encode
+from fitlaws.domains import OPERATIONS, read_case
 from fitlaws.errors import InputError, SetupError
-from fitlaws.fuzz.corpus import LIMIT, Specimen
+from fitlaws.fuzz.corpus import LIMIT, CorpusEntry
 from fitlaws.fuzz.fleet import News
 from fitlaws.fuzz.store import FORMAT, Store
-from fitlaws.operations import OPERATIONS, read_case
-from fitlaws.wire import decode, encode
 
 _SOCKET_SECONDS = 3.0
 _MAX_FINDINGS = 1000
@@ -105,7 +105,7 @@ class Sharing:
         shared_marks: set[int] = set()
         for data in theirs:
             with suppress(ValueError):
-                specimen = Specimen.unpack(data)
+                specimen = CorpusEntry.unpack(data)
                 shared_marks.update(specimen.marks)
                 if specimen.op in OPERATIONS and self._is_new(data):
                     self._news.put((None, "specimen", data))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from random import Random
 
-from fitlaws.choices import RandomSource
+from fitlaws.core.source import RandomSource
 
 _BITS = 24
 """A tape's numbers are multiples of 2^-24, which four bytes hold exactly."""

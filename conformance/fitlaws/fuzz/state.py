@@ -155,7 +155,7 @@ def _same_fault(old: Record, new: Record) -> bool:
     if old.get("note") != new.get("note") or sorted(old["mutants"]) != sorted(new["mutants"]):
         return False
     pairs = [(form_in(one), form_in(other)) for one in old.get("forms", ()) for other in new["forms"][:1]]
-    if any(one.kinship(other) or other.kinship(one) for one, other in pairs):
+    if any(one.similarity(other) or other.similarity(one) for one, other in pairs):
         return True
     return bool(old["id"] == new["id"] or (old["mutants"] and not old["law"].endswith("-crash")))
 

@@ -11,10 +11,10 @@ from zlib import crc32
 
 import msgspec
 
+from fitlaws.core.wire import decode, encode
 from fitlaws.errors import InputError
-from fitlaws.fuzz.corpus import LIMIT, Specimen
+from fitlaws.fuzz.corpus import LIMIT, CorpusEntry
 from fitlaws.fuzz.state import State
-from fitlaws.wire import decode, encode
 
 FORMAT = 1
 FILE = "fuzz.sqlite"
@@ -91,12 +91,12 @@ class Store:
             self._db.execute("INSERT OR REPLACE INTO states VALUES (?, ?, ?)", (name, data, crc32(data)))
         return state
 
-    def specimens(self, target: str, after: int = 0) -> dict[int, Specimen]:
+    def specimens(self, target: str, after: int = 0) -> dict[int, CorpusEntry]:
         """By their numbers, which only grow."""
         query = "SELECT number, specimen FROM corpus WHERE number > ? AND +target = ? ORDER BY number"
         with self._explained():
             rows = self._db.execute(query, (after, target.encode())).fetchall()
-            return {number: Specimen.unpack(data) for number, data in rows}
+            return {number: CorpusEntry.unpack(data) for number, data in rows}
 
     def _value(self, query: str) -> Any:
         return self._db.execute(query).fetchall()[0][0]

@@ -18,15 +18,15 @@ from typing import Any
 
 from attrs import evolve
 
-from fitlaws import streams
-from fitlaws.ending import limit_exit
+from fitlaws.adapters.ending import limit_exit
+from fitlaws.core.wire import encode_any_text
+from fitlaws.engine.other import open_other
 from fitlaws.errors import FitlawsError, Interruption, own_trouble
+from fitlaws.formats import streams
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.link import Link, Trail
 from fitlaws.fuzz.search import Message, Search, breakdown
-from fitlaws.other import open_other
-from fitlaws.target import TIMEOUT, Target
-from fitlaws.wire import encode_any_text
+from fitlaws.targets._target import TIMEOUT, Target
 
 
 def collect_rarely() -> None:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from fitlaws.baseline import Signature
+from fitlaws.core.operation import Failure
+from fitlaws.core.wire import digest
+from fitlaws.domains import LAWS
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form
 from fitlaws.engine.judge import Verdict
-from fitlaws.operation import Failure
-from fitlaws.operations import LAWS
 from fitlaws.reports.layout import shell_line
-from fitlaws.wire import digest
 
 Record: TypeAlias = dict[str, Any]
 

@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from fitlaws.core.wire import show
 from fitlaws.reports.text import UNSAFE
-from fitlaws.wire import show
 
 _WIDTH = 100
 

@@ -6,14 +6,14 @@ import time
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from fitlaws.cases import SavedCases
+from fitlaws.core.operation import Law
+from fitlaws.core.wire import Case
+from fitlaws.domains import JUDGED, OPERATIONS
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
 from fitlaws.errors import AdapterError, FitlawsError, InputError
-from fitlaws.operation import Law
-from fitlaws.operations import JUDGED, OPERATIONS
+from fitlaws.formats.cases import SavedCases
 from fitlaws.reports.finding import Record, finding_record, replay_command
-from fitlaws.wire import Case
 
 __all__ = ["Record", "finding_record", "replay_command"]
 

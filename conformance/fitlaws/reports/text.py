@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from fitlaws.wire import digest, show
+from fitlaws.core.wire import digest, show
 
 Record = dict[str, Any]
 

@@ -9,15 +9,15 @@ from typing import Any
 from hypothesis import currently_in_test_context, event
 from hypothesis import strategies as st
 
-from fitlaws.dialect import Dialect, read_dialect
+from fitlaws.core.dialect import Dialect, read_dialect
+from fitlaws.core.shape import one_of
+from fitlaws.core.wire import Case, exact
+from fitlaws.domains import OPERATIONS
+from fitlaws.domains.cluster.arithmetic import usable
+from fitlaws.domains.cluster.nodes import NodePlan
+from fitlaws.domains.cluster.options import CaseOptions
 from fitlaws.errors import Invalid
-from fitlaws.generators.nodes import NodePlan
-from fitlaws.generators.palette import Palette
-from fitlaws.laws.arithmetic import usable
-from fitlaws.operations import OPERATIONS
-from fitlaws.shape import one_of
 from fitlaws.strategies._source import HypothesisSource
-from fitlaws.wire import Case, exact
 
 Declared = Mapping[str, Any] | Dialect | None
 
@@ -49,8 +49,8 @@ def cases(operation: str, dialect: Declared = None, *, classify: bool = True) ->
 @st.composite
 def nodes(draw: st.DrawFn, dialect: Declared = None) -> dict[str, Any]:
     """Nodes, with whatever optional features the dialect declares."""
-    palette = Palette(HypothesisSource(draw), dialect_for("enforce", dialect))
-    return NodePlan(palette, "n1", NodePlan.extras(palette)).node()
+    options = CaseOptions(HypothesisSource(draw), dialect_for("enforce", dialect))
+    return NodePlan(options, "n1", NodePlan.extras(options)).node()
 
 
 def _offered(node: Mapping[str, Any]) -> dict[str, Any]:

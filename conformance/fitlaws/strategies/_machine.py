@@ -12,23 +12,23 @@ from hypothesis.control import current_build_context
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from fitlaws.adapters.python import PythonAdapter
+from fitlaws.core.wire import plain
+from fitlaws.domains.cluster.history.generate import HistoryBuilder
+from fitlaws.domains.cluster.history.operation import HISTORY
+from fitlaws.domains.cluster.show import show_event
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.judge import Verdict
-from fitlaws.generators.history import Story
-from fitlaws.operations.cluster.show import show_event
-from fitlaws.operations.history import HISTORY
 from fitlaws.reports.record import finding_record
 from fitlaws.reports.text import finding_lines
 from fitlaws.strategies._cluster import Declared, dialect_for
 from fitlaws.strategies._source import HypothesisSource
-from fitlaws.target import TIMEOUT
-from fitlaws.wire import plain
+from fitlaws.targets._target import TIMEOUT
 
 
 @st.composite
-def _beginnings(draw: st.DrawFn, declared: Declared) -> Story:
-    story = Story(HypothesisSource(draw), dialect_for("history", declared))
+def _beginnings(draw: st.DrawFn, declared: Declared) -> HistoryBuilder:
+    story = HistoryBuilder(HypothesisSource(draw), dialect_for("history", declared))
     story.begin()
     return story
 
@@ -48,7 +48,7 @@ class SchedulerMachine(RuleBasedStateMachine):
         raise NotImplementedError("a SchedulerMachine needs an apply(event) method")
 
     @initialize(story=st.runner().flatmap(lambda machine: _beginnings(machine.dialect)))
-    def begin(self, story: Story) -> None:
+    def begin(self, story: HistoryBuilder) -> None:
         self._story = story
         self._observations: list[Any] = []
         self._catch_up()

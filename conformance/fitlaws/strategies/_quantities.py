@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from fitlaws.generators.quantity import quantity_text
-from fitlaws.quantities.dialect import notation_of, read_places
-from fitlaws.quantities.reading import reading_of
+from fitlaws.domains.quantities.dialect import notation_of, read_places
+from fitlaws.domains.quantities.generate import quantity_text
+from fitlaws.domains.quantities.reading import reading_of
 from fitlaws.strategies._cluster import Declared, dialect_for
 from fitlaws.strategies._source import HypothesisSource
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from fitlaws.choices import Source
+from fitlaws.core.source import Source
 
 Draw = Callable[[st.SearchStrategy[Any]], Any]
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from hypothesis import strategies as st
 
+from fitlaws.core.wire import plain
+from fitlaws.domains.specs.dialect import spec_dialect
+from fitlaws.domains.specs.limits import spec_limits
+from fitlaws.domains.specs.match.generate import offer_near
+from fitlaws.domains.specs.neutral import Written, demanding, read_spec
+from fitlaws.domains.specs.spec.generate import SpecWriter
 from fitlaws.errors import Invalid
-from fitlaws.generators.offers import offer_near
-from fitlaws.generators.specs import SpecWriter
-from fitlaws.specs.dialect import spec_dialect
-from fitlaws.specs.limits import spec_limits
-from fitlaws.specs.neutral import Written, demanding, read_spec
 from fitlaws.strategies._cluster import Declared, dialect_for
 from fitlaws.strategies._source import HypothesisSource
-from fitlaws.wire import plain
 
 
 def specs(dialect: Declared = None, *, nonsense: bool = True) -> st.SearchStrategy[Written]:

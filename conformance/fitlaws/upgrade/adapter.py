@@ -9,11 +9,11 @@ from typing import Any
 from attrs import evolve
 
 from fitlaws.adapters.base import Adapter
+from fitlaws.core.operation import Failure
+from fitlaws.core.wire import Case
+from fitlaws.domains.specs.dialect import spec_dialect
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import AdapterError, SetupError
-from fitlaws.operation import Failure
-from fitlaws.specs.dialect import spec_dialect
-from fitlaws.wire import Case
 
 STORING = ("parse", "normalise", "dump", "load", "demand", "explain")
 LOADING = ("load", "demand", "explain")

@@ -11,16 +11,16 @@ from attrs import evolve
 
 from fitlaws.adapters.base import Adapter
 from fitlaws.baseline import Entry
-from fitlaws.cases import SavedCases
-from fitlaws.choices import Source
+from fitlaws.core.source import Source
+from fitlaws.core.wire import Case
 from fitlaws.engine.check import Check, Progress
 from fitlaws.engine.judge import Verdict
 from fitlaws.errors import FitlawsError
+from fitlaws.formats.cases import SavedCases
 from fitlaws.reports.record import Record, target_record
-from fitlaws.target import Target, named_targets
+from fitlaws.targets._target import Target, named_targets
 from fitlaws.upgrade.adapter import Upgrading, require_storage
 from fitlaws.upgrade.corpus import load_corpus
-from fitlaws.wire import Case
 
 
 def origin(old: object, timeout: float | None = None) -> Target | Path:

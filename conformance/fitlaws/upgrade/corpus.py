@@ -6,14 +6,14 @@ import re
 from pathlib import Path
 from typing import Any
 
-from fitlaws import shape
 from fitlaws.adapters.base import Adapter
-from fitlaws.choices import RandomSource
+from fitlaws.core import shape
+from fitlaws.core.source import RandomSource
+from fitlaws.core.wire import Case, encode, show
+from fitlaws.domains.specs.upgrade.operation import UPGRADE
 from fitlaws.errors import InputError, Invalid, SetupError
-from fitlaws.files import naming, read_documents, write_text
-from fitlaws.operations.upgrade import UPGRADE
+from fitlaws.formats.files import naming, read_documents, write_text
 from fitlaws.upgrade.adapter import release_name, require_storage, store
-from fitlaws.wire import Case, encode, show
 
 FORMAT = 1
 SIZE = 200

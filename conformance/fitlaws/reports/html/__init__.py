@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from fitlaws.operations import LAWS
+from fitlaws.domains import LAWS
 from fitlaws.reports.html.bars import bars
 from fitlaws.reports.html.lanes import lanes
 from fitlaws.reports.html.progress import charts, duration

@@ -7,9 +7,9 @@ from typing import Any
 
 from attrs import frozen
 
-from fitlaws.laws.arithmetic import Data, Resources, demand, usable
-from fitlaws.laws.enforce import HOLDING
-from fitlaws.wire import Case, Number, show_number
+from fitlaws.core.wire import Case, Number, show_number
+from fitlaws.domains.cluster.arithmetic import Data, Resources, demand, usable
+from fitlaws.domains.cluster.enforce.laws import HOLDING
 
 MAX_NODES, MAX_KINDS, MAX_PIECES, MAX_DEVICES = 4, 8, 12, 32
 

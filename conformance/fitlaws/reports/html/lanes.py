@@ -6,9 +6,9 @@ from typing import Any
 
 from attrs import frozen
 
-from fitlaws.laws.arithmetic import Data, show_resources
-from fitlaws.operations.cluster.show import show_event
-from fitlaws.wire import Case
+from fitlaws.core.wire import Case
+from fitlaws.domains.cluster.arithmetic import Data, show_resources
+from fitlaws.domains.cluster.show import show_event
 
 MAX_STEPS, MAX_TASKS = 40, 8
 

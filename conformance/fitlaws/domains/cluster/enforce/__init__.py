@@ -1,0 +1,1 @@
+"""`enforce`: which of a node's tasks must go?"""

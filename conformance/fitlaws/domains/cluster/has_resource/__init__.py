@@ -1,0 +1,1 @@
+"""`has_resource`: is all of `want` in `available`?"""

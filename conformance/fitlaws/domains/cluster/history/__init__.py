@@ -1,0 +1,1 @@
+"""`history`: events played on a fresh system, with an observation after each."""

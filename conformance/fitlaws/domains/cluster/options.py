@@ -1,0 +1,146 @@
+"""The kinds, amounts, ids and labels that one case draws on.
+
+Each case switches a few features on and leaves the rest off, so that every feature is often seen alone and
+one fault does not stand in front of the next.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.source import Source
+from fitlaws.core.wire import Number, exact
+
+KINDS = ("gpu", "vram", "fpga", "nic", "ssd", "license")
+BUILTIN_KINDS = ("cpu", "memory")
+LOOKALIKE_KINDS = ("gpu", "GPU", "gpu2")
+IDS = tuple("ABCDEFGHJKLMNPQRSTUVWXYZ")
+LOOKALIKE_IDS = ("GPU-1", "GPU-10", "gpu-1", "GPU-01", "1", "01", "10", "GPU-11", "gpu-10", "GPU-1a")
+LABELS = ("zone", "disk")
+LABEL_VALUES = ("a", "b", "A", "ab")
+
+_MEGABYTES = (400, 256, 1000, 1024, 10500, 11000, 16384, 24576, 65536, 81920)
+_WORD_LIMITS = (2**31, 2**32, 2**53, 2**62, 2**63 - 1)
+
+
+class Kind:
+    """A kind of resource, with the scale of its amounts. Amounts are counted in steps, as integers."""
+
+    __slots__ = ("_source", "ids", "largest", "may_change_type", "name", "named", "per_unit", "scale")
+
+    def __init__(self, options: CaseOptions, name: str, named: bool, first: bool) -> None:
+        source, dialect = options.source, options.dialect
+        self._source = source
+        self.name = name
+        self.named = named
+        self.may_change_type = options.type_change and name not in BUILTIN_KINDS
+        self.ids = LOOKALIKE_IDS if options.lookalike else IDS
+        self.scale = "small"
+        self.per_unit = 1
+        if not named and not self.may_change_type and (first or source.chance(0.5)):
+            if options.huge:
+                self.scale = "huge"
+            elif options.fraction:
+                self.scale = "fine" if options.many_digits else "tenths"
+                self.per_unit = 10 ** (dialect.fractions if options.many_digits else 1)
+            elif options.many_digits:
+                self.scale = "thousands"
+        self.largest = dialect.max_amount * self.per_unit
+
+    def steps(self) -> int:
+        """An amount above zero."""
+        source, scale = self._source, self.scale
+        if scale == "small":
+            steps = 1 + source.below(6)
+        elif scale == "tenths":
+            steps = 1 + source.below(20)
+        elif scale == "fine":
+            steps = 1 + source.below(3 * self.per_unit)
+        elif scale == "thousands":
+            steps = source.pick(_MEGABYTES) if source.chance(0.5) else source.between(1, 100_000)
+        elif source.chance(0.25):
+            steps = 1 + source.below(6 if source.chance(0.5) else self.largest)
+        else:
+            steps = source.pick(_WORD_LIMITS) + source.pick((0, 1, -1, 2, -2))
+        return steps if steps < self.largest else self.largest
+
+    def near(self, steps: int) -> int:
+        """At, one below or one above an amount, and above zero."""
+        return max(1, steps + self._source.pick((0, -1, 1)))
+
+    def up_to(self, steps: int) -> int:
+        """From one step to `steps`, often all of it or one less."""
+        if steps <= 1:
+            return 1
+        source = self._source
+        return steps - source.below(2) if source.chance(0.5) else 1 + source.below(steps)
+
+    def above(self, steps: int) -> int:
+        """More than `steps`, often by just one."""
+        return steps + (self.steps() if self._source.chance(0.5) else 1)
+
+    def amount(self, steps: int) -> Number:
+        """Steps as they go on the wire."""
+        if steps > self.largest:
+            steps = self.largest
+        return steps if self.per_unit == 1 else exact(Fraction(steps, self.per_unit))
+
+    def some_ids(self, count: int) -> list[str]:
+        return self._source.sample(self.ids[: count + 2], count)
+
+
+class CaseOptions:
+    def __init__(self, source: Source, dialect: Dialect, *, device_kinds: tuple[str, ...] = ()) -> None:
+        self.source = source
+        self.dialect = dialect
+        feature = source.feature
+        several = feature("several-kinds", 0.4)
+        self.named = dialect.named and feature("named", 0.4)
+        self.many_digits = feature("many-digits", 0.3)
+        self.huge = dialect.max_amount >= 2**31 - 1 and feature("huge", 0.2)
+        self.fraction = dialect.fractions > 0 and feature("fraction", 0.3)
+        self.zero_request = dialect.zero_request != "unsupported" and feature("zero-request", 0.15)
+        self.zero_capacity = feature("zero-capacity", 0.12)
+        self.absent_kind = feature("absent-kind", 0.15)
+        self.type_change = self.named and not device_kinds and feature("type-change", 0.2)
+        self.lookalike = feature("lookalike", 0.2)
+        builtin = feature("builtin-kind", 0.3)
+        count = source.between(2, source.size(3)) if several else 1
+        self.kinds = self._kinds(count, builtin, device_kinds)
+
+    def _kinds(self, count: int, builtin: bool, device_kinds: tuple[str, ...]) -> list[Kind]:
+        source = self.source
+        names = list(LOOKALIKE_KINDS if self.lookalike else KINDS)
+        if device_kinds:
+            names = [name for name in names if name not in device_kinds]
+        builtins = source.sample(BUILTIN_KINDS, source.between(1, 2)) if builtin else []
+        kinds = []
+        if self.named:
+            name = source.pick(device_kinds) if device_kinds else names.pop(0)
+            kinds.append(Kind(self, name, named=True, first=False))
+        first = True
+        while len(kinds) < count and (builtins or names):
+            name = builtins.pop() if builtins else names.pop(0)
+            may_be_named = self.named and not device_kinds and name not in BUILTIN_KINDS
+            named = may_be_named and source.chance(0.4)
+            kinds.append(Kind(self, name, named, first))
+            first = first and named
+        return source.sample(kinds, len(kinds)) if len(kinds) > 1 else kinds
+
+    def labels(self) -> dict[str, str]:
+        source = self.source
+        keys = LABELS + self.dialect.label_keys
+        return {key: source.pick(LABEL_VALUES) for key in keys if source.chance(0.7)}
+
+    def constraints(self, labels: dict[str, str]) -> list[dict[str, Any]]:
+        """One or two constraints, which these labels satisfy more often than not."""
+        source = self.source
+        constraints = []
+        for key in source.sample(LABELS + self.dialect.label_keys, source.between(1, 2)):
+            value = source.pick(LABEL_VALUES)
+            equal = labels.get(key) == value
+            op = "==" if equal != source.chance(0.35) else "!="
+            constraints.append({"label": key, "op": op, "value": value})
+        return constraints

@@ -1,0 +1,1 @@
+"""`spec`: one spec taken through a list of steps."""

@@ -1,0 +1,1 @@
+"""`upgrade`: what one version stored, loaded by a later one."""

@@ -1,0 +1,1 @@
+"""`parse_resources`: a node's resources from `kind=value` terms."""

@@ -1,0 +1,1 @@
+"""Files and streams: how they are read and written, and what the stored ones hold."""

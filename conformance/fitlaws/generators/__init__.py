@@ -1,1 +1,0 @@
-"""Generators of valid cases, each written once against `fitlaws.choices.Source`."""

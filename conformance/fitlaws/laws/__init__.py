@@ -1,1 +1,0 @@
-"""The laws, one file for each family. They use their own arithmetic, never the reference that they judge."""

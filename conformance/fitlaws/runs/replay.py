@@ -1,0 +1,87 @@
+"""Judges given cases on a target, as they are."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from fitlaws.core.operation import Failure
+from fitlaws.core.wire import Case, plain
+from fitlaws.domains import read_case
+from fitlaws.engine.against import Other
+from fitlaws.engine.check import Check
+from fitlaws.engine.other import open_other
+from fitlaws.errors import AdapterError, InputError, Invalid, SetupError
+from fitlaws.formats.settings import Settings
+from fitlaws.formats.strict_json import parse_values
+from fitlaws.reports.finding import Record, finding_record, observed
+from fitlaws.reports.record import target_record
+from fitlaws.reports.text import plural
+from fitlaws.targets._target import Target
+from fitlaws.upgrade.adapter import Upgrading
+
+
+def replay_on(
+    target: Target,
+    cases: Sequence[Case],
+    path: Path | None,
+    settings: Settings,
+    baseline: bool,
+    say: Callable[[str], None] = lambda text: None,
+    against: Target | None = None,
+) -> Record:
+    """One target's part of a report. `path` is the file that holds the cases, for the replay command."""
+    entries = target.baseline(settings) if baseline else []
+    ops = {case["op"] for case in cases}
+    run, error = None, None
+    replays: list[Record] = []
+    findings = []
+    try:
+        with (
+            target.open(settings.timeout, say) as adapter,
+            open_other(against, settings.timeout, say) as other,
+        ):
+            if other and "upgrade" in ops:
+                other = Other(Upgrading(other), other.name)
+            run = Check(Upgrading(adapter) if "upgrade" in ops else adapter, against=other)
+            run.min_judged = settings.min_judged
+            run.load_baseline(entries)
+            run.stale.clear()  # A replay is about its own case.
+            for case in cases:
+                if reason := run.judge.cannot_send(case):
+                    replays.append({"case": case, "status": "unchecked", "detail": reason})
+                    run.tally.sent[case["op"]] += 1
+                    run.tally.refusals.setdefault(case["op"], reason)
+                    continue
+                verdict, finding = run.replay(case)
+                replayed = {"case": case, "observed": observed(verdict.answer)}
+                if finding:
+                    findings.append(finding_record(finding, target.spec, path, run.against))
+                    status = "failed" if finding.is_new else "known"
+                    replays.append(replayed | {"status": status, "detail": verdict.violation.detail})
+                elif isinstance(verdict.answer, Failure) and not verdict.judged:
+                    replays.append(
+                        replayed | {"status": "unchecked", "detail": f"refused: {verdict.answer.message}"}
+                    )
+                else:
+                    lines = verdict.operation.describe(case, verdict.answer, None)
+                    detail = f"{plural(len(verdict.held), 'law')} held"
+                    replays.append(replayed | {"status": "passed", "detail": detail, "lines": lines})
+            run.require(sorted(ops))
+            for op in sorted(ops - run.unjudged.keys()):
+                run.weigh(op, drawn=False)
+    except (AdapterError, SetupError) as caught:
+        error = caught
+    return target_record(target.spec, run, None, error, ops, findings) | {"replays": replays}
+
+
+def read_one_case(case: str | Mapping[str, Any]) -> Case:
+    """A case that was written in a program, as JSON text or as plain data."""
+    try:
+        values = list(parse_values(case)) if isinstance(case, str) else [plain(case)]
+        if len(values) != 1:
+            raise Invalid("", f"expected one JSON object, found {len(values)}")
+        return read_case(values[0])
+    except ValueError as error:
+        raise InputError(f"the case: {error}") from None
