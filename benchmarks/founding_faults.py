@@ -23,8 +23,8 @@ from fitlaws.domains import JUDGED
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
 from fitlaws.reports.record import finding_record
+from fitlaws.runs.upgrade import UpgradeCheck
 from fitlaws.targets._target import Target
-from fitlaws.upgrade.check import UpgradeCheck
 
 
 class Row(NamedTuple):

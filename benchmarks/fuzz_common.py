@@ -10,7 +10,7 @@ from pathlib import Path
 from hypothesis import HealthCheck, Phase, settings
 
 from fitlaws.fuzz.job import Job
-from fitlaws.fuzz.link import Link
+from fitlaws.fuzz.restartable import RestartableAdapter
 from fitlaws.fuzz.search import Search
 from fitlaws.targets._target import TIMEOUT, Target
 
@@ -35,12 +35,12 @@ def plain_settings(examples):
 class OneWorker:
     """A worker's search in this process, with its messages gathered instead of sent."""
 
-    def __init__(self, spec, ops, stream, trail=None, baseline=(), scopes=True):
+    def __init__(self, spec, ops, stream, crash_log=None, baseline=(), scopes=True):
         self.checked = Counter()
         self.findings = []
-        self.link = Link(Target(spec).open, TIMEOUT, trail)
+        self.adapter = RestartableAdapter(Target(spec).open, TIMEOUT, crash_log)
         job = Job(target=spec, stream=stream, ops=tuple(ops), baseline=list(baseline), scopes=scopes)
-        self.search = Search(job, self.link, self._hear)
+        self.search = Search(job, self.adapter, self._hear)
 
     def _hear(self, kind, body):
         if kind == "counts":

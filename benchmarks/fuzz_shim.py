@@ -58,7 +58,7 @@ ProcessAdapter.send = send_and_record
 worker = OneWorker(options.target, options.op or OPERATIONS, "shim", baseline=target.baseline(Settings()))
 collect_rarely()
 rows = []
-with worker.link:
+with worker.adapter:
     search(worker, options.seconds)  # The first meetings with the known faults, each of which is shrunk.
     start_up = from_file([])[0]
     for _ in range(options.rounds):

@@ -14,7 +14,7 @@ from fitlaws import strategies
 from fitlaws.core.wire import encode
 from fitlaws.domains import OPERATIONS
 from fitlaws.engine.judge import Judge
-from fitlaws.fuzz.link import Trail
+from fitlaws.fuzz.restartable import CrashLog
 from fitlaws.fuzz.worker import collect_rarely
 from fitlaws.targets._target import Target
 
@@ -56,12 +56,12 @@ def search(worker):
 
 
 def compare(name, spec, op, folder):
-    worker = OneWorker(spec, [op], "throughput", Trail(Path(folder, "trail")), scopes=False)
-    with worker.link, Target(spec).open() as adapter:
+    worker = OneWorker(spec, [op], "throughput", CrashLog(Path(folder, "crash_log")), scopes=False)
+    with worker.adapter, Target(spec).open() as adapter:
         judge, sizes = Judge(adapter), []
         plain(judge, op, []), search(worker)  # Warming up.
         pairs = [(plain(judge, op, sizes), search(worker)) for _ in range(options.rounds)]
-        own = [len(encode(case)) for _ in range(60) for case in worker.search.feed.next().cases]
+        own = [len(encode(case)) for _ in range(60) for case in worker.search.picker.next().cases]
     ratios = [fast / slow for slow, fast in pairs]
     rates = [f"{median(side):,.0f}" for side in zip(*pairs, strict=True)]
     lengths = f"{sum(sizes) // len(sizes)}, {sum(own) // len(own)}"

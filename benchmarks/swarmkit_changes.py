@@ -39,9 +39,10 @@ from pygments.token import Comment, String  # type: ignore[import-untyped]
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.core.operation import Failure
 from fitlaws.core.source import RandomSource
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case
 from fitlaws.domains import OPERATIONS
-from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.judge import Judge
 from fitlaws.errors import AdapterError, FitlawsError
 from fitlaws.formats.files import write_text
 from fitlaws.targets._go_tool import Go, GoFailed

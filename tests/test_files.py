@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.baseline import load_baseline
-from fitlaws.baseline.traits import TRAITS
 from fitlaws.domains import JUDGED, OPERATIONS
 from fitlaws.engine.check import Check
 from fitlaws.errors import InputError
 from fitlaws.formats import files
+from fitlaws.formats.baseline import load_baseline
+from fitlaws.formats.baseline.traits import TRAITS
 from fitlaws.formats.cases import load_cases
 from fitlaws.formats.settings import load_settings
 

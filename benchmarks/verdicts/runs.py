@@ -10,7 +10,6 @@ from typing import Any
 from attrs import frozen
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.baseline import load_baseline
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import Case
 from fitlaws.domains import MUTANTS, OPERATIONS
@@ -18,6 +17,7 @@ from fitlaws.engine.against import Other
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.update import Update
+from fitlaws.formats.baseline import load_baseline
 from fitlaws.reports.record import status_of, target_record
 from fitlaws.targets._target import Target
 

@@ -1,6 +1,6 @@
 import pytest
 
-from fitlaws.baseline.strain import strains
+from fitlaws.formats.baseline.strain import strains
 
 HALF = 2**62
 

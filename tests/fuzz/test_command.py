@@ -13,7 +13,7 @@ from random import Random
 import pytest
 
 from fitlaws.cli import main
-from fitlaws.fuzz.view import LogView, Standing
+from fitlaws.fuzz.view import LogView, Status
 
 INVERTED = 'if want.get("gpu") == 2 and available.get("gpu") == 1: return True'
 
@@ -194,7 +194,7 @@ def test_a_terminal_gets_a_live_view(folder):
 def test_a_log_gets_few_lines_and_never_waits_ten_minutes_for_one(capsys):
     view, night = LogView("t"), 8 * 3600
     for second in range(night):
-        view.show(Standing(second, night, 0, 0, 1, 0, 0, 0))
+        view.show(Status(second, night, 0, 0, 1, 0, 0, 0))
     assert night / 600 < len(capsys.readouterr().err.splitlines()) < 70
 
 

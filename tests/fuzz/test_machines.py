@@ -83,7 +83,7 @@ def test_runs_share_corpus_and_findings_through_a_redis_that_goes_away_and_comes
 
     def corpus(side):
         with closing(Store(side.path / ".fitlaws")) as store:
-            return set(store.specimens(target).values())
+            return set(store.entries(target).values())
 
     # Both have a fault that no search would meet. Only `near` is given its case, once Redis is away.
     near, far = folder.beside("near"), folder.beside("far")

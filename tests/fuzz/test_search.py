@@ -9,12 +9,11 @@ import pytest
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import PythonAdapter
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.baseline import Entry
 from fitlaws.domains import MUTANTS
 from fitlaws.engine.check import Check
 from fitlaws.errors import AdapterError
 from fitlaws.fuzz.job import Job
-from fitlaws.fuzz.link import Link
+from fitlaws.fuzz.restartable import RestartableAdapter
 from fitlaws.fuzz.search import Search
 from fitlaws.fuzz.state import add_counts
 from fitlaws_models import Enforcer
@@ -33,8 +32,8 @@ class Worker:
     def __init__(self, start, ops, stream="test", **job):
         self.told = defaultdict(list)
         self.counts = {}
-        self.link = Link(start, 20)
-        self.search = Search(Job(target="t", stream=stream, ops=ops, **job), self.link, self._hear)
+        self.adapter = RestartableAdapter(start, 20)
+        self.search = Search(Job(target="t", stream=stream, ops=ops, **job), self.adapter, self._hear)
 
     def _hear(self, kind, body):
         self.told[kind].append(body)
@@ -55,7 +54,7 @@ class Worker:
             self.search.step()
             self.search.flush()
         self.search.finish()
-        self.link.close()
+        self.adapter.close()
 
 
 def reference(*changes):
@@ -82,7 +81,7 @@ def test_two_faults_make_two_findings_however_often_they_show():
 def test_the_search_goes_on_past_a_known_fault():
     check = Check(ReferenceAdapter(IGNORES_IDS))
     check.search("enforce", 300)
-    baseline = [Entry.of(finding, "reference") for finding in check.triage.findings]
+    baseline = [finding.as_entry("reference") for finding in check.triage.findings]
     worker = Worker(reference(IGNORES_IDS, ReadsOnePage), ("enforce",), baseline=baseline)
     worker.until(lambda: worker.checked > 4000 and len(worker.findings) > 1)
     new = [it for it in worker.findings.values() if "note" not in it]
@@ -123,9 +122,9 @@ def test_a_shared_corpus_spares_a_worker_from_finding_the_same_behaviours():
     first = Worker(reference(), ("enforce",))
     first.until(lambda: first.checked > 3000)
     second = Worker(reference(), ("enforce",), stream="other")
-    second.search.inbox.append(("specimens", first.told["specimen"]))
+    second.search.inbox.append(("entries", first.told["entry"]))
     second.until(lambda: second.checked > 1000)
-    assert len(second.told["specimen"]) < len(first.told["specimen"]) / 2
+    assert len(second.told["entry"]) < len(first.told["entry"]) / 2
 
 
 class Brittle:

@@ -77,7 +77,7 @@ def test_the_corpus_keeps_only_what_is_new_and_forgets_the_oldest():
         CorpusEntry("enforce", 1, b"\xff\xff\xff\x7f", (1,)).pack(),
     ],
 )
-def test_a_garbled_specimen_is_refused(data):
+def test_a_garbled_entry_is_refused(data):
     with pytest.raises(ValueError, match="not a recorded case"):
         CorpusEntry.unpack(data)
 

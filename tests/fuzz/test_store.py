@@ -12,19 +12,17 @@ from fitlaws.fuzz.store import FILE, Store
 COUNTS = ("counts", {"checked": {"enforce": 5}})
 
 
-def specimens(start, count):
-    return [
-        ("specimen", CorpusEntry("enforce", 1, bytes(400), (mark,))) for mark in range(start, start + count)
-    ]
+def entries(start, count):
+    return [("entry", CorpusEntry("enforce", 1, bytes(400), (mark,))) for mark in range(start, start + count)]
 
 
 def test_the_store_stops_growing(tmp_path):
     sizes = []
     with closing(Store(tmp_path)) as store:
         for number in range(20):
-            store.update("t", [*specimens(number * LIMIT, LIMIT), COUNTS, ("time", [1000, 0])])
+            store.update("t", [*entries(number * LIMIT, LIMIT), COUNTS, ("time", [1000, 0])])
             sizes.append((tmp_path / FILE).stat().st_size)
-        assert min(it.marks[0] for it in store.specimens("t").values()) == 19 * LIMIT
+        assert min(it.marks[0] for it in store.entries("t").values()) == 19 * LIMIT
     assert sizes[-1] <= sizes[1] * 1.1
 
 
@@ -40,10 +38,10 @@ def test_the_timeline_stays_short_and_spans_the_whole_search():
 
 def test_two_connections_add_up_and_targets_stay_apart(tmp_path):
     with closing(Store(tmp_path)) as one, closing(Store(tmp_path)) as other:
-        one.update("a", [COUNTS, *specimens(0, 2)])
+        one.update("a", [COUNTS, *entries(0, 2)])
         other.update("b", [COUNTS])
-        assert other.update("a", [COUNTS, *specimens(1, 2)]).total.checked == 10
-        assert (len(one.specimens("a")), len(one.specimens("b"))) == (3, 0)
+        assert other.update("a", [COUNTS, *entries(1, 2)]).total.checked == 10
+        assert (len(one.entries("a")), len(one.entries("b"))) == (3, 0)
         assert one.targets() == ["b", "a"]
 
 
@@ -52,7 +50,7 @@ def test_a_full_store_says_so_and_keeps_what_it_had(tmp_path):
         store.update("t", [COUNTS])
         store._db.execute("PRAGMA max_page_count = 10")
         with pytest.raises(InputError, match="the disk is full"):
-            store.update("t", [COUNTS, *specimens(0, 500)])
+            store.update("t", [COUNTS, *entries(0, 500)])
         assert store.state("t").total.checked == 5
 
 
@@ -68,7 +66,7 @@ def test_a_full_store_says_so_and_keeps_what_it_had(tmp_path):
 )
 def test_a_damaged_store_is_named_and_left_as_it_is(tmp_path, damage):
     with closing(Store(tmp_path)) as store:
-        store.update("t", [COUNTS, *specimens(0, 100)])
+        store.update("t", [COUNTS, *entries(0, 100)])
     path = tmp_path / FILE
     damaged = damage(path.read_bytes())
     path.write_bytes(damaged)

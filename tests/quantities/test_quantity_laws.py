@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.baseline.traits import TRAITS
 from fitlaws.core.dialect import read_dialect
 from fitlaws.core.source import RandomSource
 from fitlaws.domains import MUTANTS
@@ -16,6 +15,7 @@ from fitlaws.domains.quantities.operation import QUANTITY
 from fitlaws.domains.quantities.reference import answer_with
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
+from fitlaws.formats.baseline.traits import TRAITS
 from fitlaws.strategies import quantities
 from fitlaws_models.quantities import QuantityReader
 

@@ -2,7 +2,6 @@ import pytest
 
 from fitlaws.adapters.base import read_hello
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.baseline import load_baseline
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import plain
 from fitlaws.domains import MUTANTS, OPERATIONS, read_case
@@ -10,6 +9,7 @@ from fitlaws.domains.specs.reference import SPEC_CHOICES, SpecSystem
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import AdapterError, Invalid
+from fitlaws.formats.baseline import load_baseline
 from fitlaws.formats.files import read_documents
 from fitlaws.targets.dstack import TARGET as DSTACK
 from fitlaws_models.specs import InvalidSpec

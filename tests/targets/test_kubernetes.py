@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from fitlaws.baseline import load_baseline
+from fitlaws.formats.baseline import load_baseline
 from fitlaws.targets.kubernetes import TARGET
 
 pytestmark = [pytest.mark.target, pytest.mark.heavy]

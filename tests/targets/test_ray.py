@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from fitlaws.adapters.process import ProcessAdapter
-from fitlaws.baseline import load_baseline
 from fitlaws.engine.check import Check
 from fitlaws.errors import SetupError
+from fitlaws.formats.baseline import load_baseline
 from fitlaws.targets import ray, ray_autoscaler, ray_autoscaler_v2
 from fitlaws.targets._target import Target
 

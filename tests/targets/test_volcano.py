@@ -1,6 +1,6 @@
 import pytest
 
-from fitlaws.baseline import load_baseline
+from fitlaws.formats.baseline import load_baseline
 from fitlaws.targets.volcano import TARGET
 
 pytestmark = [pytest.mark.target, pytest.mark.heavy]

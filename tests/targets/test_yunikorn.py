@@ -1,6 +1,6 @@
 import pytest
 
-from fitlaws.baseline import load_baseline
+from fitlaws.formats.baseline import load_baseline
 from fitlaws.targets.yunikorn import TARGET
 
 pytestmark = pytest.mark.target

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from types import TracebackType
 from typing import Any, Self
 
@@ -13,8 +13,9 @@ from attrs import field, frozen
 from fitlaws.adapters.lookalikes import find_lookalikes, hint
 from fitlaws.core import shape
 from fitlaws.core.dialect import Dialect, read_dialect
-from fitlaws.core.wire import Case
-from fitlaws.domains import OPERATIONS
+from fitlaws.core.operation import Failure
+from fitlaws.core.wire import Case, show
+from fitlaws.domains import JUDGED, OPERATIONS
 from fitlaws.errors import AdapterError, Invalid
 
 _FIELDS = ("name", "operations", "version", "dialect", "cases")
@@ -71,6 +72,18 @@ class Adapter(ABC):
     @abstractmethod
     def ask(self, cases: Sequence[Case]) -> list[Any]:
         """A result or a `Failure` for each case. Raises `AdapterError` if the adapter itself breaks."""
+
+    def check_answers(
+        self, cases: Sequence[Case], answers: Sequence[object], dialects: Mapping[str, Dialect]
+    ) -> None:
+        """Raises `AdapterError` if a result has the wrong shape."""
+        for case, answer in zip(cases, answers, strict=True):
+            if type(answer) is not Failure:
+                try:
+                    JUDGED[case["op"]].check_answer(case, answer, dialects[case["op"]])
+                except Invalid as error:
+                    message = f"the adapter's answer has the wrong shape: {error}\n  | {show(answer, 300)}"
+                    raise AdapterError(message + self.stderr_tail(), case) from None
 
     def stderr_tail(self) -> str:
         """The last of what the adapter logged, ready to append to a message."""

@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 
-from fitlaws.baseline import load_baseline
 from fitlaws.cli import common
 from fitlaws.core.shape import suggestion
 from fitlaws.core.wire import pretty, show
@@ -15,6 +14,7 @@ from fitlaws.domains import LAWS, MUTANTS
 from fitlaws.domains.cluster.show import columns
 from fitlaws.engine import score as scoring
 from fitlaws.errors import InputError, SetupError
+from fitlaws.formats.baseline import load_baseline
 from fitlaws.formats.files import read_documents
 from fitlaws.formats.schema import schema
 from fitlaws.reports.text import plural, safe

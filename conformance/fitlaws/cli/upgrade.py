@@ -15,9 +15,8 @@ from fitlaws.formats.cases import SavedCases
 from fitlaws.formats.settings import load_settings
 from fitlaws.reports.record import run_record
 from fitlaws.reports.text import plural, safe, target_lines
+from fitlaws.runs.upgrade import SIZE, open_upgrade, origin, record_corpus, upgrade_record
 from fitlaws.targets._target import Target
-from fitlaws.upgrade.check import open_upgrade, origin, upgrade_record
-from fitlaws.upgrade.corpus import SIZE, record_corpus
 
 
 @click.command()

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 
 from fitlaws.adapters.base import Adapter
 from fitlaws.core.operation import Failure
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case
-from fitlaws.engine.gate import Gate
-from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.filter import Filter
+from fitlaws.engine.judge import Judge
 from fitlaws.engine.repeats import Reruns
 from fitlaws.errors import AdapterError
 
@@ -70,7 +71,7 @@ def second_opinions(ours: Judge, theirs: Judge, cases: Sequence[Case], follow: b
     return [next(verdicts) if ok else None for ok in sendable]
 
 
-class OnlyHere(Gate):
+class OnlyHere(Filter):
     """Admits the failures of `ours` that `theirs` does not have."""
 
     def __init__(self, ours: Judge, theirs: Judge, evidence: str) -> None:
@@ -106,7 +107,7 @@ class OnlyHere(Gate):
         return False
 
 
-class ThereToo(Gate):
+class ThereToo(Filter):
     """Admits the failures of `ours` that `theirs` has as well."""
 
     def __init__(self, ours: Judge, theirs: Judge, excuse: str) -> None:

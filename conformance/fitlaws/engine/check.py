@@ -11,19 +11,21 @@ from attrs import evolve
 
 from fitlaws.adapters.base import Adapter
 from fitlaws.adapters.lookalikes import hint
-from fitlaws.baseline import Entry, Recording
 from fitlaws.core.source import RandomSource, Source
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case, digest, encode
 from fitlaws.domains import JUDGED
 from fitlaws.engine.against import Other
 from fitlaws.engine.comparison import Comparison
 from fitlaws.engine.finding import Finding
-from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.judge import Judge
 from fitlaws.engine.known import Known
 from fitlaws.engine.regressions import SinceRecording, rerun
-from fitlaws.engine.tally import MIN_JUDGED, Tally, shortfall
+from fitlaws.engine.tally import Tally, shortfall
 from fitlaws.engine.triage import Budget, Triage
 from fitlaws.errors import AdapterError, Invalid
+from fitlaws.formats.baseline import Entry, Recording
+from fitlaws.formats.settings import MIN_JUDGED
 
 Progress = Callable[[str, int, int], None]
 """Told the operation, how many of its cases are done, and how many there will be."""
@@ -123,15 +125,17 @@ class Check:
         recording, faults = self.known.recordings.get(op), self.triage.faults
         if recording is None or self.comparison or self.judge.unsupported(op):
             return None
-        faults.vouched[op] = [it for it in faults.findings if it.entry and it.entry.key in recording.entries]
+        faults.recorded_with[op] = [
+            it for it in faults.findings if it.entry and it.entry.key in recording.entries
+        ]
         return recording
 
     def recheck(self, op: str) -> None:
         """Run the cases that passed when the baseline was written, unless that has been done."""
         if op not in self.rechecked and (recording := self._vouch(op)):
             self.rechecked[op], failures = rerun(self.judge, recording)
-            gate = SinceRecording(recording, self.triage.faults)
-            self.triage.sort(failures, self._requests(self.rechecked[op] // 4), gate)
+            only = SinceRecording(recording, self.triage.faults)
+            self.triage.sort(failures, self._requests(self.rechecked[op] // 4), only)
 
     def first_cases(self, op: str, saved: Sequence[Case] = ()) -> list[Case]:
         """Saved failures, and the cases of entries that have something to tell."""
@@ -150,12 +154,12 @@ class Check:
         self.take(self._judged(self.first_cases(op, saved)), self._requests(20_000))
         self.explore(op, count, RandomSource(f"{self.seed}/{op}"), progress)
         self.review()
-        self.weigh(op)
+        self.require_enough_judged(op)
 
     def explore(self, op: str, count: int, source: Source, progress: Progress | None = None) -> None:
         generate, dialect = JUDGED[op].generate, self.judge.dialects[op]
         # With recorded cases to notice a regression, look-alikes of known faults need less attention.
-        share = 6 if self.triage.faults.vouched.get(op) and not self.triage.investigator.learning else 2
+        share = 6 if self.triage.faults.recorded_with.get(op) and not self.triage.investigator.learning else 2
         waiting: list[Verdict] = []
         before = self.judge.requests
         try:
@@ -219,7 +223,7 @@ class Check:
             finding.verdict = self.complete(finding.verdict)
             finding.forms = {form: self.complete(verdict) for form, verdict in finding.forms.items()}
 
-    def weigh(self, op: str, drawn: bool = True) -> None:
+    def require_enough_judged(self, op: str, drawn: bool = True) -> None:
         """Note it if too few of the operation's cases were judged. They were `drawn` at random, or given."""
         tally = self.tally
         if cause := shortfall(

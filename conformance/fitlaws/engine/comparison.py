@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
+from fitlaws.core.verdict import Verdict
 from fitlaws.engine.against import OnlyHere, Other, OtherJudge, ThereToo, second_opinions, shares
 from fitlaws.engine.finding import Finding
-from fitlaws.engine.judge import Verdict
 from fitlaws.engine.triage import Budget, Triage
 
 

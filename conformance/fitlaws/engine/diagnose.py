@@ -7,21 +7,20 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
-from typing import Literal
 
 from attrs import define, evolve, frozen
 
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.core.operation import Failure
 from fitlaws.core.source import RandomSource
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case, digest, encode
 from fitlaws.domains import MUTANTS
-from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.judge import Judge
+from fitlaws.formats.baseline.entry import Scope
 from fitlaws_models import Constraint, Enforcer, Node
 
 Names = tuple[str, ...]
-Scope = Literal["other-kind", "builtin-kind"]
-"""The condition that a fault needs, where its mutant makes no difference between kinds."""
 
 _SCOPES: dict[Scope, str] = {
     "other-kind": ", for kinds other than cpu and memory",
@@ -161,7 +160,7 @@ class Diagnoser:
         suspects = [pair for pair in dict.fromkeys(suspects) if pair[0]]
         # First on cases of every sort. If other faults get in the way, then on cases like this one.
         for narrow in (False, True):
-            if left := self._question([_Suspect(*pair) for pair in suspects], verdict, narrow, scope):
+            if left := self._test_suspects([_Suspect(*pair) for pair in suspects], verdict, narrow, scope):
                 best = self._likeliest(left, verdict, found)
                 scope = self.scope(best.mutants + best.beside, verdict, needs)
                 return Diagnosis(best.mutants, best.beside, best.agreed, scope)
@@ -191,7 +190,7 @@ class Diagnoser:
 
         return min(suspects, key=rank)
 
-    def _question(
+    def _test_suspects(
         self, suspects: list[_Suspect], verdict: Verdict, narrow: bool, scope: Scope | None
     ) -> list[_Suspect]:
         follow = not verdict.direct
@@ -199,21 +198,21 @@ class Diagnoser:
         fresh = self._fresh(verdict, narrow, scope, rounds * _ROUND)
         seen = 0
         while suspects and (batch := list(islice(fresh, _ROUND if seen else _ROUND // 2))):
-            telling = {it: self._telling(it, batch, follow) for it in suspects}
+            affected = {it: self._affected(it, batch, follow) for it in suspects}
             # The first batch is asked whole, to see whether the system is wrong more widely than a suspect.
-            wanted = sorted(set().union(*telling.values())) if seen else range(len(batch))
+            wanted = sorted(set().union(*affected.values())) if seen else range(len(batch))
             answers = self._judge.judge([batch[index] for index in wanted], follow)
             observed = {index: it for index, it in zip(wanted, answers, strict=True) if it.judged}
             seen += len(batch)
-            suspects = [it for it in suspects if self._survives(it, telling[it], observed, follow, seen)]
+            suspects = [it for it in suspects if self._survives(it, affected[it], observed, follow, seen)]
             if all(it.agreed >= goal for it in suspects) or (len(suspects) > 1 and seen > 1000):
                 break
         return [it for it in suspects if it.agreed >= _FEWEST]
 
-    def _telling(self, suspect: _Suspect, batch: Sequence[Case], follow: bool) -> set[int]:
+    def _affected(self, suspect: _Suspect, batch: Sequence[Case], follow: bool) -> set[int]:
         """The cases on which the suspected fault changes the answer."""
         names = suspect.mutants + suspect.beside
-        telling = set()
+        affected = set()
         for index, case in enumerate(batch):
             comparable = self._predict(names, case, follow)
             if comparable is None or (
@@ -221,19 +220,19 @@ class Diagnoser:
             ):
                 continue
             if self._predict((), case, follow) is None:
-                telling.add(index)
-        return telling
+                affected.add(index)
+        return affected
 
     def _survives(
-        self, suspect: _Suspect, telling: set[int], observed: dict[int, Verdict], follow: bool, seen: int
+        self, suspect: _Suspect, affected: set[int], observed: dict[int, Verdict], follow: bool, seen: int
     ) -> bool:
         for index, verdict in observed.items():
-            if index not in telling and not verdict.broken:
+            if index not in affected and not verdict.broken:
                 continue
             agrees = self.agrees(suspect.mutants + suspect.beside, verdict, follow)
-            if index in telling and not agrees:
+            if index in affected and not agrees:
                 return False
-            suspect.agreed += index in telling
+            suspect.agreed += index in affected
             suspect.missed += not agrees
         return suspect.missed <= _OTHER_FAULTS * seen
 

@@ -12,18 +12,19 @@ from itertools import combinations, permutations
 from attrs import evolve
 
 from fitlaws.core.operation import Failure
+from fitlaws.core.verdict import Verdict
 from fitlaws.engine.diagnose import Diagnoser, Names
+from fitlaws.engine.filter import UNFILTERED, Filter
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form, crash_of
-from fitlaws.engine.gate import OPEN, Gate
-from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.judge import Judge
 
 
 class Faults:
     def __init__(self, judge: Judge) -> None:
         self.findings: list[Finding] = []
         self.diagnoser = Diagnoser(judge)
-        self.vouched: dict[str, list[Finding]] = {}
+        self.recorded_with: dict[str, list[Finding]] = {}
         """For each operation whose recorded cases have been run, the entries that they were recorded with.
 
         A regression beside these would have shown there, so they may take forms that only look like them.
@@ -46,23 +47,23 @@ class Faults:
             finding = self.merged[finding]
         return finding
 
-    def among(self, gate: Gate) -> list[Finding]:
+    def among(self, only: Filter) -> list[Finding]:
         """Proven regressions come first: what looks like one and like a known fault is not excused."""
-        return sorted(filter(gate.admits, self.findings), key=lambda it: not it.proven)
+        return sorted(filter(only.admits, self.findings), key=lambda it: not it.proven)
 
-    def recognise(self, verdict: Verdict, gate: Gate = OPEN) -> Finding | None:
-        matching = (finding for finding in self.among(gate) if finding.matches(verdict))
-        return next(matching, None) or self.explain(verdict, gate)
+    def recognise(self, verdict: Verdict, only: Filter = UNFILTERED) -> Finding | None:
+        matching = (finding for finding in self.among(only) if finding.matches(verdict))
+        return next(matching, None) or self.explain(verdict, only)
 
-    def lead(self, verdict: Verdict, gate: Gate = OPEN) -> Finding | None:
+    def best_guess(self, verdict: Verdict, only: Filter = UNFILTERED) -> Finding | None:
         """The finding that a failure would most likely shrink to."""
-        best = max(((it.resemblance(verdict), it) for it in self.among(gate)), key=_score, default=(0, None))
+        best = max(((it.resemblance(verdict), it) for it in self.among(only)), key=_score, default=(0, None))
         return best[1] if best[0] else None
 
-    def explain(self, verdict: Verdict, gate: Gate = OPEN) -> Finding | None:
+    def explain(self, verdict: Verdict, only: Filter = UNFILTERED) -> Finding | None:
         """The finding whose mutant, alone or with those of others, gives the same wrong answer."""
-        beside = self._acting(verdict, [it for it in self.findings if not gate.admits(it)])
-        return self._explain(verdict, self.among(gate), beside)
+        beside = self._acting(verdict, [it for it in self.findings if not only.admits(it)])
+        return self._explain(verdict, self.among(only), beside)
 
     def account_for(self, findings: list[Finding], verdict: Verdict) -> bool:
         """Is it a failure of these faults, with no other at work?"""
@@ -99,13 +100,13 @@ class Faults:
     def mutants(self) -> Names:
         return tuple({name: None for it in self.findings if it.diagnosis for name in it.diagnosis.mutants})
 
-    def kin(self, form: Form, verdict: Verdict, among: Iterable[Finding]) -> Finding | None:
+    def similar(self, form: Form, verdict: Verdict, among: Iterable[Finding]) -> Finding | None:
         """The finding of which this is likeliest a further form."""
         scores = [(it.similarity(form), it) for it in among if self._may_take(it, form, verdict)]
         return max((it for it in scores if it[0]), key=_score, default=(0, None))[1]
 
     def _may_take(self, finding: Finding, form: Form, verdict: Verdict) -> bool:
-        if finding.entry and form.crash is None and finding not in self.vouched.get(form.op, ()):
+        if finding.entry and form.crash is None and finding not in self.recorded_with.get(form.op, ()):
             return False
         if not (verdict.operation.exact and self._contradicts(finding, verdict)):
             return True
@@ -126,29 +127,33 @@ class Faults:
         """Make `other` a likely form of `finding`."""
         if other in self.findings:
             self.findings.remove(other)
-        if not other.tangled and self._contradicts(finding, other.verdict):
+        if not other.shrinks_to_known and self._contradicts(finding, other.verdict):
             self._withdraw(finding)
         finding.absorb(other)
         self.merged[other] = finding
 
     def consolidate(self) -> None:
         """Join the findings that nothing tells apart, the most general taking in the rest."""
-        while pair := next(self._kin_pairs(), None):
+        while pair := next(self._similar_pairs(), None):
             self.join(*pair)
 
-    def _kin_pairs(self) -> Iterator[tuple[Finding, Finding]]:
+    def _similar_pairs(self) -> Iterator[tuple[Finding, Finding]]:
         for finding in reversed(self.findings):
             if finding.entry or finding.diagnosis:
                 continue
             # A regression may look like a known fault, but is not one.
             others = [it for it in self.findings if it is not finding and not (it.entry and finding.proven)]
-            clear = [it for it in others if it.proven and not it.tangled] if finding.tangled else []
+            clear = (
+                [it for it in others if it.proven and not it.shrinks_to_known]
+                if finding.shrinks_to_known
+                else []
+            )
             family = finding.verdict.operation.family
             yield from ((it, finding) for it in clear if it.verdict.operation.family is family)
             for form, verdict in finding.forms.items():
-                if form not in finding.unsure and (kin := self.kin(form, verdict, others)):
-                    surer = finding.evidence and not (kin.evidence or kin.diagnosis)
-                    yield (finding, kin) if surer else (kin, finding)
+                if form not in finding.unsure and (similar := self.similar(form, verdict, others)):
+                    surer = finding.evidence and not (similar.evidence or similar.diagnosis)
+                    yield (finding, similar) if surer else (similar, finding)
         plain = [it for it in self.findings if it.forms and not (it.entry or it.diagnosis)]
         for one, other in permutations(plain, 2):
             if one.proven == other.proven and any(it.shares_a_route(other.form) for it in one.forms):

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from attrs import define, field
 
+from fitlaws.core.verdict import Verdict
+from fitlaws.core.wire import digest
 from fitlaws.engine.diagnose import Diagnosis
-from fitlaws.engine.form import Form
-from fitlaws.engine.judge import Verdict
-
-if TYPE_CHECKING:
-    from fitlaws.baseline import Entry, Signature
+from fitlaws.engine.form import Form, kind_of_crash
+from fitlaws.formats.baseline import Entry, Signature, StoredForm
 
 
 @define(eq=False)
@@ -36,7 +34,7 @@ class Finding:
     """In words, what shows that it is new."""
     proven: bool = False
     """Whether one of its failures is on a case that passed before. No known fault can then take it in."""
-    tangled: bool = False
+    shrinks_to_known: bool = False
     """Whether it is a regression whose shrinking led only to known faults, so that its forms say little."""
     excuse: str | None = None
     """In words, why it does not fail the run though no entry has it."""
@@ -107,3 +105,16 @@ class Finding:
         self.proven |= other.proven
         self.failures += other.failures
         self.presumed += other.presumed
+
+    def stored_forms(self) -> tuple[StoredForm, ...]:
+        return tuple(
+            StoredForm(form.law, tuple(sorted(form.needs)), kind_of_crash(verdict), verdict.case)
+            for form, verdict in self.forms.items()
+        )
+
+    def as_entry(self, target: str) -> Entry:
+        verdict, diagnosis = self.verdict, self.diagnosis
+        mutants, scope = (diagnosis.mutants, diagnosis.scope) if diagnosis else ((), None)
+        name = f"{'+'.join(mutants) or verdict.law}-{digest([target, verdict.case])[:4]}"
+        note, forms = verdict.violation.detail, self.stored_forms()
+        return Entry(name, verdict.law, verdict.case, target, note, "", mutants, forms=forms, scope=scope)

@@ -8,8 +8,8 @@ from typing import Any
 
 from attrs import frozen
 
+from fitlaws.core.verdict import Verdict
 from fitlaws.domains import JUDGED
-from fitlaws.engine.judge import Verdict
 
 _ROUTES = frozenset(
     {"finish", "withdrawal", "node-update", "node-grows", "node-shrinks", "node-removal", "resize"}

@@ -7,13 +7,14 @@ from functools import partial
 from attrs import evolve
 
 from fitlaws.core.operation import Exchange, Failure
+from fitlaws.core.verdict import Verdict
 from fitlaws.domains import read_case
 from fitlaws.engine.diagnose import Diagnosis
 from fitlaws.engine.faults import Faults
+from fitlaws.engine.filter import Filter
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form, crash_of
-from fitlaws.engine.gate import Gate
-from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.judge import Judge
 from fitlaws.engine.needs import find_needs
 from fitlaws.engine.shrink import REPEATS, Shrinker, only_large_amounts_change, repeat
 from fitlaws.errors import Invalid
@@ -28,8 +29,8 @@ class Investigator:
         self.learning = False
         """Whether every failure is brought down to a form, even if it is recognised. An update wants them."""
 
-    def recognise(self, verdict: Verdict, gate: Gate) -> Finding | None:
-        finding = self.faults.recognise(verdict, gate)
+    def recognise(self, verdict: Verdict, only: Filter) -> Finding | None:
+        finding = self.faults.recognise(verdict, only)
         if finding and self.learning and not any(form.resembles(verdict) for form in finding.forms):
             alone = partial(self.faults.account_for, [finding])
             if alone(verdict):
@@ -50,20 +51,20 @@ class Investigator:
         needs, sentence = find_needs(self.judge, small, 6 if flaky else 1)
         return Form.of(small, needs), sentence
 
-    def investigate(self, verdict: Verdict, gate: Gate) -> tuple[Finding, Verdict]:
+    def investigate(self, verdict: Verdict, only: Filter) -> tuple[Finding, Verdict]:
         """The finding of a failure that is not recognised as it is, and what the failure shrank to."""
         faults = self.faults
 
         def avoid(old: Verdict, new: Verdict) -> bool:
-            return self._slips(old, new) or not gate.keeps(new)
+            return self._changes_fault(old, new) or not only.keeps(new)
 
-        small = Shrinker(self.judge, False, avoid, lambda it: faults.recognise(it, gate)).shrink(verdict)
-        finding = self.recognise(small, gate)
-        if finding is None and (finding := self._inner_finding(small, gate)) and self.learning:
+        small = Shrinker(self.judge, False, avoid, lambda it: faults.recognise(it, only)).shrink(verdict)
+        finding = self.recognise(small, only)
+        if finding is None and (finding := self._inner_finding(small, only)) and self.learning:
             self._note_form(finding, small)
-        return faults.current(finding or self._new_finding(verdict, small, gate)), small
+        return faults.current(finding or self._new_finding(verdict, small, only)), small
 
-    def _slips(self, old: Verdict, new: Verdict) -> bool:
+    def _changes_fault(self, old: Verdict, new: Verdict) -> bool:
         """Would this step pass a failure off as a fault that does not account for it?"""
         if gained := new.conditions - old.conditions - new.operation.incidental:
             forms = (form for finding in self.faults.findings for form in finding.forms)
@@ -83,7 +84,7 @@ class Investigator:
         speaks = diagnosis.speaks_of(old) and (exact or not finding.entry)
         return speaks and self.faults.diagnoser.explains(diagnosis.mutants, new)
 
-    def _inner_finding(self, verdict: Verdict, gate: Gate) -> Finding | None:
+    def _inner_finding(self, verdict: Verdict, only: Filter) -> Finding | None:
         """That of a simpler request inside the case, which accounts for the failure."""
         if isinstance(verdict.answer, Failure) and not verdict.operation.judges_refusals:
             return None
@@ -97,41 +98,41 @@ class Investigator:
                 continue
             if not self.judge.cannot_send(request):
                 (inner,) = self.judge.judge([request], follow=False)
-                if inner.broken and blamed in (None, inner.answer) and gate.proves(inner):
-                    return self.recognise(inner, gate) or self.investigate(inner, gate)[0]
+                if inner.broken and blamed in (None, inner.answer) and only.proves(inner):
+                    return self.recognise(inner, only) or self.investigate(inner, only)[0]
         return None
 
-    def _new_finding(self, met: Verdict, small: Verdict, gate: Gate, leap: bool = True) -> Finding:
+    def _new_finding(self, met: Verdict, small: Verdict, only: Filter, bold: bool = True) -> Finding:
         """`small` is what gentle steps made of the failure that was `met`."""
-        faults, among = self.faults, self.faults.among(gate)
-        smallest = self._leap(small, gate) if leap else small
+        faults, among = self.faults, self.faults.among(only)
+        smallest = self._shrink_boldly(small, only) if bold else small
         failed = repeat(self.judge, smallest)
         form, needs = self.form_of(smallest, flaky=failed < REPEATS)
-        finding = Finding(smallest, forms={form: smallest}, laws=set(smallest.broken), excuse=gate.excuse)
-        kin = faults.kin(form, smallest, [it for it in among if it.entry or it.proven])
-        shown = next((it for it in dict.fromkeys([smallest, small]) if it is met or gate.proves(it)), met)
+        finding = Finding(smallest, forms={form: smallest}, laws=set(smallest.broken), excuse=only.excuse)
+        similar = faults.similar(form, smallest, [it for it in among if it.entry or it.proven])
+        shown = next((it for it in dict.fromkeys([smallest, small]) if it is met or only.proves(it)), met)
         if shown is not smallest:
-            finding.verdict, finding.tangled = shown, gate.proof and shown is met
+            finding.verdict, finding.shrinks_to_known = shown, only.proof and shown is met
             finding.forms = {Form.of(shown, form.needs & shown.conditions): shown, form: smallest}
-        elif not (kin and kin.entry):
+        elif not (similar and similar.entry):
             finding.needs, finding.repeats = needs, None if failed == REPEATS else (failed, REPEATS)
             finding.diagnosis = self._diagnose(smallest, form, among)
-        finding.evidence, finding.proven = gate.evidence(shrunk=shown is not met), gate.proof
+        finding.evidence, finding.proven = only.evidence(shrunk=shown is not met), only.proof
         # A mutant that does not explain `small` is wrong, or else the leaps went from one fault to another.
         strayed = smallest is not small and finding.diagnosis and not self._explains(finding.diagnosis, small)
         if not (strayed or form.matches(small)):
             finding.forms.setdefault(self.form_of(small)[0], small)
-        if kin and kin.entry:
-            faults.join(kin, finding)
-            return kin
+        if similar and similar.entry:
+            faults.join(similar, finding)
+            return similar
         placed = self._place(finding, among)
-        return self._new_finding(met, small, gate, leap=False) if strayed else placed
+        return self._new_finding(met, small, only, bold=False) if strayed else placed
 
-    def _leap(self, small: Verdict, gate: Gate) -> Verdict:
+    def _shrink_boldly(self, small: Verdict, only: Filter) -> Verdict:
         def avoid(old: Verdict, new: Verdict) -> bool:
             finding = self.faults.recognise(new)
             spoken_for = finding is not None and bool(finding.entry or finding.diagnosis)
-            return spoken_for or self._slips(old, new) or not gate.keeps(new)
+            return spoken_for or self._changes_fault(old, new) or not only.keeps(new)
 
         return Shrinker(self.judge, bold=True, avoid=avoid).shrink(small)
 

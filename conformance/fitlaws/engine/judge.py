@@ -8,81 +8,12 @@ from collections.abc import Generator, Mapping, Sequence
 from types import GeneratorType
 from typing import Any
 
-from attrs import define, field
-
 from fitlaws.adapters.base import Adapter
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.operation import UNTESTED, Exchange, Failure, FollowUp, LawResult, Operation, Violation
-from fitlaws.core.wire import Case, show
+from fitlaws.core.operation import UNTESTED, Exchange, Failure, FollowUp, LawResult, Violation
+from fitlaws.core.verdict import Verdict
+from fitlaws.core.wire import Case
 from fitlaws.domains import JUDGED
-from fitlaws.errors import AdapterError, Invalid
-
-
-@define(eq=False)
-class Verdict:
-    """What the laws made of one case."""
-
-    case: Case
-    answer: Any
-    held: list[str] = field(factory=list)
-    broken: dict[str, Violation] = field(factory=dict)
-    """The most telling first."""
-    direct: bool = True
-    """Whether the first law was broken by this answer alone, without further requests."""
-    witness: Verdict | None = None
-    """If this answer is right, a further request whose answer is wrong by itself."""
-    _traits: frozenset[str] | None = None
-    _conditions: frozenset[str] | None = None
-
-    @property
-    def operation(self) -> Operation:
-        return JUDGED[self.case["op"]]
-
-    @property
-    def judged(self) -> bool:
-        return bool(self.held or self.broken)
-
-    @property
-    def law(self) -> str:
-        return next(iter(self.broken))
-
-    @property
-    def violation(self) -> Violation:
-        return self.broken[self.law]
-
-    @property
-    def key(self) -> tuple[str, str]:
-        return self.law, self.violation.symptom
-
-    @property
-    def traits(self) -> frozenset[str]:
-        if self._traits is None:
-            self._traits = self.operation.traits(self.case)
-            if not isinstance(self.answer, Failure):
-                self._traits |= self.operation.seen(self.case, self.answer)
-        return self._traits
-
-    @property
-    def conditions(self) -> frozenset[str]:
-        """All in the case that a fault might need."""
-        if self._conditions is None:
-            self._conditions = self.traits | self.operation.family.details(self.case)
-        return self._conditions
-
-    def trimmed(self) -> Verdict:
-        """A failure without the steps after the broken one, which change nothing before them."""
-        steps = self.violation.step + 1
-        case = self.operation.before(self.case, steps) if self.direct else None
-        return Verdict(case, self.answer[:steps], self.held, self.broken) if case else self
-
-    @property
-    def passed(self) -> bool:
-        return bool(self.held and not self.broken)
-
-    @property
-    def tested(self) -> bool:
-        """Whether a law had more to say than that nothing crashed."""
-        return bool(self.broken) or any(not law.endswith(".no-crash") for law in self.held)
 
 
 def crash_symptom(message: str) -> str:
@@ -123,12 +54,6 @@ class Judge:
     def laws(self, op: str) -> list[str]:
         """The names of those that apply in the dialect."""
         return [name for name, _ in self._laws[op]]
-
-    def ask(self, cases: Sequence[Case]) -> list[Any]:
-        """Answers of the right shape, which no law has seen."""
-        answers = self.adapter.ask(cases)
-        self._accept(cases, answers)
-        return answers
 
     def judge(self, cases: Sequence[Case], follow: bool = True) -> list[Verdict]:
         """Without `follow`, laws that need further requests are left out."""
@@ -195,17 +120,7 @@ class Judge:
 
     def _accept(self, cases: Sequence[Case], answers: Sequence[Any]) -> None:
         self.requests += len(cases)
-        op = None
-        for case, answer in zip(cases, answers, strict=True):
-            if case["op"] != op:
-                op = case["op"]
-                check_answer, dialect = JUDGED[op].check_answer, self.dialects[op]
-            if type(answer) is not Failure:
-                try:
-                    check_answer(case, answer, dialect)
-                except Invalid as error:
-                    message = f"the adapter's answer has the wrong shape: {error}\n  | {show(answer, 300)}"
-                    raise AdapterError(message + self.adapter.stderr_tail(), case) from None
+        self.adapter.check_answers(cases, answers, self.dialects)
 
     def _find_witness(self, verdict: Verdict, law: str, request: Case, reply: Any) -> None:
         if verdict.law != law:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from fitlaws.baseline import Entry, Recording, Signature
 from fitlaws.core.operation import Failure
+from fitlaws.core.verdict import Verdict
 from fitlaws.engine.diagnose import Diagnosis
 from fitlaws.engine.faults import Faults
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form, kind_of_crash
-from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.judge import Judge
 from fitlaws.engine.repeats import reproduce
+from fitlaws.formats.baseline import Entry, Recording, Signature
 
 
 class Known:

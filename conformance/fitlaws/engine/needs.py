@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case, encode
-from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
 
 _EDITS = 150

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case, encode
-from fitlaws.engine.judge import Judge, Verdict
-from fitlaws.fuzz.behaviour import marks
+from fitlaws.engine.behaviour import marks
+from fitlaws.engine.judge import Judge
 
 RUNS = 3
 _SMALL = 0.35

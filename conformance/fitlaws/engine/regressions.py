@@ -7,15 +7,16 @@ from math import comb
 
 import msgspec
 
-from fitlaws.baseline.entry import Recording, sorted_digest
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case, decode
 from fitlaws.domains import read_case
 from fitlaws.engine.faults import Faults
+from fitlaws.engine.filter import Filter
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form
-from fitlaws.engine.gate import Gate
-from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.judge import Judge
 from fitlaws.engine.repeats import Reruns
+from fitlaws.formats.baseline.entry import Recording, sorted_digest
 
 _BATCH = 250
 _DOUBT = 1e-5
@@ -73,14 +74,14 @@ def _fails_every_time(judge: Judge, failure: Verdict, passes: int) -> bool:
     return False
 
 
-class SinceRecording(Gate):
+class SinceRecording(Filter):
     """Keeps the shrinking of a regression away from the faults that were known when its case passed."""
 
     def __init__(self, recording: Recording, faults: Faults) -> None:
         version = f" on {recording.version}" if recording.version else ""
         self._when = f"passed{version} when the baseline was written."
         super().__init__(f"New: this case {self._when}")
-        self._faults, self._known = faults, faults.vouched[recording.op]
+        self._faults, self._known = faults, faults.recorded_with[recording.op]
 
     def admits(self, finding: Finding) -> bool:
         return finding not in self._known

@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import count, islice
 
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case
-from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.judge import Judge
 
 TRIES = 100
 """A fault that shows on one run in five is missed by this many about once in five billion times."""
-_TRIAL = 24
+_RENAMED_RUNS = 24
 
 
 def reproduce(judge: Judge, case: Case, law: str) -> Verdict:
@@ -23,7 +24,7 @@ def reproduce(judge: Judge, case: Case, law: str) -> Verdict:
         for verdict in judge.judge([case] * tries):
             if law in verdict.broken:
                 return verdict
-    renamed = judge.judge(list(islice(_renamings(judge, verdict), _TRIAL)))
+    renamed = judge.judge(list(islice(_renamings(judge, verdict), _RENAMED_RUNS)))
     return next((it for it in renamed if law in it.broken), verdict)
 
 
@@ -43,7 +44,7 @@ class Reruns:
         self._renamings: Iterator[Case] | None = _renamings(judge, verdict)
 
     def more(self, size: int) -> list[Verdict]:
-        if self._renamings and self.runs >= _TRIAL and not self.failed:
+        if self._renamings and self.runs >= _RENAMED_RUNS and not self.failed:
             self._renamings, self.runs = None, 0
         cases = list(islice(self._renamings, size)) if self._renamings else [self._verdict.case] * size
         verdicts = self._judge.judge(cases, follow=not self._verdict.direct)

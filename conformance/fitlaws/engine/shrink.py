@@ -11,15 +11,16 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case, encode
 from fitlaws.domains import JUDGED
 from fitlaws.engine.form import crash_of
-from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
 
 MAX_REQUESTS = 6000
 REPEATS = 20
-Weight = tuple[int, int, int, int, bytes]
+Complexity = tuple[int, int, int, int, bytes]
 
 
 def sharp_traits(case: Case) -> frozenset[str]:
@@ -27,7 +28,7 @@ def sharp_traits(case: Case) -> frozenset[str]:
     return operation.traits(case) - operation.incidental
 
 
-def weight(case: Case, traits: frozenset[str]) -> Weight:
+def complexity(case: Case, traits: frozenset[str]) -> Complexity:
     """Orders cases by how much there is to read. Every step of a shrink lowers it, so a shrink ends."""
     pieces = magnitude = 0
     stack: list[Any] = [case]
@@ -46,7 +47,7 @@ def weight(case: Case, traits: frozenset[str]) -> Weight:
 
 def only_large_amounts_change(old: Case, new: Case) -> bool:
     (_, pieces, magnitude, *_), (_, new_pieces, new_magnitude, *_) = (
-        weight(it, frozenset()) for it in (old, new)
+        complexity(it, frozenset()) for it in (old, new)
     )
     return pieces == new_pieces and magnitude > max(new_magnitude, 256)
 
@@ -112,7 +113,7 @@ class Shrinker:
     def _candidates(self, verdict: Verdict, tried: set[bytes]) -> Iterator[Case]:
         operation = verdict.operation
         traits = sharp_traits(verdict.case)
-        bound = weight(verdict.case, traits)
+        bound = complexity(verdict.case, traits)
         offered = set()
         for draft in operation.shrinks(verdict.case, self._bold):
             try:
@@ -124,5 +125,5 @@ class Shrinker:
                 continue
             offered.add(text)
             own = sharp_traits(case)
-            if own <= traits and weight(case, own) < bound and not self._judge.cannot_send(case):
+            if own <= traits and complexity(case, own) < bound and not self._judge.cannot_send(case):
                 yield case

@@ -6,9 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from fitlaws.core.operation import Failure
-from fitlaws.engine.judge import Verdict
+from fitlaws.core.verdict import Verdict
 
-MIN_JUDGED = 0.5
 _FEW = 20
 """So few cases can be mostly refused by chance."""
 

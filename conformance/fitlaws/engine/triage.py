@@ -8,18 +8,19 @@ from itertools import chain, zip_longest
 
 from attrs import define
 
-from fitlaws.baseline import Signature
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import encode
 from fitlaws.engine.faults import Faults
+from fitlaws.engine.filter import UNFILTERED, Filter
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form, crash_of
-from fitlaws.engine.gate import OPEN, Gate
 from fitlaws.engine.investigate import Investigator
-from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.engine.judge import Judge
+from fitlaws.formats.baseline import Signature
 
 MAX_FINDINGS = 25
 """New findings for one operation. A system with more is broken in general, and its failures go unsorted."""
-_MAX_SORTS = 50_000
+_MAX_GROUPS = 50_000
 _MAX_MET = 200
 
 
@@ -30,15 +31,15 @@ class Budget:
     left: float
     meter: Callable[[], float]
     """Reads what has been used so far, such as requests or seconds."""
-    hurried: bool = False
+    timed: bool = False
     """Whether even asking the mutants about a failure is paid for."""
 
 
-def _bulk(failure: Verdict) -> tuple[int, int]:
+def _size(failure: Verdict) -> tuple[int, int]:
     return len(failure.traits), len(encode(failure.case))
 
 
-def _sort(verdict: Verdict) -> int:
+def _group(verdict: Verdict) -> int:
     return hash((verdict.key, verdict.conditions))
 
 
@@ -49,7 +50,7 @@ class Triage:
         self.investigator = Investigator(judge, self.faults)
         self.unsorted: Counter[str] = Counter()
         """Failures beyond `MAX_FINDINGS`, by each law that they broke."""
-        self.novel: tuple[Verdict, Gate] | None = None
+        self.novel: tuple[Verdict, Filter] | None = None
         """A failure unlike any before, while it is being shrunk."""
         self.on_finding: Callable[[], object] = lambda: None
         self._met: dict[tuple[str, str], dict[frozenset[str], Finding]] = defaultdict(dict)
@@ -59,60 +60,60 @@ class Triage:
     def findings(self) -> list[Finding]:
         return self.faults.findings
 
-    def sort(self, failures: Iterable[Verdict], budget: Budget, gate: Gate = OPEN) -> list[Verdict]:
-        """Returns the failures that the gate turned away."""
+    def sort(self, failures: Iterable[Verdict], budget: Budget, only: Filter = UNFILTERED) -> list[Verdict]:
+        """Returns the failures that the filter turned away."""
         doubtful: dict[int, list[Verdict]] = defaultdict(list)
         away: list[Verdict] = []
-        for failure in failures if budget.hurried else sorted(failures, key=_bulk):
+        for failure in failures if budget.timed else sorted(failures, key=_size):
             verdict = failure.witness or failure
-            finding = None if budget.hurried else self.investigator.recognise(verdict, gate)
-            if finding is None and self._lead(verdict, gate):
-                doubtful[_sort(verdict)].append(failure)
+            finding = None if budget.timed else self.investigator.recognise(verdict, only)
+            if finding is None and self._best_guess(verdict, only):
+                doubtful[_group(verdict)].append(failure)
             elif finding:
-                self._count(failure, finding, gate)
+                self._count(failure, finding, only)
             else:
-                self._look_into(failure, gate, budget, away)
-        if len(self._looks) > _MAX_SORTS:
+                self._look_into(failure, only, budget, away)
+        if len(self._looks) > _MAX_GROUPS:
             self._looks.clear()
         # The least examined sorts come first in each round, so that a common fault hides no rare one.
         turns = zip_longest(*(doubtful[it] for it in sorted(doubtful, key=self._looks.__getitem__)))
         for failure in filter(None, chain.from_iterable(turns)):
             if budget.left > 0:
                 started = budget.meter()
-                self._look_into(failure, gate, budget, away)
+                self._look_into(failure, only, budget, away)
                 budget.left -= budget.meter() - started
-            elif lead := self._lead(failure.witness or failure, gate):
-                self._count(failure, lead, gate, presumed=True)
+            elif best_guess := self._best_guess(failure.witness or failure, only):
+                self._count(failure, best_guess, only, presumed=True)
             else:
-                self._look_into(failure, gate, budget, away)
+                self._look_into(failure, only, budget, away)
         return away
 
-    def _look_into(self, failure: Verdict, gate: Gate, budget: Budget, away: list[Verdict]) -> None:
+    def _look_into(self, failure: Verdict, only: Filter, budget: Budget, away: list[Verdict]) -> None:
         verdict = failure.witness or failure
-        self._looks[_sort(verdict)] += 1
-        finding = self.investigator.recognise(verdict, gate)
-        if finding is None and not gate.enters(verdict):
+        self._looks[_group(verdict)] += 1
+        finding = self.investigator.recognise(verdict, only)
+        if finding is None and not only.enters(verdict):
             away.append(failure)
             return
-        self.novel = None if finding or self._lead(verdict, gate) else (verdict, gate)
-        finding = finding or self._investigate(verdict, gate)
+        self.novel = None if finding or self._best_guess(verdict, only) else (verdict, only)
+        finding = finding or self._investigate(verdict, only)
         self.novel = None
         if finding is None:
             self.unsorted.update(failure.broken.keys())
             return
-        self._count(failure, finding, gate)
-        if budget.hurried:
+        self._count(failure, finding, only)
+        if budget.timed:
             self._remember(verdict, finding)
         self.on_finding()
 
-    def salvage(self, failures: Iterable[Verdict], gate: Gate = OPEN) -> list[Finding]:
+    def salvage(self, failures: Iterable[Verdict], only: Filter = UNFILTERED) -> list[Finding]:
         """With the adapter gone nothing can be shrunk, so the smallest failure of each sort stands."""
         added = []
-        for failure in sorted(failures, key=_bulk):
+        for failure in sorted(failures, key=_size):
             verdict = failure.witness or failure
-            finding = self.faults.recognise(verdict, gate) or self._lead(verdict, gate)
-            known = [it for it in self.faults.among(gate) if it.entry]
-            finding = finding or self.faults.kin(Form.of(verdict, frozenset()), verdict, known)
+            finding = self.faults.recognise(verdict, only) or self._best_guess(verdict, only)
+            known = [it for it in self.faults.among(only) if it.entry]
+            finding = finding or self.faults.similar(Form.of(verdict, frozenset()), verdict, known)
             if finding is None:
                 any_alike = Signature(*verdict.key, frozenset(), frozenset("*"))
                 finding = Finding(verdict, signatures=(any_alike,), failures=1)
@@ -121,32 +122,38 @@ class Triage:
             finding.laws.update(failure.broken)
         return added
 
-    def identify(self, verdict: Verdict, gate: Gate = OPEN) -> Finding | None:
+    def identify(self, verdict: Verdict, only: Filter = UNFILTERED) -> Finding | None:
         """The finding that a failure belongs to, which may be a new one."""
-        return self.investigator.recognise(verdict, gate) or self._investigate(verdict, gate)
+        return self.investigator.recognise(verdict, only) or self._investigate(verdict, only)
 
-    def _count(self, failure: Verdict, finding: Finding, gate: Gate, presumed: bool = False) -> None:
+    def _count(self, failure: Verdict, finding: Finding, only: Filter, presumed: bool = False) -> None:
         finding = self.faults.current(finding)
         finding.laws.update(failure.broken)
-        finding.proven |= gate.proof
+        finding.proven |= only.proof
         finding.failures += 1
         finding.presumed += presumed
 
     def _remember(self, verdict: Verdict, finding: Finding) -> None:
         """Where a failure went, for those that have its symptom and all its conditions."""
         met = self._met[verdict.key]
-        telling = crash_of(verdict) is None and self._lead(verdict, OPEN) is not self.faults.current(finding)
-        if telling and len(met) < _MAX_MET:
+        affected = crash_of(verdict) is None and self._best_guess(
+            verdict, UNFILTERED
+        ) is not self.faults.current(finding)
+        if affected and len(met) < _MAX_MET:
             met.setdefault(verdict.conditions - verdict.operation.incidental, finding)
 
-    def _lead(self, verdict: Verdict, gate: Gate) -> Finding | None:
+    def _best_guess(self, verdict: Verdict, only: Filter) -> Finding | None:
         met = self._met[verdict.key]
-        fitting = [it for it in met if it <= verdict.conditions and gate.admits(self.faults.current(met[it]))]
-        return self.faults.current(met[max(fitting, key=len)]) if fitting else self.faults.lead(verdict, gate)
+        fitting = [it for it in met if it <= verdict.conditions and only.admits(self.faults.current(met[it]))]
+        return (
+            self.faults.current(met[max(fitting, key=len)])
+            if fitting
+            else self.faults.best_guess(verdict, only)
+        )
 
-    def _investigate(self, verdict: Verdict, gate: Gate) -> Finding | None:
+    def _investigate(self, verdict: Verdict, only: Filter) -> Finding | None:
         if sum(not it.entry and it.op == verdict.case["op"] for it in self.findings) >= MAX_FINDINGS:
             return None
-        finding, small = self.investigator.investigate(verdict, gate)
+        finding, small = self.investigator.investigate(verdict, only)
         self._remember(small, finding)
         return finding

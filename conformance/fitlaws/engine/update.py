@@ -8,15 +8,14 @@ from pathlib import Path
 import msgspec
 from attrs import evolve
 
-from fitlaws.baseline import Entry, Recording, Signature, load_baseline, save_baseline
-from fitlaws.baseline.entry import sorted_digest, stored_forms
 from fitlaws.core.source import RandomSource
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case, encode
 from fitlaws.engine.check import Check, Progress
 from fitlaws.engine.finding import Finding
-from fitlaws.engine.judge import Verdict
 from fitlaws.engine.recording import RUNS, choose, steady
-from fitlaws.reports.text import plural
+from fitlaws.formats.baseline import Entry, Recording, Signature, load_baseline, save_baseline
+from fitlaws.formats.baseline.entry import sorted_digest
 
 _LONGER = 3
 _NEAR = 400
@@ -51,7 +50,7 @@ class Update:
             return
         count = cases or _LONGER * check.budget(op)
         if op not in check.known.recordings:  # Nothing can be shown to be new, so likeness must do.
-            check.triage.faults.vouched[op] = [it for it in check.triage.findings if it.entry]
+            check.triage.faults.recorded_with[op] = [it for it in check.triage.findings if it.entry]
         check.search(op, count, saved, progress)
         if op in check.unjudged:
             return
@@ -87,7 +86,7 @@ class Update:
         stale = {entry.key for entry in check.stale if entry.case["op"] not in check.unjudged}
         check.complete_findings()
         standing = {it.entry.key: it for it in check.triage.findings if it.entry}
-        new = [Entry.of(finding, name) for finding in check.triage.findings if not finding.entry]
+        new = [finding.as_entry(name) for finding in check.triage.findings if not finding.entry]
         kept = [entry for entry in old if entry.key not in stale]
         keys = tuple(sorted({*standing, *(entry.key for entry in new)}))
         changed = bool(new or stale or check.known.narrowed or any(it.legacy for it in standing.values()))
@@ -101,9 +100,8 @@ class Update:
                 del recordings[key]
         if due or kept + new != old or not old:
             save_baseline(self._path, kept + new, list(recordings.values()))
-        check.notes.append(
-            f"{self._path}: added {plural(len(new), 'fault')}, dropped {len(old) - len(kept)}."
-        )
+        added = f"{len(new)} fault{'s' * (len(new) != 1)}"
+        check.notes.append(f"{self._path}: added {added}, dropped {len(old) - len(kept)}.")
 
     def _is_current(self, op: str, keys: tuple[str, ...]) -> bool:
         """A recording that still holds is left as it is, so that an idle update changes no file."""
@@ -119,7 +117,7 @@ class Update:
         covers = tuple(it for it in entry.covers if not self._is_superseded(it))
         behaves_as = entry.behaves_as if finding.diagnosis else ()
         scope = finding.diagnosis.scope if finding.diagnosis else None
-        return evolve(entry, forms=stored_forms(finding), covers=covers, behaves_as=behaves_as, scope=scope)
+        return evolve(entry, forms=finding.stored_forms(), covers=covers, behaves_as=behaves_as, scope=scope)
 
     def _is_superseded(self, signature: Signature) -> bool:
         """By a form that it describes, or that all which it describes would be taken for."""

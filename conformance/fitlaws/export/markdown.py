@@ -12,8 +12,8 @@ from fitlaws.reports.layout import json_lines, shell_line
 from fitlaws.reports.text import safe
 
 
-def markdown(exhibits: Sequence[ExportedFinding]) -> str:
-    return "\n\n".join(paragraph for exhibit in exhibits for paragraph in _paragraphs(exhibit)) + "\n"
+def markdown(findings: Sequence[ExportedFinding]) -> str:
+    return "\n\n".join(paragraph for finding in findings for paragraph in _paragraphs(finding)) + "\n"
 
 
 def _ticks(text: str, least: int) -> str:
@@ -32,22 +32,22 @@ def _block(language: str, lines: Iterable[str]) -> str:
     return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}"
 
 
-def _paragraphs(exhibit: ExportedFinding) -> Iterator[str]:
-    yield f"## {_code(exhibit.system)} breaks `{exhibit.law}`"
-    yield f"**Expected:** {LAWS[exhibit.law].meaning}"
+def _paragraphs(finding: ExportedFinding) -> Iterator[str]:
+    yield f"## {_code(finding.system)} breaks `{finding.law}`"
+    yield f"**Expected:** {LAWS[finding.law].meaning}"
     yield "**Observed:**"
-    yield _block("text", [*exhibit.lines, f"→ {exhibit.detail}"])
-    if exhibit.flaky:
-        yield f"It does not happen every time: the case failed {exhibit.flaky[0]} of {exhibit.flaky[1]} runs."
-    if exhibit.diagnosis:
+    yield _block("text", [*finding.lines, f"→ {finding.detail}"])
+    if finding.flaky:
+        yield f"It does not happen every time: the case failed {finding.flaky[0]} of {finding.flaky[1]} runs."
+    if finding.diagnosis:
         yield "**A lead**, from comparing its answers with those of a model that has a known fault:"
-        yield _block("text", [exhibit.diagnosis])
+        yield _block("text", [finding.diagnosis])
     yield f"**To reproduce** with fitlaws {version('fitlaws')}, save this as `case.json`:"
-    yield _block("json", json_lines(exhibit.case))
-    yield _block("sh", [shell_line(["fitlaws", "replay", "case.json", exhibit.target, "--no-baseline"])])
+    yield _block("json", json_lines(finding.case))
+    yield _block("sh", [shell_line(["fitlaws", "replay", "case.json", finding.target, "--no-baseline"])])
     yield "<details><summary>The answer in full</summary>"
-    yield _block("json", json_lines(exhibit.observed))
-    if exhibit.expected is not None:
+    yield _block("json", json_lines(finding.observed))
+    if finding.expected is not None:
         yield "The law expected:"
-        yield _block("json", json_lines(exhibit.expected))
+        yield _block("json", json_lines(finding.expected))
     yield "</details>"

@@ -55,7 +55,7 @@ def gather(
         documents = read_documents(source)
         if documents and all(isinstance(it, dict) and "findings" in it for it in documents):
             with naming(source):
-                found = [exhibit for document in documents for exhibit in _in_report(document)]
+                found = [finding for document in documents for finding in _in_report(document)]
         else:
             targets = _targets(target)
             cases = read_cases(documents, source)
@@ -73,7 +73,7 @@ def _choose(
 ) -> list[ExportedFinding]:
     if not found:
         raise InputError(f"{where}: there is no finding to export")
-    names = {exhibit.id for exhibit in found}
+    names = {finding.id for finding in found}
     for name in ids:
         if name not in names:
             raise InputError(f"{where}: no finding has the id {name!r}; {shape.suggestion(name, names)}")
@@ -128,7 +128,7 @@ def _in_report(report: Record) -> list[ExportedFinding]:
         words = [_text(shape.mapping(target, place), key, place) for key in ("target", "name", "version")]
         systems[words[0]] = " ".join(filter(None, words[1:]))
     return [
-        _exhibit(shape.mapping(finding, place), place, systems, key == "known")
+        _read_finding(shape.mapping(finding, place), place, systems, key == "known")
         for key in ("findings", "known")
         for finding, place in items(report, key, "")
     ]
@@ -138,7 +138,7 @@ def _text(data: Record, key: str, place: str) -> str:
     return "" if data.get(key) is None else shape.text(data[key], f"{place}.{key}")
 
 
-def _exhibit(finding: Record, place: str, systems: dict[str, str], known: bool) -> ExportedFinding:
+def _read_finding(finding: Record, place: str, systems: dict[str, str], known: bool) -> ExportedFinding:
     try:
         case = read_case(finding.get("case"))
     except Invalid as error:

@@ -20,15 +20,15 @@ import fitlaws
 # If a target names a fixed version, point it at the code that you are changing.'''
 
 
-def pytest_module(exhibits: Sequence[ExportedFinding]) -> str:
-    targets = list(dict.fromkeys(exhibit.target for exhibit in exhibits))
+def pytest_module(findings: Sequence[ExportedFinding]) -> str:
+    targets = list(dict.fromkeys(finding.target for finding in findings))
     constants = {
         it: f"TARGET_{number}" if len(targets) > 1 else "TARGET" for number, it in enumerate(targets, 1)
     }
     lines = [_HEAD, *(f"{constant} = {_literal(target)}" for target, constant in constants.items())]
     names: set[str] = set()
-    for exhibit in exhibits:
-        name = re.sub(r"[^a-zA-Z0-9]+", "_", f"test_{exhibit.law}_{exhibit.id[:60]}").rstrip("_")
+    for finding in findings:
+        name = re.sub(r"[^a-zA-Z0-9]+", "_", f"test_{finding.law}_{finding.id[:60]}").rstrip("_")
         if name in names:
             name += f"__{len(names) + 1}"
         names.add(name)
@@ -36,7 +36,7 @@ def pytest_module(exhibits: Sequence[ExportedFinding]) -> str:
             "",
             "",
             f"def {name}():",
-            *(f"    {it}" for it in _body(exhibit, constants[exhibit.target])),
+            *(f"    {it}" for it in _body(finding, constants[finding.target])),
         ]
     return "\n".join(lines) + "\n"
 
@@ -45,19 +45,19 @@ def _literal(text: str) -> str:
     return f'"{text}"' if re.fullmatch(r"[ !#-\[\]-~]*", text) else ascii(text)
 
 
-def _body(exhibit: ExportedFinding, target: str) -> list[str]:
-    story = [
-        *textwrap.wrap(LAWS[exhibit.law].meaning, 100),
-        *(f"  {line}" for line in exhibit.lines),
-        f"  → {exhibit.detail}",
-        *textwrap.wrap(exhibit.diagnosis, 100),
+def _body(finding: ExportedFinding, target: str) -> list[str]:
+    comment = [
+        *textwrap.wrap(LAWS[finding.law].meaning, 100),
+        *(f"  {line}" for line in finding.lines),
+        f"  → {finding.detail}",
+        *textwrap.wrap(finding.diagnosis, 100),
     ]
-    runs = f", runs={FLAKY_RUNS}" if exhibit.flaky else ""
+    runs = f", runs={FLAKY_RUNS}" if finding.flaky else ""
     # JSON never has three bare quotes in a row, so nothing in it can end the raw string.
     return [
-        *(f"# {safe(line)}".rstrip() for line in story),
+        *(f"# {safe(line)}".rstrip() for line in comment),
         'case = r"""',
-        *json_lines(exhibit.case),
+        *json_lines(finding.case),
         '"""',
         f"fitlaws.assert_conforms(case, {target}{runs})",
     ]

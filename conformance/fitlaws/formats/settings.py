@@ -10,11 +10,11 @@ from typing import Any
 from attrs import evolve, frozen
 
 from fitlaws.core import shape
-from fitlaws.engine.tally import MIN_JUDGED
 from fitlaws.errors import InputError, Invalid
 from fitlaws.formats.files import naming, read_text
 
 BASELINE = "fitlaws-baseline.json"
+MIN_JUDGED = 0.5
 
 
 @frozen

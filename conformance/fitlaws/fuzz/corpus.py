@@ -11,7 +11,7 @@ import msgspec
 from fitlaws.fuzz.sources import Swarm, Tape, mutate
 
 LIMIT = 1000
-"""Specimens kept for each operation. The oldest go first: they reached what is easiest to reach again."""
+"""Entries kept for each operation. The oldest go first: they reached what is easiest to reach again."""
 MAX_GROWTH = 6
 _MAX_CHOICES = 2000
 _MAX_MARKS = 200_000
@@ -31,15 +31,15 @@ class CorpusEntry(msgspec.Struct, frozen=True, array_like=True):
 
     @classmethod
     def unpack(cls, data: bytes) -> CorpusEntry:
-        """Raises `ValueError` if the data is not a specimen."""
+        """Raises `ValueError` if the data is not an entry."""
         try:
-            specimen = msgspec.msgpack.decode(data, type=cls)
+            entry = msgspec.msgpack.decode(data, type=cls)
         except msgspec.DecodeError as error:
             raise ValueError(f"not a recorded case: {error}") from None
-        sound = specimen.marks and 1 <= specimen.growth <= MAX_GROWTH and len(specimen.tape) % 4 == 0
-        if not sound or not all(0 <= number < 1 for number in specimen.numbers()):
+        sound = entry.marks and 1 <= entry.growth <= MAX_GROWTH and len(entry.tape) % 4 == 0
+        if not sound or not all(0 <= number < 1 for number in entry.numbers()):
             raise ValueError("not a recorded case")
-        return specimen
+        return entry
 
     def pack(self) -> bytes:
         return msgspec.msgpack.encode(self)
@@ -53,16 +53,16 @@ class Corpus:
         self.seen: set[int] = set()
         self._kept: dict[str, deque[CorpusEntry]] = defaultdict(lambda: deque(maxlen=LIMIT))
 
-    def add(self, specimen: CorpusEntry) -> bool:
-        """Keep a specimen if any of its marks is new."""
-        if self.seen.issuperset(specimen.marks) or len(self.seen) >= _MAX_MARKS:
+    def add(self, entry: CorpusEntry) -> bool:
+        """Keep an entry if any of its marks is new."""
+        if self.seen.issuperset(entry.marks) or len(self.seen) >= _MAX_MARKS:
             return False
-        self.seen.update(specimen.marks)
-        self._kept[specimen.op].append(specimen)
+        self.seen.update(entry.marks)
+        self._kept[entry.op].append(entry)
         return True
 
     def offspring(self, op: str, swarm: Swarm) -> Tape | None:
-        """A kept tape, changed a little. Later specimens, which were harder to reach, get more turns."""
+        """A kept tape, changed a little. Later entries, which were harder to reach, get more turns."""
         kept, rng = self._kept[op], swarm.rng
         if not kept:
             return None

@@ -34,7 +34,7 @@ if found == wanted:
     Worker(channel).serve()
 """
 
-News = tuple["Post | None", str, Any]
+News = tuple["WorkerHandle | None", str, Any]
 
 
 def gateways(specs: Iterable[str]) -> list[str]:
@@ -53,7 +53,7 @@ def gateways(specs: Iterable[str]) -> list[str]:
     return found
 
 
-class Post:
+class WorkerHandle:
     """One life of one worker. Its messages go to `news`, and the last of them is always "ended"."""
 
     def __init__(self, gateway: str, job: Job, news: SimpleQueue[News], delay: float = 0.0) -> None:
@@ -115,4 +115,4 @@ class Post:
             self._outbox.put(None)
         else:
             kind, data = message
-            self._news.put((self, kind, data if kind == "specimen" else decode(data)))
+            self._news.put((self, kind, data if kind == "entry" else decode(data)))

@@ -10,7 +10,6 @@ from functools import cached_property
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from fitlaws.baseline import Entry
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Case
 from fitlaws.domains import OPERATIONS
@@ -18,8 +17,9 @@ from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.other import open_other
 from fitlaws.errors import AdapterError
+from fitlaws.formats.baseline import Entry
 from fitlaws.formats.cases import SavedCases
-from fitlaws.fuzz.feed import GROWTHS
+from fitlaws.fuzz.picker import GROWTHS
 from fitlaws.fuzz.search import REMEMBERED
 from fitlaws.reports.record import finding_record, save_case
 from fitlaws.reports.text import finding_lines

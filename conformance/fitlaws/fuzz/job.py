@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from attrs import field, frozen
 
-from fitlaws.baseline import Entry
 from fitlaws.core.wire import Case
-from fitlaws.engine.tally import MIN_JUDGED
+from fitlaws.formats.baseline import Entry
+from fitlaws.formats.settings import MIN_JUDGED
 
 
 @frozen(kw_only=True)
@@ -28,7 +28,7 @@ class Job:
     """The scopes are dealt out among this many workers."""
     exhausted: dict[str, list[str]] = field(factory=dict)
     """The scopes that need no second pass, by the edition of the system that they were tried on."""
-    trail: str = ""
+    crash_log: str = ""
     """Names the file that workers in this place leave for their successors."""
 
     @property

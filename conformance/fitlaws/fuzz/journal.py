@@ -26,16 +26,16 @@ class Journal:
         """Once the disk has failed, `state` goes on in memory, for the summary's sake."""
         self._unwritten: list[tuple[str, Any]] = []
         self._due = 0.0
-        self._last_specimen = 0
+        self._last_entry = 0
         self._keys = {finding["key"] for finding in self.state.new_findings()}
-        self._take_specimens()
+        self._read_corpus()
 
     def add(self, kind: str, body: Any) -> None:
         if kind == "counts":
             if not self.progress.checked:
                 self._due = 0.0
             add_counts(self.progress.counts, body)
-        elif kind == "specimen":
+        elif kind == "entry":
             body = CorpusEntry.unpack(body)
         elif kind in _URGENT:
             self._due = 0.0
@@ -46,12 +46,12 @@ class Journal:
         return time.monotonic() >= self._due
 
     def write(self, seconds: float) -> tuple[list[Record], list[CorpusEntry]]:
-        """Returns the findings and specimens that the store has gained, from this run or another."""
+        """Returns the findings and entries that the store has gained, from this run or another."""
         millis = int(seconds * 1000) - self.progress.millis
         broken = {body["key"] for kind, body in self._unwritten if kind in ("breakdown", "retried")}
         messages, self._unwritten = [*self._unwritten, ("time", [millis, len(self.marks)])], []
         self._due = time.monotonic() + min(10, 1 + seconds / 60)
-        specimens = []
+        entries = []
         try:
             if self.error:
                 raise self.error
@@ -67,18 +67,18 @@ class Journal:
                 self._saved.save(finding["case"])
             for key in broken & self.state.breakdowns.keys():
                 self._saved.save(self.state.breakdowns[key]["case"])
-            specimens = self._take_specimens()
+            entries = self._read_corpus()
         except InputError as error:
             self.error = self.error or error
         self.progress.advance(millis, len(self._keys), len(self.marks))
-        return findings, specimens
+        return findings, entries
 
     def corpus(self) -> list[CorpusEntry]:
-        return list(self._store.specimens(self._target).values())
+        return list(self._store.entries(self._target).values())
 
-    def _take_specimens(self) -> list[CorpusEntry]:
-        specimens = self._store.specimens(self._target, self._last_specimen)
-        self._last_specimen = max(specimens, default=self._last_specimen)
-        for specimen in specimens.values():
-            self.marks.update(specimen.marks)
-        return list(specimens.values())
+    def _read_corpus(self) -> list[CorpusEntry]:
+        entries = self._store.entries(self._target, self._last_entry)
+        self._last_entry = max(entries, default=self._last_entry)
+        for entry in entries.values():
+            self.marks.update(entry.marks)
+        return list(entries.values())

@@ -7,9 +7,10 @@ from contextlib import closing
 from pathlib import Path
 
 from fitlaws.core.wire import Case, digest
-from fitlaws.engine.tally import MIN_JUDGED, shortfall
+from fitlaws.engine.tally import shortfall
 from fitlaws.errors import InputError
 from fitlaws.formats.cases import STATE, SavedCases
+from fitlaws.formats.settings import MIN_JUDGED
 from fitlaws.fuzz.state import Counts, Progress, State
 from fitlaws.fuzz.store import FILE, Store
 from fitlaws.reports.record import Record, replay_command, run_record, save_case, target_record

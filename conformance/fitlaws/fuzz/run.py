@@ -14,20 +14,20 @@ from attrs import evolve
 
 from fitlaws.core.wire import digest
 from fitlaws.formats.cases import SavedCases
-from fitlaws.fuzz.fleet import News, Post
+from fitlaws.fuzz.fleet import News, WorkerHandle
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.journal import Journal
 from fitlaws.fuzz.record import search_record
 from fitlaws.fuzz.sharing import Sharing
 from fitlaws.fuzz.store import Store
-from fitlaws.fuzz.view import LogView, Standing
+from fitlaws.fuzz.view import LogView, Status
 from fitlaws.reports.record import Record, replay_command
 from fitlaws.reports.text import plural
 
 _TICK = 0.25
 _GRACE = 30.0
 """Seconds that a worker gets, once the time is up, to finish shrinking a failure or to wait out a hang."""
-_LAST_WORDS = 3.0
+_EXIT_SECONDS = 3.0
 _FALSE_STARTS, _SUDDEN_DEATHS = 3, 12
 """How many workers in a row may fail, or die, with nothing checked before their place is given up."""
 _DEATHS_FORGIVEN = 2
@@ -45,7 +45,7 @@ class Run:
         self.journal = Journal(store, job.name, saved)
         self._job, self._gateways, self._saved, self._view = job, gateways, saved, view
         self._news: SimpleQueue[News] = SimpleQueue()
-        self._posts: list[Post] = []
+        self._posts: list[WorkerHandle] = []
         self._workers: deque[Record] = deque(maxlen=_LISTED_WORKERS)
         self._false_starts: Counter[int] = Counter()
         self._deaths = 0
@@ -85,7 +85,7 @@ class Run:
             for post in self._posts:
                 post.kill()
             for post in self._posts:
-                post.join(_LAST_WORDS / len(self._posts))
+                post.join(_EXIT_SECONDS / len(self._posts))
         self._write()
         if failure := self._why_unjudged():
             self.journal.add("failed", failure)
@@ -113,7 +113,7 @@ class Run:
         return time.monotonic() - self._started if self._started else 0.0
 
     def _overdue(self) -> bool:
-        return self._aborted is not None and time.monotonic() > self._aborted + _LAST_WORDS
+        return self._aborted is not None and time.monotonic() > self._aborted + _EXIT_SECONDS
 
     def _launch(self, place: int, delay: float = 0.0) -> None:
         state = self.journal.state
@@ -126,11 +126,11 @@ class Run:
             places=len(self._gateways),
             saved=replays[place :: len(self._gateways)] if first_life else [],
             exhausted={state.about["edition"]: list(state.exhausted)} if state.about else {},
-            trail=f"fitlaws-{self._job.stream}-{place}",
+            crash_log=f"fitlaws-{self._job.stream}-{place}",
         )
-        post = Post(self._gateways[place], job, self._news, delay)
+        post = WorkerHandle(self._gateways[place], job, self._news, delay)
         post.send("findings", state.new_findings())
-        post.send("specimens", [specimen.pack() for specimen in self.journal.corpus()])
+        post.send("entries", [entry.pack() for entry in self.journal.corpus()])
         post.about["place"] = place
         self._posts.append(post)
         self._workers.append(post.about)
@@ -145,7 +145,7 @@ class Run:
             for _ in range(self._news.qsize()):
                 self._hear(*self._news.get_nowait())
 
-    def _hear(self, post: Post | None, kind: str, body: Any) -> None:
+    def _hear(self, post: WorkerHandle | None, kind: str, body: Any) -> None:
         if kind == "say":
             self._view.say(body)
         elif kind == "case":
@@ -176,7 +176,7 @@ class Run:
                 self._unexplained.discard(post.job.place)
             self.journal.add(kind, body)
 
-    def _ended(self, post: Post, cause: str | None) -> None:
+    def _ended(self, post: WorkerHandle, cause: str | None) -> None:
         self._posts.remove(post)
         place, about = post.job.place, post.about
         sudden = post.ready and not post.done and not self._aborted
@@ -205,7 +205,7 @@ class Run:
         elif self._posts and self._started:
             self._view.say(summary)
 
-    def _worth_another(self, post: Post, cause: str | None) -> bool:
+    def _worth_another(self, post: WorkerHandle, cause: str | None) -> bool:
         place = post.job.place
         worked = any(worker["place"] == place and worker["checked"] for worker in self._workers)
         if post.done:  # It gave up on its adapter, which is worth another try only if the others' work.
@@ -216,11 +216,11 @@ class Run:
 
     def _write(self) -> None:
         behaviours = len(self.journal.marks)
-        findings, specimens = self.journal.write(self._seconds())
+        findings, entries = self.journal.write(self._seconds())
         if len(self.journal.marks) > behaviours:
             self._last_behaviour = self._seconds()
-        if specimens:
-            self._broadcast("specimens", [specimen.pack() for specimen in specimens])
+        if entries:
+            self._broadcast("entries", [entry.pack() for entry in entries])
         if findings:
             self._broadcast("findings", findings)
         # Only what is on disk is announced, so that nothing announced can be lost.
@@ -251,7 +251,7 @@ class Run:
             return
         self._recent.append((seconds, checked))
         then, before = self._recent[0]
-        standing = Standing(
+        status = Status(
             seconds=seconds,
             duration=self._duration,
             checked=checked,
@@ -261,7 +261,7 @@ class Run:
             behaviours=len(self.journal.marks),
             quiet=seconds - self._last_behaviour,
         )
-        self._view.show(standing)
+        self._view.show(status)
 
     def _record(self, notes: list[str]) -> Record:
         journal = self.journal

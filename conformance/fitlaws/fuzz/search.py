@@ -11,18 +11,19 @@ from typing import Any
 from attrs import define
 
 from fitlaws.core.operation import Failure
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case, digest
 from fitlaws.engine.against import Other
+from fitlaws.engine.behaviour import marks
 from fitlaws.engine.check import Check
-from fitlaws.engine.judge import Judging, Verdict
+from fitlaws.engine.judge import Judging
 from fitlaws.engine.triage import Budget
 from fitlaws.errors import AdapterError, SetupError
-from fitlaws.fuzz.behaviour import marks
 from fitlaws.fuzz.corpus import CorpusEntry
-from fitlaws.fuzz.feed import Batch, Feed
 from fitlaws.fuzz.findings import Findings
 from fitlaws.fuzz.job import Job
-from fitlaws.fuzz.link import Link, Ticket
+from fitlaws.fuzz.picker import Batch, CasePicker
+from fitlaws.fuzz.restartable import RestartableAdapter, Ticket
 from fitlaws.fuzz.scopes import scopes
 from fitlaws.reports.record import Record, target_record
 
@@ -51,13 +52,17 @@ class Search:
     """Call `step` again and again, then `finish`. All that it learns goes to `tell`."""
 
     def __init__(
-        self, job: Job, link: Link, tell: Callable[[str, Any], None], other: Other | None = None
+        self,
+        job: Job,
+        adapter: RestartableAdapter,
+        tell: Callable[[str, Any], None],
+        other: Other | None = None,
     ) -> None:
         self.inbox: deque[Message] = deque()
-        """Takes "findings", "cases" and "specimens" from elsewhere. Any thread may add to it."""
+        """Takes "findings", "cases" and "entries" from elsewhere. Any thread may add to it."""
         self.stopping = False
-        self._link, self._tell = link, tell
-        self._check = check = Check(link, against=other, remembered=REMEMBERED)
+        self._adapter, self._tell = adapter, tell
+        self._check = check = Check(adapter, against=other, remembered=REMEMBERED)
         self._judge = judge = check.judge
         check.require(job.required)
         check.load_baseline(job.baseline)
@@ -65,7 +70,7 @@ class Search:
         ops = [op for op in job.ops if not judge.unsupported(op)]
         for op in ops:
             check.recheck(op)
-        hello = link.hello
+        hello = adapter.hello
         about = target_record(job.target, check, operations=job.ops)
         edition = digest([hello.name, hello.version, hello.declared])
         tell("ready", about | {"edition": edition, "min_judged": job.min_judged, "recorded": check.rechecked})
@@ -78,11 +83,11 @@ class Search:
         done = job.exhausted.get(edition, []) if hello.version and "@" not in job.target else []
         own = [it for op in ops for it in scopes(op, judge.dialects[op])][job.place :: job.places]
         due = [scope for scope in own if job.scopes and f"{scope.op}: {scope.name}" not in done]
-        self.feed = Feed(judge, {op: check.budget(op) for op in ops}, job.stream, due)
-        self.feed.put_first(case for op in ops for case in check.first_cases(op, job.saved))
+        self.picker = CasePicker(judge, {op: check.budget(op) for op in ops}, job.stream, due)
+        self.picker.put_first(case for op in ops for case in check.first_cases(op, job.saved))
         self._findings = Findings(job.target, check, tell)
         check.triage.on_finding = self._findings.announce
-        self._budget = Budget(_HEAD_START, time.monotonic, hurried=True)
+        self._budget = Budget(_HEAD_START, time.monotonic, timed=True)
         self._earned = self._next_review = time.monotonic()
         self._flights: deque[_Flight] = deque()
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
@@ -93,10 +98,10 @@ class Search:
         started = time.monotonic()
         try:
             self._read_inbox()
-            while not self.stopping and len(self._flights) < (_UNDER_WAY if self._link.pipelined else 1):
-                batch = self.feed.next()
+            while not self.stopping and len(self._flights) < (_UNDER_WAY if self._adapter.pipelined else 1):
+                batch = self.picker.next()
                 judging = self._judge.judging(batch.cases)
-                self._flights.append(_Flight(batch, judging, self._link.submit(next(judging))))
+                self._flights.append(_Flight(batch, judging, self._adapter.submit(next(judging))))
             if self._flights:
                 self._advance(self._flights.popleft())
             if time.monotonic() >= self._next_review:
@@ -138,21 +143,21 @@ class Search:
             if kind == "findings":
                 self._findings.expect(items)
             elif kind == "cases":
-                self.feed.put_first(items)
+                self.picker.put_first(items)
             else:
                 for data in items:
-                    self.feed.corpus.add(CorpusEntry.unpack(data))
+                    self.picker.corpus.add(CorpusEntry.unpack(data))
         self._findings.adopt()
 
     def _advance(self, flight: _Flight) -> None:
         started = time.monotonic()
         try:
-            requests = flight.judging.send(self._link.collect(flight.ticket))
+            requests = flight.judging.send(self._adapter.collect(flight.ticket))
         except StopIteration as end:
-            self.feed.took(flight.batch, flight.seconds + time.monotonic() - started)
+            self.picker.took(flight.batch, flight.seconds + time.monotonic() - started)
             self._learn(flight.batch, end.value)
         else:
-            flight.ticket = self._link.submit(requests)
+            flight.ticket = self._adapter.submit(requests)
             flight.seconds += time.monotonic() - started
             self._flights.append(flight)
 
@@ -169,12 +174,15 @@ class Search:
             if verdict.judged:
                 self._counts["sampled"][batch.op] += 1
                 self._counts[f"classes {batch.op}"].update(classes)
-            if new := marks(verdict, classes) - self.feed.corpus.seen:
-                specimen = CorpusEntry.of(batch.op, tape, new)
-                if self.feed.corpus.add(specimen):
-                    self._tell("specimen", specimen.pack())
-        if (sweep := batch.sweep) and sweep.complete and sweep.issued:
-            self._tell("exhausted", {"operation": batch.op, "scope": sweep.scope.name, "cases": sweep.issued})
+            if new := marks(verdict, classes) - self.picker.corpus.seen:
+                entry = CorpusEntry.of(batch.op, tape, new)
+                if self.picker.corpus.add(entry):
+                    self._tell("entry", entry.pack())
+        if (scope_pass := batch.scope_pass) and scope_pass.complete and scope_pass.issued:
+            self._tell(
+                "exhausted",
+                {"operation": batch.op, "scope": scope_pass.scope.name, "cases": scope_pass.issued},
+            )
 
     def _count(self, op: str, verdicts: list[Verdict], failures: list[Verdict]) -> None:
         counts = self._counts
@@ -193,7 +201,7 @@ class Search:
     def _recover(self, error: AdapterError, since: float) -> None:
         """Keep the case that broke the adapter, start another, and see whether the case breaks that too."""
         self._findings.keep_unshrunk()
-        suspects = self._link.suspects(error)
+        suspects = self._adapter.suspects(error)
         if not suspects:
             raise error
         self._flights.clear()
@@ -202,16 +210,16 @@ class Search:
         news = self._breakdowns[first["key"]] <= 3
         self._tell("breakdown", first)
         if not self.stopping:
-            self._link.restart()
+            self._adapter.restart()
             if news:
                 self._tell("retried", first | self.retry(suspects))
-        self.feed.broke(suspects[0]["op"], time.monotonic() - since)
-        if self.feed.hopeless:
+        self.picker.broke(suspects[0]["op"], time.monotonic() - since)
+        if self.picker.hopeless:
             raise error
 
     def retry(self, suspects: Sequence[Case]) -> Record:
         """The first of these cases that breaks the adapter on its own, and how often it does."""
-        self._link.retrying = True
+        self._adapter.retrying = True
         try:
             culprit = next((case for case in suspects if self._breaks(case)), None)
             case, outcomes = culprit or suspects[0], [culprit is not None]
@@ -219,14 +227,14 @@ class Search:
             while len(outcomes) < _RETRIES and time.monotonic() < deadline and not self.stopping:
                 outcomes.append(self._breaks(case))
         finally:
-            self._link.retrying = False
+            self._adapter.retrying = False
         return {"case": case, "repeats": {"failed": sum(outcomes), "of": len(outcomes)}}
 
     def _breaks(self, case: Case) -> bool:
         try:
             self._judge.judge([case], follow=False)
         except AdapterError:
-            self._link.restart()
+            self._adapter.restart()
             return True
         return False
 

@@ -105,13 +105,13 @@ class Sharing:
         shared_marks: set[int] = set()
         for data in theirs:
             with suppress(ValueError):
-                specimen = CorpusEntry.unpack(data)
-                shared_marks.update(specimen.marks)
-                if specimen.op in OPERATIONS and self._is_new(data):
-                    self._news.put((None, "specimen", data))
-        ours = [it for it in store.specimens(self._target).values() if not shared_marks.issuperset(it.marks)]
-        for specimen in ours[: max(0, LIMIT * len(OPERATIONS) - len(theirs))]:
-            self._database.save(key, specimen.pack())
+                entry = CorpusEntry.unpack(data)
+                shared_marks.update(entry.marks)
+                if entry.op in OPERATIONS and self._is_new(data):
+                    self._news.put((None, "entry", data))
+        ours = [it for it in store.entries(self._target).values() if not shared_marks.issuperset(it.marks)]
+        for entry in ours[: max(0, LIMIT * len(OPERATIONS) - len(theirs))]:
+            self._database.save(key, entry.pack())
 
     def _is_new(self, data: bytes) -> bool:
         count = len(self._met)

@@ -79,7 +79,7 @@ class Store:
         with self._explained(), self._transaction():
             state = self.state(target)
             for kind, body in messages:
-                if kind == "specimen":
+                if kind == "entry":
                     grown.add(body.op)
                     row = (name, body.op, body.marks[0], body.pack())
                     self._db.execute("INSERT OR IGNORE INTO corpus VALUES (NULL, ?, ?, ?, ?)", row)
@@ -91,7 +91,7 @@ class Store:
             self._db.execute("INSERT OR REPLACE INTO states VALUES (?, ?, ?)", (name, data, crc32(data)))
         return state
 
-    def specimens(self, target: str, after: int = 0) -> dict[int, CorpusEntry]:
+    def entries(self, target: str, after: int = 0) -> dict[int, CorpusEntry]:
         """By their numbers, which only grow."""
         query = "SELECT number, specimen FROM corpus WHERE number > ? AND +target = ? ORDER BY number"
         with self._explained():

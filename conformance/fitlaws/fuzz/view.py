@@ -22,7 +22,7 @@ def clock(seconds: float) -> str:
 
 
 @frozen
-class Standing:
+class Status:
     seconds: float
     duration: float
     checked: int
@@ -50,10 +50,10 @@ class LogView:
     def say(self, text: str) -> None:
         print(safe(text), file=sys.stderr, flush=True)
 
-    def show(self, standing: Standing) -> None:
-        if self._due <= standing.seconds < standing.duration:
-            self._due = standing.seconds + min(standing.seconds, _LONGEST_GAP)
-            self.say(f"{self._target}: {'; '.join(standing.phrases())}")
+    def show(self, status: Status) -> None:
+        if self._due <= status.seconds < status.duration:
+            self._due = status.seconds + min(status.seconds, _LONGEST_GAP)
+            self.say(f"{self._target}: {'; '.join(status.phrases())}")
 
     def close(self) -> None:
         pass
@@ -77,19 +77,19 @@ class LiveView(LogView):
     def say(self, text: str) -> None:
         self._live.console.print(safe(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
 
-    def show(self, standing: Standing) -> None:
+    def show(self, status: Status) -> None:
         from rich.console import Group
         from rich.progress_bar import ProgressBar
         from rich.text import Text
 
-        left, cases, findings, behaviours = standing.phrases()
+        left, cases, findings, behaviours = status.phrases()
         rows = Group(
             Text.assemble((self._target, "bold"), f"  {left}"),
-            ProgressBar(standing.duration, standing.seconds, width=60),
+            ProgressBar(status.duration, status.seconds, width=60),
             Text(""),
             Text(cases),
             Text(behaviours),
-            Text(findings, style="bold red" if standing.findings else "green"),
+            Text(findings, style="bold red" if status.findings else "green"),
         )
         self._live.update(rows, refresh=True)
 

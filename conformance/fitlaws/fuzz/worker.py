@@ -24,7 +24,7 @@ from fitlaws.engine.other import open_other
 from fitlaws.errors import FitlawsError, Interruption, own_trouble
 from fitlaws.formats import streams
 from fitlaws.fuzz.job import Job
-from fitlaws.fuzz.link import Link, Trail
+from fitlaws.fuzz.restartable import CrashLog, RestartableAdapter
 from fitlaws.fuzz.search import Message, Search, breakdown
 from fitlaws.targets._target import TIMEOUT, Target
 
@@ -42,7 +42,7 @@ class Worker:
         self._channel = channel
         self._job: Job = pickle.loads(channel.receive())
         self._orders: SimpleQueue[Message] = SimpleQueue()
-        self._trail = Trail(Path(tempfile.gettempdir(), self._job.trail))
+        self._crash_log = CrashLog(Path(tempfile.gettempdir(), self._job.crash_log))
         self._search: Search | None = None
         self._stopping = self._done = False
         self._may_abort = True
@@ -62,14 +62,16 @@ class Worker:
         except Interruption:
             if self._search:
                 self._search.abandon()
-        except KeyboardInterrupt:  # No signal raises it here, so the adapter did: the trail will tell when.
+        except (
+            KeyboardInterrupt
+        ):  # No signal raises it here, so the adapter did: the crash log will tell when.
             return
         except BaseException as error:
             self._tell("fault", {"message": own_trouble(error), "case": None})
         finally:
             self._done = True
             limit_exit(0)
-        self._trail.remove()
+        self._crash_log.remove()
         usage = resource.getrusage(resource.RUSAGE_SELF)
         self._tell("done", {"peak_kb": usage.ru_maxrss >> (10 if sys.platform == "darwin" else 0)})
 
@@ -77,14 +79,16 @@ class Worker:
         job = self._job
         target = Target(job.target, bool(job.against), job.timeout)
         against = Target(job.against, True, job.timeout) if job.against else None
-        left, retried = self._trail.read()
+        left, retried = self._crash_log.read()
         if left:
             job = evolve(job, scopes=False)  # A second pass through a scope would die in the same place.
         with (
-            Link(lambda: target.open(job.timeout, self._say), job.timeout or TIMEOUT, self._trail) as link,
+            RestartableAdapter(
+                lambda: target.open(job.timeout, self._say), job.timeout or TIMEOUT, self._crash_log
+            ) as adapter,
             open_other(against, job.timeout, self._say) as other,
         ):
-            self._search = search = Search(job, link, self._tell, other)
+            self._search = search = Search(job, adapter, self._tell, other)
             if left and retried:
                 death = breakdown(left[0], "the adapter took the worker's process down, or hung in it")
                 self._tell("breakdown", death | {"repeats": {"failed": 1, "of": 1}})
@@ -120,5 +124,5 @@ class Worker:
     def _tell(self, kind: str, body: Any) -> None:
         self._may_abort = False  # Half a message would garble the channel.
         with suppress(OSError):  # The run is gone, and `_hear` is about to learn of it.
-            self._channel.send((kind, body if kind == "specimen" else encode_any_text(body)))
+            self._channel.send((kind, body if kind == "entry" else encode_any_text(body)))
         self._may_abort = True

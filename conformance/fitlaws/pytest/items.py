@@ -16,12 +16,12 @@ import hypothesis
 import pytest
 
 from fitlaws._suite import Suite
-from fitlaws.baseline import Entry
 from fitlaws.core.shape import suggestion
 from fitlaws.domains import OPERATIONS
 from fitlaws.engine.check import Check
 from fitlaws.engine.other import open_other
 from fitlaws.errors import FitlawsError, InputError
+from fitlaws.formats.baseline import Entry
 from fitlaws.formats.cases import SavedCases
 from fitlaws.formats.settings import Settings, load_settings
 from fitlaws.fuzz.guided import GuidedLaws, under_hypothesis_fuzz

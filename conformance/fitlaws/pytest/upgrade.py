@@ -14,9 +14,8 @@ from fitlaws.formats.cases import SavedCases
 from fitlaws.pytest.items import BaselineItem, LawItem, SuiteCollector, say
 from fitlaws.reports.record import Record
 from fitlaws.reports.text import safe
+from fitlaws.runs.upgrade import SIZE, open_upgrade, origin, record_corpus, upgrade_record
 from fitlaws.targets._target import Target
-from fitlaws.upgrade.check import open_upgrade, origin, upgrade_record
-from fitlaws.upgrade.corpus import SIZE, record_corpus
 
 
 class UpgradeCollector(SuiteCollector):

@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from fitlaws.baseline import Signature
 from fitlaws.core.operation import Failure
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import digest
 from fitlaws.domains import LAWS
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form
-from fitlaws.engine.judge import Verdict
+from fitlaws.formats.baseline import Signature
 from fitlaws.reports.layout import shell_line
 
 Record: TypeAlias = dict[str, Any]

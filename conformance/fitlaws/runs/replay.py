@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from fitlaws.adapters.upgrade import Upgrading
 from fitlaws.core.operation import Failure
 from fitlaws.core.wire import Case, plain
 from fitlaws.domains import read_case
@@ -19,7 +20,6 @@ from fitlaws.reports.finding import Record, finding_record, observed
 from fitlaws.reports.record import target_record
 from fitlaws.reports.text import plural
 from fitlaws.targets._target import Target
-from fitlaws.upgrade.adapter import Upgrading
 
 
 def replay_on(
@@ -70,7 +70,7 @@ def replay_on(
                     replays.append(replayed | {"status": "passed", "detail": detail, "lines": lines})
             run.require(sorted(ops))
             for op in sorted(ops - run.unjudged.keys()):
-                run.weigh(op, drawn=False)
+                run.require_enough_judged(op, drawn=False)
     except (AdapterError, SetupError) as caught:
         error = caught
     return target_record(target.spec, run, None, error, ops, findings) | {"replays": replays}

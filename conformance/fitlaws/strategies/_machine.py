@@ -12,13 +12,13 @@ from hypothesis.control import current_build_context
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from fitlaws.adapters.python import PythonAdapter
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import plain
 from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.history.operation import HISTORY
 from fitlaws.domains.cluster.show import show_event
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
-from fitlaws.engine.judge import Verdict
 from fitlaws.reports.record import finding_record
 from fitlaws.reports.text import finding_lines
 from fitlaws.strategies._cluster import Declared, dialect_for

@@ -18,10 +18,10 @@ from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import TIMEOUT as TIMEOUT
 from fitlaws.adapters.python import PythonAdapter
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.baseline import Entry, load_baseline
 from fitlaws.core.shape import suggestion
 from fitlaws.domains import MUTANTS
 from fitlaws.errors import SetupError
+from fitlaws.formats.baseline import Entry, load_baseline
 from fitlaws.formats.settings import Settings
 from fitlaws.targets._recipe import Recipe
 

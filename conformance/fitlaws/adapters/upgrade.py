@@ -12,7 +12,6 @@ from fitlaws.adapters.base import Adapter
 from fitlaws.core.operation import Failure
 from fitlaws.core.wire import Case
 from fitlaws.domains.specs.dialect import spec_dialect
-from fitlaws.engine.judge import Judge
 from fitlaws.errors import AdapterError, SetupError
 
 STORING = ("parse", "normalise", "dump", "load", "demand", "explain")
@@ -51,7 +50,9 @@ def store(old: Adapter, specs: Sequence[Any]) -> list[dict[str, Any] | Failure]:
 def _take(adapter: Adapter, steps: Sequence[str], starts: Sequence[Case]) -> list[dict[str, Any]]:
     """For each start, the outcome of every step that was taken."""
     had = [step for step in steps if step in spec_dialect(adapter.hello.dialects["spec"]).steps]
-    answers = Judge(adapter).ask([{"op": "spec", **start, "steps": had} for start in starts])
+    cases = [{"op": "spec", **start, "steps": had} for start in starts]
+    answers = adapter.ask(cases)
+    adapter.check_answers(cases, answers, adapter.hello.dialects)
     taken = []
     for answer in answers:
         if isinstance(answer, Failure):

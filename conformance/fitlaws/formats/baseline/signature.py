@@ -8,14 +8,14 @@ from typing import Any
 
 from attrs import frozen
 
-from fitlaws.baseline.strain import STRAINS, strains
-from fitlaws.baseline.traits import TRAITS
 from fitlaws.core import shape
 from fitlaws.core.operation import Failure
+from fitlaws.core.verdict import Verdict
 from fitlaws.domains import LAWS
 from fitlaws.domains.cluster.read import items
-from fitlaws.engine.judge import Verdict
 from fitlaws.errors import Invalid
+from fitlaws.formats.baseline.strain import STRAINS, strains
+from fitlaws.formats.baseline.traits import TRAITS
 
 
 @frozen

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -10,17 +11,22 @@ from pathlib import Path
 from attrs import evolve
 
 from fitlaws.adapters.base import Adapter
-from fitlaws.baseline import Entry
-from fitlaws.core.source import Source
-from fitlaws.core.wire import Case
+from fitlaws.adapters.upgrade import Upgrading, release_name, require_storage, store
+from fitlaws.core.source import RandomSource, Source
+from fitlaws.core.verdict import Verdict
+from fitlaws.core.wire import Case, encode
+from fitlaws.domains.specs.upgrade.operation import UPGRADE
 from fitlaws.engine.check import Check, Progress
-from fitlaws.engine.judge import Verdict
-from fitlaws.errors import FitlawsError
+from fitlaws.errors import FitlawsError, InputError, SetupError
+from fitlaws.formats.baseline import Entry
 from fitlaws.formats.cases import SavedCases
+from fitlaws.formats.corpus import load_corpus, save_corpus
 from fitlaws.reports.record import Record, target_record
 from fitlaws.targets._target import Target, named_targets
-from fitlaws.upgrade.adapter import Upgrading, require_storage
-from fitlaws.upgrade.corpus import load_corpus
+
+SIZE = 200
+"""Specs in a corpus, by default."""
+_ROUNDS = 10
 
 
 def origin(old: object, timeout: float | None = None) -> Target | Path:
@@ -80,3 +86,38 @@ def upgrade_record(
     record = target_record(new.spec, run, saved, error, ["upgrade"])
     record["laws"] = [law for law in record["laws"] if law["operation"] == "upgrade"]
     return record | {"upgraded_from": old.spec if isinstance(old, Target) else str(old)}
+
+
+def record_corpus(
+    adapter: Adapter, path: Path, size: int, seed: int, replace: bool = False
+) -> tuple[Path, int]:
+    """Write up to `size` stored specs to a .json file, or into a folder under the release's name."""
+    require_storage(adapter)
+    release = release_name(adapter)
+    if path.suffix != ".json" or path.is_dir():
+        path /= re.sub(r"[^\w.+-]+", "-", release).strip(".-") + ".json"
+    if path.exists() and not replace:
+        raise InputError(f"{path}: is there already, and may be all that is left of an old release")
+    entries = _entries(adapter, size, seed)
+    save_corpus(path, release, entries)
+    return path, len(entries)
+
+
+def _entries(adapter: Adapter, size: int, seed: int) -> list[dict[str, object]]:
+    source = RandomSource(f"{seed}/corpus")
+    entries: dict[str, dict[str, object]] = {}
+    refusal = ""
+    for _ in range(_ROUNDS):
+        specs = [UPGRADE.generate(source, adapter.hello.dialects["spec"])["spec"] for _ in range(size)]
+        for spec, record in zip(specs, store(adapter, specs), strict=True):
+            if not isinstance(record, dict):
+                refusal = record.message
+            elif len(entries) < size:
+                entries.setdefault(
+                    record["stored"], {"spec": spec, "stored": record["stored"], "meant": record["meant"]}
+                )
+        if len(entries) == size:
+            break
+    if not entries:
+        raise SetupError(f"no spec was stored. Of the last, {refusal}")
+    return sorted(entries.values(), key=lambda entry: len(encode(entry["spec"])))

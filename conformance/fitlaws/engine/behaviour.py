@@ -10,8 +10,8 @@ from typing import Any
 from zlib import crc32
 
 from fitlaws.core.operation import Failure
+from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case
-from fitlaws.engine.judge import Verdict
 
 
 def marks(verdict: Verdict, classes: Iterable[str]) -> set[int]:

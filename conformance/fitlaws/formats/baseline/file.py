@@ -9,14 +9,14 @@ from typing import Any
 
 from attrs import evolve
 
-from fitlaws.baseline.entry import Entry, Recording
-from fitlaws.baseline.recorded import Known, Unreadable, name_for, pack_recorded, read_recorded
-from fitlaws.baseline.signature import read_signature
 from fitlaws.core import shape
 from fitlaws.core.wire import pretty
 from fitlaws.domains import LAWS, MUTANTS, read_case
 from fitlaws.domains.cluster.read import items
 from fitlaws.errors import Invalid
+from fitlaws.formats.baseline.entry import Entry, Recording
+from fitlaws.formats.baseline.recorded import Known, Unreadable, name_for, pack_recorded, read_recorded
+from fitlaws.formats.baseline.signature import read_signature
 from fitlaws.formats.files import naming, read_documents, write_bytes, write_text
 
 FORMAT = 2

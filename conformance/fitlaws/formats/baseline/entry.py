@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
+from typing import Literal
 
 import msgspec
 from attrs import field, frozen
 
-from fitlaws.baseline.signature import Signature
 from fitlaws.core.wire import Case, decode, digest, encode
-from fitlaws.engine.diagnose import Scope
-from fitlaws.engine.finding import Finding
-from fitlaws.engine.form import kind_of_crash
+from fitlaws.formats.baseline.signature import Signature
+
+Scope = Literal["other-kind", "builtin-kind"]
+"""The condition that a fault needs, where its mutant makes no difference between kinds."""
 
 
 class StoredForm(msgspec.Struct, frozen=True):
@@ -48,7 +50,7 @@ def sorted_digest(value: object) -> str:
     return digest(msgspec.to_builtins(decode(encode(value)), order="sorted", enc_hook=str))
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Entry:
     """One known fault."""
 
@@ -70,23 +72,7 @@ class Entry:
     recordings: Mapping[tuple[str, str], Recording] = field(factory=dict)
     """All in its file, by target and operation."""
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Joins it to what is recorded. People may change its id and note."""
         return sorted_digest([self.target, self.law, self.case])
-
-    @classmethod
-    def of(cls, finding: Finding, target: str) -> Entry:
-        verdict, diagnosis = finding.verdict, finding.diagnosis
-        mutants, scope = (diagnosis.mutants, diagnosis.scope) if diagnosis else ((), None)
-        name = f"{'+'.join(mutants) or verdict.law}-{digest([target, verdict.case])[:4]}"
-        note = verdict.violation.detail
-        forms = stored_forms(finding)
-        return cls(name, verdict.law, verdict.case, target, note, "", mutants, forms=forms, scope=scope)
-
-
-def stored_forms(finding: Finding) -> tuple[StoredForm, ...]:
-    return tuple(
-        StoredForm(form.law, tuple(sorted(form.needs)), kind_of_crash(verdict), verdict.case)
-        for form, verdict in finding.forms.items()
-    )

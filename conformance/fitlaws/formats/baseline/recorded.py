@@ -9,10 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from fitlaws.baseline.entry import Entry, Recording, StoredForm
 from fitlaws.core.wire import encode, read_number
-from fitlaws.engine.diagnose import Scope
 from fitlaws.errors import InputError
+from fitlaws.formats.baseline.entry import Entry, Recording, Scope, StoredForm
 from fitlaws.formats.files import MAX_BYTES
 
 FORMAT = 1

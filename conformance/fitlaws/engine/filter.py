@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from fitlaws.core.verdict import Verdict
 from fitlaws.engine.finding import Finding
-from fitlaws.engine.judge import Verdict
 
 
-class Gate:
+class Filter:
     """This one lets everything through."""
 
     excuse: str | None = None
@@ -37,4 +37,4 @@ class Gate:
         return self._evidence
 
 
-OPEN = Gate()
+UNFILTERED = Filter()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fitlaws.baseline.strain import STRAINS
+from fitlaws.formats.baseline.strain import STRAINS
 
 
 def _names(text: str) -> frozenset[str]:

@@ -25,7 +25,7 @@ _CASES_PER_GROWTH = 500
 
 
 @define(eq=False)
-class Sweep:
+class ScopePass:
     """One pass through a scope."""
 
     scope: Scope
@@ -45,15 +45,15 @@ class Batch:
     cases: list[Case]
     tapes: list[Tape] = field(factory=list)
     """The choices behind the first few cases. Only those are studied for new behaviour."""
-    sweep: Sweep | None = None
+    scope_pass: ScopePass | None = None
 
 
 @define
-class _Lane:
+class _Schedule:
     """How one operation's search stands."""
 
     weight: int
-    sweeps: deque[Sweep] = field(factory=deque)
+    passes: deque[ScopePass] = field(factory=deque)
     cases: int = 0
     batches: int = 0
     size: int = 4
@@ -62,53 +62,57 @@ class _Lane:
     rests_until: float = 0.0
 
     def turn(self, now: float) -> tuple[float, float]:
-        """The lane with the lowest goes next."""
+        """The schedule with the lowest goes next."""
         return max(now, self.rests_until), self.cases / self.weight
 
 
-class Feed:
+class CasePicker:
     """Operations get cases in the proportions of `weights`."""
 
     def __init__(self, judge: Judge, weights: dict[str, int], stream: str, scopes: Iterable[Scope]) -> None:
         self.corpus = Corpus()
         self._judge = judge
         self._swarm = Swarm(stream)
-        self._lanes = {op: _Lane(weight) for op, weight in weights.items()}
+        self._schedules = {op: _Schedule(weight) for op, weight in weights.items()}
         self._first: deque[Case] = deque()
         for scope in scopes:
-            self._lanes[scope.op].sweeps.append(Sweep(scope, scope.cases(judge)))
+            self._schedules[scope.op].passes.append(ScopePass(scope, scope.cases(judge)))
 
     def put_first(self, cases: Iterable[Case]) -> None:
-        self._first += [it for it in cases if it["op"] in self._lanes and not self._judge.cannot_send(it)]
+        self._first += [it for it in cases if it["op"] in self._schedules and not self._judge.cannot_send(it)]
 
     def next(self) -> Batch:
         if self._first:
             case = self._first.popleft()
             return Batch(case["op"], [case])
         now = time.monotonic()
-        op, lane = min(self._lanes.items(), key=lambda it: it[1].turn(now))
-        lane.batches += 1
+        op, schedule = min(self._schedules.items(), key=lambda it: it[1].turn(now))
+        schedule.batches += 1
         # Scopes get every other batch, so that on a slow system they do not hold up all the rest.
-        batch = self._sweep(op, lane) if lane.sweeps and lane.batches % 2 else self._generate(op, lane)
-        lane.cases += len(batch.cases)
+        batch = (
+            self._next_in_scope(op, schedule)
+            if schedule.passes and schedule.batches % 2
+            else self._generate(op, schedule)
+        )
+        schedule.cases += len(batch.cases)
         return batch
 
-    def _sweep(self, op: str, lane: _Lane) -> Batch:
-        sweep = lane.sweeps[0]
-        cases = list(islice(sweep.cases, lane.size))
-        sweep.issued += len(cases)
-        if len(cases) < lane.size:
-            sweep.drained = True
-            lane.sweeps.popleft()
-        return Batch(op, cases, sweep=sweep)
+    def _next_in_scope(self, op: str, schedule: _Schedule) -> Batch:
+        scope_pass = schedule.passes[0]
+        cases = list(islice(scope_pass.cases, schedule.size))
+        scope_pass.issued += len(cases)
+        if len(cases) < schedule.size:
+            scope_pass.drained = True
+            schedule.passes.popleft()
+        return Batch(op, cases, scope_pass=scope_pass)
 
-    def _generate(self, op: str, lane: _Lane) -> Batch:
+    def _generate(self, op: str, schedule: _Schedule) -> Batch:
         swarm, generate, dialect = self._swarm, OPERATIONS[op].generate, self._judge.dialects[op]
-        growth = min(swarm.pick(GROWTHS), 1 + lane.cases // _CASES_PER_GROWTH)
+        growth = min(swarm.pick(GROWTHS), 1 + schedule.cases // _CASES_PER_GROWTH)
         swarm.regroup(growth, usual=swarm.chance(0.5))
-        size = max(1, lane.size // growth)
+        size = max(1, schedule.size // growth)
         tapes = []
-        for _ in range(int(size / (5 if lane.slow else 30) + swarm.rng.random())):
+        for _ in range(int(size / (5 if schedule.slow else 30) + swarm.rng.random())):
             child = self.corpus.offspring(op, swarm) if swarm.chance(0.6) else None
             tapes.append(child or Tape(swarm, growth))
         cases = [generate(tape, dialect) for tape in tapes]
@@ -117,23 +121,23 @@ class Feed:
 
     def took(self, batch: Batch, seconds: float) -> None:
         """Size the operation's batches so that each takes a moment, whatever the adapter's speed."""
-        lane = self._lanes[batch.op]
-        if batch.sweep:
-            batch.sweep.answered += len(batch.cases)
+        schedule = self._schedules[batch.op]
+        if batch.scope_pass:
+            batch.scope_pass.answered += len(batch.cases)
         if batch.cases:
-            lane.breakdowns = 0
+            schedule.breakdowns = 0
             each = max(seconds / len(batch.cases), 1e-6)
-            lane.slow = each > _SLOW
+            schedule.slow = each > _SLOW
             fitting = max(2, int(_BATCH_SECONDS / each))
-            lane.size = max(lane.size * 3 // 4, min(_MAX_BATCH, lane.size * 3 // 2 + 1, fitting))
+            schedule.size = max(schedule.size * 3 // 4, min(_MAX_BATCH, schedule.size * 3 // 2 + 1, fitting))
 
     def broke(self, op: str, seconds: float) -> None:
         """Smaller batches lose less to the next breakdown. A rest leaves most time to other operations."""
-        if lane := self._lanes.get(op):
-            lane.size = max(1, lane.size // 4)
-            lane.breakdowns += 1
-            lane.rests_until = time.monotonic() + 5 * seconds
+        if schedule := self._schedules.get(op):
+            schedule.size = max(1, schedule.size // 4)
+            schedule.breakdowns += 1
+            schedule.rests_until = time.monotonic() + 5 * seconds
 
     @property
     def hopeless(self) -> bool:
-        return all(lane.breakdowns >= 8 for lane in self._lanes.values())
+        return all(schedule.breakdowns >= 8 for schedule in self._schedules.values())

@@ -29,7 +29,7 @@ class Ticket:
     answers: list[Any] | None = None
 
 
-class Trail:
+class CrashLog:
     """A file of what an adapter inside the worker is being asked, in case it takes the worker down."""
 
     def __init__(self, path: Path) -> None:
@@ -38,7 +38,7 @@ class Trail:
 
     def write(self, cases: bytes, retry: bool) -> None:
         """`cases` is a JSON array."""
-        with suppress(OSError):  # The search is worth more than its trail.
+        with suppress(OSError):  # The search is worth more than its crash log.
             if self._file is None:
                 self._file = os.open(self._path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
             os.pwrite(self._file, b"[%b,%b]\n" % (cases, encode(retry)), 0)
@@ -57,12 +57,14 @@ class Trail:
         self._path.unlink(missing_ok=True)
 
 
-class Link(Adapter):
-    def __init__(self, start: Callable[[], Adapter], timeout: float, trail: Trail | None = None) -> None:
+class RestartableAdapter(Adapter):
+    def __init__(
+        self, start: Callable[[], Adapter], timeout: float, crash_log: CrashLog | None = None
+    ) -> None:
         self._start, self._timeout = start, timeout
         self._adapter = start()
         self.hello, self.pipelined = self._adapter.hello, self._adapter.pipelined
-        self._trail = trail
+        self._crash_log = crash_log
         self._open: deque[Ticket] = deque()
         self._armed = 0.0
         self.retrying = False
@@ -90,19 +92,19 @@ class Link(Adapter):
     def _answers(self, cases: Sequence[Case]) -> list[Any]:
         if isinstance(self._adapter, ProcessAdapter):
             return self._adapter.receive(len(cases))
-        if self._trail is None or not isinstance(self._adapter, PythonAdapter):
+        if self._crash_log is None or not isinstance(self._adapter, PythonAdapter):
             return self._adapter.ask(cases)
         encoded = encode(cases)
-        self._trail.write(encoded, self.retrying)
+        self._crash_log.write(encoded, self.retrying)
         self._arm()
         try:
             return self._adapter.ask_encoded(cases, encoded)
-        except KeyboardInterrupt:  # The adapter's own, and the end of this worker: the trail must stay.
+        except KeyboardInterrupt:  # The adapter's own, and the end of this worker: the crash log must stay.
             self.retrying = False
             raise
         finally:
-            if self.retrying:  # The case is cleared. Any other trail only costs a successor a retry.
-                self._trail.write(b"[]", retry=False)
+            if self.retrying:  # The case is cleared. Any other crash log only costs a successor a retry.
+                self._crash_log.write(b"[]", retry=False)
 
     def _arm(self) -> None:
         """The adapter's own watchdog cannot interrupt compiled code. This one ends the process.

@@ -1,0 +1,76 @@
+"""What the laws made of one case."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from attrs import define, field
+
+from fitlaws.core.operation import Failure, Operation, Violation
+from fitlaws.core.wire import Case
+from fitlaws.domains import JUDGED
+
+
+@define(eq=False)
+class Verdict:
+    case: Case
+    answer: Any
+    held: list[str] = field(factory=list)
+    broken: dict[str, Violation] = field(factory=dict)
+    """The most telling first."""
+    direct: bool = True
+    """Whether the first law was broken by this answer alone, without further requests."""
+    witness: Verdict | None = None
+    """If this answer is right, a further request whose answer is wrong by itself."""
+    _traits: frozenset[str] | None = None
+    _conditions: frozenset[str] | None = None
+
+    @property
+    def operation(self) -> Operation:
+        return JUDGED[self.case["op"]]
+
+    @property
+    def judged(self) -> bool:
+        return bool(self.held or self.broken)
+
+    @property
+    def law(self) -> str:
+        return next(iter(self.broken))
+
+    @property
+    def violation(self) -> Violation:
+        return self.broken[self.law]
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.law, self.violation.symptom
+
+    @property
+    def traits(self) -> frozenset[str]:
+        if self._traits is None:
+            self._traits = self.operation.traits(self.case)
+            if not isinstance(self.answer, Failure):
+                self._traits |= self.operation.seen(self.case, self.answer)
+        return self._traits
+
+    @property
+    def conditions(self) -> frozenset[str]:
+        """All in the case that a fault might need."""
+        if self._conditions is None:
+            self._conditions = self.traits | self.operation.family.details(self.case)
+        return self._conditions
+
+    def trimmed(self) -> Verdict:
+        """A failure without the steps after the broken one, which change nothing before them."""
+        steps = self.violation.step + 1
+        case = self.operation.before(self.case, steps) if self.direct else None
+        return Verdict(case, self.answer[:steps], self.held, self.broken) if case else self
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.held and not self.broken)
+
+    @property
+    def tested(self) -> bool:
+        """Whether a law had more to say than that nothing crashed."""
+        return bool(self.broken) or any(not law.endswith(".no-crash") for law in self.held)

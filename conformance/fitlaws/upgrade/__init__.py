@@ -1,1 +1,0 @@
-"""Checks that what one version stored, a later one loads with the same meaning. See docs/upgrades.md."""
