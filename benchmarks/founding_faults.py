@@ -22,8 +22,8 @@ from fitlaws.core.source import RandomSource
 from fitlaws.domains import JUDGED
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
-from fitlaws.reports.record import finding_record
-from fitlaws.runs.upgrade import UpgradeCheck
+from fitlaws.reports.finding import finding_record
+from fitlaws.runs.upgrade import upgrade_check
 from fitlaws.targets._target import Target
 
 
@@ -94,7 +94,7 @@ def measure(row, seeds, unshrunk):
         found, most, seconds = 0, 0, []
         for seed in range(seeds):
             started = time.monotonic()
-            run = UpgradeCheck(new, old, seed) if old else Check(new, seed)
+            run = upgrade_check(new, old, seed) if old else Check(new, seed)
             hit, count = (first_failure if unshrunk else whole_search)(run, row)
             seconds.append(time.monotonic() - started)
             found += hit

@@ -10,6 +10,7 @@ from pathlib import Path
 from hypothesis import HealthCheck, Phase, settings
 
 from fitlaws.fuzz.job import Job
+from fitlaws.fuzz.messages import Counted, Reported
 from fitlaws.fuzz.restartable import RestartableAdapter
 from fitlaws.fuzz.search import Search
 from fitlaws.targets._target import TIMEOUT, Target
@@ -42,11 +43,11 @@ class OneWorker:
         job = Job(target=spec, stream=stream, ops=tuple(ops), baseline=list(baseline), scopes=scopes)
         self.search = Search(job, self.adapter, self._hear)
 
-    def _hear(self, kind, body):
-        if kind == "counts":
-            self.checked.update(body.get("checked", {}))
-        elif kind == "finding":
-            self.findings.append(body)
+    def _hear(self, message):
+        if isinstance(message, Counted):
+            self.checked.update(message.counts.get("checked", {}))
+        elif isinstance(message, Reported):
+            self.findings.append(message.finding)
 
 
 def fuzz(folder, *arguments):

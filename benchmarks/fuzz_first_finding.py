@@ -67,8 +67,7 @@ def by_fitlaws(spec, op):
     worker = OneWorker(spec, [op], f"first/{options.seed}")
     started = time.process_time()
     try:
-        while time.process_time() < started + options.cap:
-            worker.search.step()
+        worker.search.run(until=lambda: time.process_time() >= started + options.cap)
     except Over as over:
         return over.args[0]
     return inf

@@ -25,21 +25,18 @@ options = parser.parse_args()
 target = Target(options.target)
 launch = target.recipe.prepare(options.target.partition("@")[2] or None, print)
 sent = []
-send = ProcessAdapter.send
+submit = ProcessAdapter.submit
 
 
-def send_and_record(adapter, cases):
+def submit_and_record(adapter, cases):
     sent.extend(cases)
-    send(adapter, cases)
+    return submit(adapter, cases)
 
 
 def search(worker, seconds):
     sent.clear()
     started, cpu = time.perf_counter(), time.process_time()
-    while time.perf_counter() < started + seconds:
-        worker.search.step()
-    worker.search.finish()
-    worker.search.stopping = False
+    worker.search.run(until=lambda: time.perf_counter() >= started + seconds)
     return time.perf_counter() - started, time.process_time() - cpu
 
 
@@ -54,7 +51,7 @@ def from_file(requests):
         return time.perf_counter() - started, sum(os.times()[2:4]) - cpu
 
 
-ProcessAdapter.send = send_and_record
+ProcessAdapter.submit = submit_and_record
 worker = OneWorker(options.target, options.op or OPERATIONS, "shim", baseline=target.baseline(Settings()))
 collect_rarely()
 rows = []

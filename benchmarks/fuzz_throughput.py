@@ -47,10 +47,7 @@ def plain(judge, op, sizes):
 def search(worker):
     collect_rarely()
     before, started = worker.checked.total(), clock()
-    while clock() < started + 0.5:
-        worker.search.step()
-    worker.search.finish()  # Or a program would work on during the other side's turn.
-    worker.search.stopping = False
+    worker.search.run(until=lambda: clock() >= started + 0.5)
     assert not worker.findings
     return (worker.checked.total() - before) / (clock() - started)
 

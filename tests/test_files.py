@@ -202,7 +202,7 @@ def test_a_baseline_entry_needs_an_id(saved):
 def test_a_baseline_may_name_every_trait_that_cases_have(op):
     check = Check(ReferenceAdapter())
     traits = set()
-    check.tally.count = lambda verdicts: traits.update(*(verdict.traits for verdict in verdicts))
+    check.tally.count = lambda verdicts, sampled: traits.update(*(verdict.traits for verdict in verdicts))
     check.search(op, 300)
     assert traits
     assert traits | OPERATIONS[op].incidental <= TRAITS[op]

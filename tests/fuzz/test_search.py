@@ -13,6 +13,17 @@ from fitlaws.domains import MUTANTS
 from fitlaws.engine.check import Check
 from fitlaws.errors import AdapterError
 from fitlaws.fuzz.job import Job
+from fitlaws.fuzz.messages import (
+    BrokeDown,
+    Counted,
+    NewBehaviour,
+    Reported,
+    Retired,
+    ScopeExhausted,
+    Shared,
+    pack,
+    unpack,
+)
 from fitlaws.fuzz.restartable import RestartableAdapter
 from fitlaws.fuzz.search import Search
 from fitlaws.fuzz.state import add_counts
@@ -35,10 +46,11 @@ class Worker:
         self.adapter = RestartableAdapter(start, 20)
         self.search = Search(Job(target="t", stream=stream, ops=ops, **job), self.adapter, self._hear)
 
-    def _hear(self, kind, body):
-        self.told[kind].append(body)
-        if kind == "counts":
-            add_counts(self.counts, body)
+    def _hear(self, message):
+        message = unpack(pack(message))
+        self.told[type(message)].append(message)
+        if isinstance(message, Counted):
+            add_counts(self.counts, message.counts)
 
     @property
     def checked(self):
@@ -46,14 +58,15 @@ class Worker:
 
     @property
     def findings(self):
-        return {finding["key"]: finding for finding in self.told["finding"]}
+        return {it.finding["key"]: it.finding for it in self.told[Reported]}
 
     def until(self, condition):
-        while not condition():
+        def done():
             assert self.checked < 200_000
-            self.search.step()
             self.search.flush()
-        self.search.finish()
+            return condition()
+
+        self.search.run(done)
         self.adapter.close()
 
 
@@ -67,7 +80,7 @@ def test_growth_finds_a_fault_that_the_default_check_misses():
     assert check.triage.findings == []
     worker = Worker(reference(ReadsOnePage), ("enforce",))
     worker.until(lambda: worker.findings)
-    assert len(worker.told["finding"][0]["case"]["tasks"]) == 9
+    assert len(worker.told[Reported][0].finding["case"]["tasks"]) == 9
 
 
 def test_two_faults_make_two_findings_however_often_they_show():
@@ -94,7 +107,7 @@ def test_a_finding_from_another_worker_is_not_found_again():
     first = Worker(reference(INVERTED), ("has_resource",))
     first.until(lambda: first.findings)
     second = Worker(reference(INVERTED), ("has_resource",), stream="other")
-    second.search.inbox.append(("findings", [it | {"key": "theirs"} for it in first.findings.values()]))
+    second.search.inbox.append(Shared([it | {"key": "theirs"} for it in first.findings.values()]))
     second.until(lambda: second.checked > 300)
     assert list(second.findings) == ["theirs"]
 
@@ -104,17 +117,17 @@ def test_a_finding_that_passes_is_retired_unless_it_is_too_rare_to_tell(flaky, r
     first = Worker(reference(INVERTED), ("has_resource",))
     first.until(lambda: first.findings)
     fixed = Worker(reference(), ("has_resource",))
-    fixed.search.inbox.append(("findings", [it | {"flaky": flaky} for it in first.findings.values()]))
+    fixed.search.inbox.append(Shared([it | {"flaky": flaky} for it in first.findings.values()]))
     fixed.until(lambda: fixed.checked)
-    assert bool(fixed.told["retired"]) == retired
+    assert bool(fixed.told[Retired]) == retired
 
 
 def test_workers_share_out_the_scopes_and_report_each_once():
     names = []
     for place, due in enumerate((2, 1)):
         worker = Worker(reference(), ("has_resource",), place=place, places=2)
-        worker.until(lambda worker=worker, due=due: len(worker.told["exhausted"]) == due)
-        names += [it["scope"] for it in worker.told["exhausted"]]
+        worker.until(lambda worker=worker, due=due: len(worker.told[ScopeExhausted]) == due)
+        names += [it.scope["scope"] for it in worker.told[ScopeExhausted]]
     assert len(set(names)) == 3
 
 
@@ -122,9 +135,9 @@ def test_a_shared_corpus_spares_a_worker_from_finding_the_same_behaviours():
     first = Worker(reference(), ("enforce",))
     first.until(lambda: first.checked > 3000)
     second = Worker(reference(), ("enforce",), stream="other")
-    second.search.inbox.append(("entries", first.told["entry"]))
+    second.search.inbox.append(Shared(entries=[it.entry for it in first.told[NewBehaviour]]))
     second.until(lambda: second.checked > 1000)
-    assert len(second.told["entry"]) < len(first.told["entry"]) / 2
+    assert len(second.told[NewBehaviour]) < len(first.told[NewBehaviour]) / 2
 
 
 class Brittle:
@@ -142,14 +155,14 @@ def test_a_failure_stands_when_its_shrinking_is_cut_short_and_is_shrunk_later():
     system = Brittle()
     case = {"op": "has_resource", "want": {"needle": 5}, "available": {"needle": 2, "hay": 9}}
     first = Worker(lambda: PythonAdapter(system, 60), ("has_resource",), saved=[case])
-    first.until(lambda: first.told["breakdown"])
+    first.until(lambda: first.told[BrokeDown])
     (rough,) = first.findings.values()
     assert (rough["case"], rough["unshrunk"]) == (case, True)
 
     system.brittle = False
     second = Worker(lambda: PythonAdapter(system, 60), ("has_resource",))
-    second.search.inbox.append(("findings", [rough]))
-    second.until(lambda: second.told["retired"])
+    second.search.inbox.append(Shared([rough]))
+    second.until(lambda: second.told[Retired])
     (shrunk,) = second.findings.values()
     assert shrunk["case"]["want"]["needle"] < 4
     assert not shrunk["unshrunk"]
@@ -161,4 +174,4 @@ def test_pipelined_batches_get_their_own_answers_even_while_a_failure_is_shrunk(
     worker = Worker(lambda: ProcessAdapter(argv, 60), ("has_resource",))
     worker.until(lambda: worker.checked > 2000)
     assert {repr(it["case"]["want"]) for it in worker.findings.values()} == {"{'gpu': 3}"}
-    assert not worker.told["breakdown"]
+    assert not worker.told[BrokeDown]

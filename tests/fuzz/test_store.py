@@ -6,21 +6,24 @@ import pytest
 
 from fitlaws.errors import InputError
 from fitlaws.fuzz.corpus import LIMIT, CorpusEntry
+from fitlaws.fuzz.messages import Counted, Elapsed, NewBehaviour, Ready, Reported, Retired
 from fitlaws.fuzz.state import Progress, State
 from fitlaws.fuzz.store import FILE, Store
 
-COUNTS = ("counts", {"checked": {"enforce": 5}})
+COUNTS = Counted({"checked": {"enforce": 5}})
 
 
 def entries(start, count):
-    return [("entry", CorpusEntry("enforce", 1, bytes(400), (mark,))) for mark in range(start, start + count)]
+    return [
+        NewBehaviour(CorpusEntry("enforce", 1, bytes(400), (mark,))) for mark in range(start, start + count)
+    ]
 
 
 def test_the_store_stops_growing(tmp_path):
     sizes = []
     with closing(Store(tmp_path)) as store:
         for number in range(20):
-            store.update("t", [*entries(number * LIMIT, LIMIT), COUNTS, ("time", [1000, 0])])
+            store.update("t", [*entries(number * LIMIT, LIMIT), COUNTS, Elapsed(1000, 0)])
             sizes.append((tmp_path / FILE).stat().st_size)
         assert min(it.marks[0] for it in store.entries("t").values()) == 19 * LIMIT
     assert sizes[-1] <= sizes[1] * 1.1
@@ -93,9 +96,9 @@ def test_a_file_in_the_folders_place_is_named(tmp_path):
 def test_a_regression_that_one_worker_proved_is_not_retired_by_another():
     state = State()
     finding = {"key": "new 1", "id": "1", "law": "enforce.survivors-fit", "evidence": "New: …"}
-    state.apply("finding", finding)
-    state.apply("retired", ["new 1", "is now in the baseline"])
+    state.apply(Reported(finding))
+    state.apply(Retired("new 1", "is now in the baseline"))
     assert state.new_findings() == [finding]
-    state.apply("ready", {"edition": "next", "known": []})
-    state.apply("retired", ["new 1", "is now in the baseline"])
+    state.apply(Ready({"edition": "next", "known": []}))
+    state.apply(Retired("new 1", "is now in the baseline"))
     assert state.new_findings() == []

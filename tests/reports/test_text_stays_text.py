@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from fitlaws.reports.record import replay_command
+from fitlaws.reports.finding import replay_command
 
 MARKUP = (
     "</pre></title><script>document.title=1</script><img src=x>]]>&amp;\"\"\"'''``` `[a](b) @all {{7*7}}$(id)"

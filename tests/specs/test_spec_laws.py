@@ -56,7 +56,7 @@ def test_the_reference_conforms_and_is_sent_only_what_the_dialect_allows(dialect
     assert check.tally.checked == {"spec": 200, "match": 200}
     applicable = [law for op in OPS for law in OPERATIONS[op].laws if not law.excuse(judge.dialects[op])]
     fewest = 20 if dialect == "own" else 1
-    assert [law.name for law in applicable if check.tally.held[law.name] < fewest] == []
+    assert [law.name for law in applicable if check.tally.laws[law.name] < fewest] == []
 
 
 def test_every_mutant_is_caught_and_every_law_catches_one():

@@ -6,9 +6,9 @@ import difflib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from types import TracebackType
-from typing import Any, Self
+from typing import Self
 
-from attrs import field, frozen
+from attrs import define, field, frozen
 
 from fitlaws.adapters.lookalikes import find_lookalikes, hint
 from fitlaws.core import shape
@@ -28,7 +28,7 @@ class Hello:
     dialects: dict[str, Dialect]
     """The operations that the adapter answers, each with its dialect."""
     cases: dict[str, int]
-    declared: dict[str, Any]
+    declared: dict[str, object]
     """The dialect as the adapter gave it."""
     unknown: tuple[str, ...]
     """Operations that it offers and this release does not know: from a later one, or misspelt."""
@@ -36,7 +36,7 @@ class Hello:
     """For an operation that the adapter lacks, a method or an offered operation that nearly spells it."""
 
 
-def read_hello(data: Any, methods: Iterable[str] = ()) -> Hello:
+def read_hello(data: object, methods: Iterable[str] = ()) -> Hello:
     try:
         hello = shape.mapping(data, "result")
         for key in hello.keys() - set(_FIELDS):
@@ -64,14 +64,34 @@ def read_hello(data: Any, methods: Iterable[str] = ()) -> Hello:
     return Hello(name, version, dialects, cases, declared, unknown, lookalikes)
 
 
+@define(eq=False)
+class Ticket:
+    """Requests that were submitted to an adapter, and their answers once those have been read."""
+
+    cases: Sequence[Case]
+    answers: list[object] | None = None
+
+
 class Adapter(ABC):
     hello: Hello
     pipelined: bool = False
     """Whether asking many cases at once costs little more time than asking one."""
 
     @abstractmethod
-    def ask(self, cases: Sequence[Case]) -> list[Any]:
+    def ask(self, cases: Sequence[Case]) -> list[object]:
         """A result or a `Failure` for each case. Raises `AdapterError` if the adapter itself breaks."""
+
+    def submit(self, cases: Sequence[Case]) -> Ticket:
+        """Lets a pipelined adapter work on the cases while the caller does something else."""
+        return Ticket(cases)
+
+    def collect(self, ticket: Ticket) -> list[object]:
+        """The answers, as `ask` gives them. Tickets may be collected in any order."""
+        return self.ask(ticket.cases)
+
+    def replayable(self, case: Case, answer: object) -> Case:
+        """The case with all that a later run needs to replay it."""
+        return case
 
     def check_answers(
         self, cases: Sequence[Case], answers: Sequence[object], dialects: Mapping[str, Dialect]

@@ -16,9 +16,9 @@ import time
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from fitlaws.adapters.base import Adapter, Hello, read_hello
+from fitlaws.adapters.base import Adapter, Hello, Ticket, read_hello
 from fitlaws.adapters.reply import Lines, read_reply
 from fitlaws.core.operation import Failure
 from fitlaws.core.wire import Case, encode
@@ -39,6 +39,7 @@ class ProcessAdapter(Adapter):
         self._lines: deque[bytes] = deque()
         self._log = bytearray()
         self._asked: deque[Case] = deque()
+        self._tickets: deque[Ticket] = deque()
         self._next_id = 1
         self._closed = False
         self._start(argv, env or {})
@@ -51,7 +52,7 @@ class ProcessAdapter(Adapter):
             self.close()
             raise
 
-    def _read_hello(self, hello: Any) -> Hello:
+    def _read_hello(self, hello: object) -> Hello:
         return read_hello(hello)
 
     def _start(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
@@ -85,22 +86,27 @@ class ProcessAdapter(Adapter):
         self._selector.register(self._out, selectors.EVENT_READ)
         self._selector.register(self._err, selectors.EVENT_READ)
 
-    def ask(self, cases: Sequence[Case]) -> list[Any]:
-        self.send(cases)
-        return self.receive(len(cases))
+    def ask(self, cases: Sequence[Case]) -> list[object]:
+        return self.collect(self.submit(cases))
 
-    def send(self, cases: Sequence[Case]) -> None:
-        """Queue requests and write what the pipe takes, so that the adapter works while the caller does."""
+    def submit(self, cases: Sequence[Case]) -> Ticket:
         if self._closed:
             raise AdapterError("the adapter has been stopped")
         for case in cases:
             self._unsent += b'{"id":%d,%b\n' % (self._next_id, encode(case)[1:])
             self._next_id += 1
         self._asked.extend(cases)
+        self._tickets.append(Ticket(cases))
         self._write()
+        return self._tickets[-1]
 
-    def receive(self, count: int) -> list[Any]:
-        """The answers to the oldest requests that have been sent."""
+    def collect(self, ticket: Ticket) -> list[object]:
+        while ticket.answers is None:  # The program answers in order, so earlier tickets are filled first.
+            oldest = self._tickets.popleft()
+            oldest.answers = self._receive(len(oldest.cases))
+        return ticket.answers
+
+    def _receive(self, count: int) -> list[object]:
         answers = []
         for _ in range(count):
             if not self._lines:

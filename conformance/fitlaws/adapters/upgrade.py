@@ -34,7 +34,7 @@ def release_name(adapter: Adapter) -> str:
     return " ".join(filter(None, [adapter.hello.name, adapter.hello.version]))
 
 
-def store(old: Adapter, specs: Sequence[Any]) -> list[dict[str, Any] | Failure]:
+def store(old: Adapter, specs: Sequence[object]) -> list[dict[str, Any] | Failure]:
     """A record of each spec that the version accepts, and can itself load and use once it is stored."""
     records: list[dict[str, Any] | Failure] = []
     for outcomes in _take(old, STORING, [{"spec": spec} for spec in specs]):
@@ -51,7 +51,7 @@ def _take(adapter: Adapter, steps: Sequence[str], starts: Sequence[Case]) -> lis
     """For each start, the outcome of every step that was taken."""
     had = [step for step in steps if step in spec_dialect(adapter.hello.dialects["spec"]).steps]
     cases = [{"op": "spec", **start, "steps": had} for start in starts]
-    answers = adapter.ask(cases)
+    answers: list[Any] = adapter.ask(cases)
     adapter.check_answers(cases, answers, adapter.hello.dialects)
     taken = []
     for answer in answers:
@@ -72,12 +72,12 @@ class Upgrading(Adapter):
             dialect = (old or new).hello.dialects["spec"]
             self.hello = evolve(new.hello, dialects={**new.hello.dialects, "upgrade": dialect})
 
-    def ask(self, cases: Sequence[Case]) -> list[Any]:
+    def ask(self, cases: Sequence[Case]) -> list[object]:
         upgrades = iter(self._upgrade([case for case in cases if case["op"] == "upgrade"]))
         others = iter(self._new.ask([case for case in cases if case["op"] != "upgrade"]))
         return [next(upgrades if case["op"] == "upgrade" else others) for case in cases]
 
-    def _upgrade(self, cases: Sequence[Case]) -> list[Any]:
+    def _upgrade(self, cases: Sequence[Case]) -> list[object]:
         if not cases:
             return []
         records = self._records(cases)
@@ -102,6 +102,10 @@ class Upgrading(Adapter):
             # Its case would be replayed on the new version, which is not the one that broke.
             raise AdapterError(f"the old version, {release_name(self._old)}: {error}") from None
         return [case.get("record") or next(made) for case in cases]
+
+    def replayable(self, case: Case, answer: object) -> Case:
+        """With what the old version stored, the new one alone can replay the case."""
+        return {**case, "record": answer["record"]} if isinstance(answer, dict) else case
 
     def stderr_tail(self) -> str:
         return self._new.stderr_tail()

@@ -10,14 +10,13 @@ from attrs import evolve
 
 from fitlaws.cli import common, verdicts
 from fitlaws.domains import OPERATIONS
-from fitlaws.engine.check import Check
-from fitlaws.engine.other import open_other
-from fitlaws.engine.update import Update
-from fitlaws.errors import AdapterError, SetupError
-from fitlaws.formats.cases import SavedCases
-from fitlaws.formats.settings import Settings, load_settings
-from fitlaws.reports.record import Record, run_record, target_record
+from fitlaws.formats.settings import load_settings
+from fitlaws.reports.record import run_record
 from fitlaws.reports.text import target_lines
+from fitlaws.reports.types import (
+    TargetRecord,
+)
+from fitlaws.runs.check import check_on
 from fitlaws.targets._target import Target
 
 
@@ -72,50 +71,17 @@ def check(
         raise click.UsageError(f"--update-baseline and {option} exclude each other.")
     settings = evolve(settings, updating=update_baseline)
     seed = secrets.randbelow(10**6) if settings.seed is None else settings.seed
-    run = _Run(evolve(settings, seed=seed), ops, verdicts.other(against, settings))
-    run.use_saved, run.use_baseline = not no_saved, not no_baseline
-    records: list[Record] = []
+    settings, other = evolve(settings, seed=seed), verdicts.other(against, settings)
+    records: list[TargetRecord] = []
     for target in [Target(spec, bool(against), settings.timeout) for spec in targets or settings.targets]:
-        records.append(run.check(target))
+        entries = [] if no_baseline else target.baseline(settings)
+        with common.progress(target.spec) as listener:
+            records.append(
+                check_on(target, other, ops, entries, settings, not no_saved, common.say, listener)
+            )
         common.show([*([""] if len(records) > 1 else []), *target_lines(records[-1], verbose)])
         common.show_error(records[-1])
     common.show([f"Seed {seed}: repeat this run with --seed {seed}"])
     report = run_record("check", records, seed)
     common.write_reports(report, outputs)
-    return 0 if update_baseline and report["status"] == 1 else int(report["status"])
-
-
-class _Run:
-    def __init__(self, settings: Settings, asked: tuple[str, ...], other: Target | None) -> None:
-        self.settings, self.asked, self.other = settings, asked, other
-        self.ops = [op for op in OPERATIONS if op in asked or not asked]
-        self.use_saved = self.use_baseline = True
-
-    def check(self, target: Target) -> Record:
-        settings, saved = self.settings, SavedCases()
-        entries = target.baseline(settings) if self.use_baseline else []
-        first, notes = saved.load() if self.use_saved else ([], [])
-        run = None
-        try:
-            with (
-                target.open(settings.timeout, common.say) as adapter,
-                open_other(self.other, settings.timeout, common.say) as other,
-                common.progress(target.spec) as progress,
-            ):
-                run = Check(adapter, settings.seed or 0, other)
-                run.notes += notes
-                run.min_judged = settings.min_judged
-                run.require(self.asked)
-                run.load_baseline(entries)
-                if settings.updating:
-                    update = Update(run, settings.baseline)
-                    for op in self.ops:
-                        update.search(op, settings.cases, first, progress)
-                    update.write()
-                else:
-                    for op in self.ops:
-                        run.search(op, settings.cases or run.budget(op), first, progress)
-                    run.require_entries(self.ops)
-        except (AdapterError, SetupError) as error:
-            return target_record(target.spec, run, saved, error, self.ops)
-        return target_record(target.spec, run, saved, operations=self.ops)
+    return 0 if update_baseline and report["status"] == 1 else report["status"]

@@ -6,24 +6,28 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import click
 
 from fitlaws.core.wire import pretty
-from fitlaws.engine.check import Progress
+from fitlaws.engine.events import BatchJudged, Event, Listener, OperationStarted
 from fitlaws.errors import FitlawsError, InputError, own_trouble
 from fitlaws.formats.files import write_text
 from fitlaws.reports.html import html
 from fitlaws.reports.junit import junit
-from fitlaws.reports.text import Record, error_lines, safe
+from fitlaws.reports.text import error_lines, safe
+from fitlaws.reports.types import (
+    Report,
+    TargetRecord,
+)
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Command = TypeVar("Command", bound=Callable[..., int])
 
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 # Each form of report: its option's name, how it is drawn from the report's data, and its help.
-FORMS: dict[str, tuple[Callable[[Record], str], str]] = {
+FORMS: dict[str, tuple[Callable[[Report], str], str]] = {
     "json": (pretty, "Write the report as JSON."),
     "junit": (junit, "Write the report as JUnit XML."),
     "html": (html, "Write the report as one HTML page."),
@@ -58,7 +62,7 @@ def target_options(command: Command) -> Command:
     return command
 
 
-def write_reports(report: Record, outputs: dict[str, Path | None]) -> None:
+def write_reports(report: Report, outputs: dict[str, Path | None]) -> None:
     """One that cannot be written does not cost the others."""
     troubles = []
     for name, path in outputs.items():
@@ -82,9 +86,8 @@ def show(lines: Iterable[str], err: bool = False) -> None:
         click.echo(line, err=err)
 
 
-def show_error(target: Record) -> None:
-    if target["error"]:
-        show(error_lines(target), err=True)
+def show_error(target: TargetRecord) -> None:
+    show(error_lines(target), err=True)
 
 
 def say(message: str) -> None:
@@ -92,10 +95,12 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def progress(target: str) -> Iterator[Progress]:
+def progress(target: str) -> Iterator[Listener]:
     """A bar on a terminal. In a log, one line as each operation begins."""
     if not sys.stderr.isatty():
-        yield lambda op, done, total: None if done else say(f"{target}: {op}, {total:,} cases")
+        yield (
+            lambda it: say(f"{target}: {it.op}, {it.cases:,} cases") if type(it) is OperationStarted else None
+        )
         return
     from rich import progress as bars
     from rich.console import Console
@@ -108,10 +113,18 @@ def progress(target: str) -> Iterator[Progress]:
         bars.MofNCompleteColumn(),
         bars.TimeElapsedColumn(),
     )
-    with bars.Progress(
-        *columns, console=Console(file=sys.stderr), transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task(safe(target), total=None)
-        yield lambda op, done, total: bar.update(
-            task, description=safe(f"{target}  {op}"), completed=done, total=total
-        )
+    bar = bars.Progress(*columns, console=Console(file=sys.stderr), transient=True, redirect_stdout=False)
+    task = bar.add_task(safe(target), total=None)
+
+    def listen(event: Event) -> None:
+        match event:
+            case OperationStarted(op, cases):
+                bar.start()  # No sooner, as building the target writes lines of its own.
+                bar.update(task, description=safe(f"{target}  {op}"), completed=0, total=cases)
+            case BatchJudged(batch):
+                bar.advance(task, min(len(batch.cases), bar.tasks[task].remaining or 0))
+
+    try:
+        yield listen
+    finally:
+        bar.stop()

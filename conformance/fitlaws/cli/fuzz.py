@@ -9,7 +9,6 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -24,8 +23,10 @@ from fitlaws.fuzz.run import Run
 from fitlaws.fuzz.sharing import Sharing
 from fitlaws.fuzz.store import Store
 from fitlaws.fuzz.view import clock, open_view
-from fitlaws.reports.record import Record
 from fitlaws.reports.text import plural, target_lines
+from fitlaws.reports.types import (
+    Report,
+)
 from fitlaws.targets._target import Target
 
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
@@ -59,14 +60,14 @@ def _on_signals(handler: Callable[..., None]) -> Iterator[None]:
             signal.signal(number, old)
 
 
-def _conclude(whole: Record, verbose: bool, outputs: dict[str, Path | None]) -> int:
+def _conclude(whole: Report, verbose: bool, outputs: dict[str, Path | None]) -> int:
     try:
         for number, record in enumerate(whole["targets"]):
             common.show([*([""] if number else []), *target_lines(record, verbose)])
             common.show_error(record)
     finally:
         common.write_reports(whole, outputs)  # Even if the terminal has gone.
-    return int(whole["status"])
+    return whole["status"]
 
 
 @click.command()
@@ -111,7 +112,7 @@ def fuzz(
     against: str | None,
     min_judged: float | None,
     verbose: bool,
-    **outputs: Any,
+    **outputs: Path | None,
 ) -> int:
     """Search TARGET for faults, for a long time. `fitlaws check --help` lists the forms of TARGET.
 
@@ -154,6 +155,6 @@ def fuzz(
 @click.command()
 @common.report_options
 @click.option("-v", "--verbose", is_flag=True, help=_VERBOSE)
-def report(verbose: bool, **outputs: Any) -> int:
+def report(verbose: bool, **outputs: Path | None) -> int:
     """Show what `fitlaws fuzz` has found in this folder, over all its runs. A run may still be going on."""
     return _conclude(stored_report(), verbose, outputs)

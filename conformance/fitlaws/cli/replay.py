@@ -13,8 +13,11 @@ from fitlaws.domains.cluster.show import columns
 from fitlaws.formats.cases import load_cases
 from fitlaws.formats.files import STREAM
 from fitlaws.formats.settings import load_settings
-from fitlaws.reports.record import Record, run_record
+from fitlaws.reports.record import run_record
 from fitlaws.reports.text import finding_lines, fixed_lines, safe, unjudged_lines
+from fitlaws.reports.types import (
+    TargetRecord,
+)
 from fitlaws.runs.replay import replay_on
 from fitlaws.targets._target import Target
 
@@ -55,10 +58,10 @@ def replay(
         common.show(map(safe, _side_by_side(records)))
     report = run_record("replay", records)
     common.write_reports(report, outputs)
-    return int(report["status"])
+    return report["status"]
 
 
-def _lines(target: Record) -> Iterator[str]:
+def _lines(target: TargetRecord) -> Iterator[str]:
     for finding in target["findings"] + target["known"]:
         yield from [*finding_lines(finding | {"replay": None}), ""]
     yield from fixed_lines(target)
@@ -73,7 +76,7 @@ def _lines(target: Record) -> Iterator[str]:
     yield from unjudged_lines(target)
 
 
-def _side_by_side(targets: Sequence[Record]) -> list[str]:
+def _side_by_side(targets: Sequence[TargetRecord]) -> list[str]:
     rows = [["target", "verdict", ""]]
     for target in targets:
         rows += [[target["target"], each["status"], each["detail"]] for each in target["replays"]]

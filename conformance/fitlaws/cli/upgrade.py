@@ -9,13 +9,10 @@ import click
 from attrs import evolve
 
 from fitlaws.cli import common, verdicts
-from fitlaws.engine.update import Update
-from fitlaws.errors import AdapterError, SetupError
-from fitlaws.formats.cases import SavedCases
 from fitlaws.formats.settings import load_settings
 from fitlaws.reports.record import run_record
 from fitlaws.reports.text import plural, safe, target_lines
-from fitlaws.runs.upgrade import SIZE, open_upgrade, origin, record_corpus, upgrade_record
+from fitlaws.runs.upgrade import SIZE, origin, record_corpus, upgrade_on
 from fitlaws.targets._target import Target
 
 
@@ -56,29 +53,15 @@ def upgrade(
     seed = secrets.randbelow(10**6) if settings.seed is None else settings.seed
     source, target = origin(old, settings.timeout), Target(new, timeout=settings.timeout)
     entries = [] if no_baseline else target.baseline(settings)
-    run, error = None, None
-    try:
-        with open_upgrade(source, target, seed, settings.timeout, common.say) as run:
-            run.min_judged = settings.min_judged
-            run.load_baseline(entries)
-            with common.progress(target.spec) as progress:
-                if update_baseline:
-                    update = Update(run, settings.baseline)
-                    update.search("upgrade", settings.cases, progress=progress)
-                    update.write()
-                else:
-                    run.search("upgrade", settings.cases or run.budget("upgrade"), progress=progress)
-                    run.require_entries(["upgrade"])
-    except (AdapterError, SetupError) as caught:
-        error = caught
-    record = upgrade_record(source, target, run, SavedCases(), error)
+    with common.progress(target.spec) as listener:
+        record = upgrade_on(source, target, entries, settings, seed, common.say, listener)
     common.show(target_lines(record, verbose))
     common.show_error(record)
     if isinstance(source, Target):
         common.show([f"Seed {seed}: repeat this run with --seed {seed}"])
     report = run_record("upgrade", [record], seed)
     common.write_reports(report, outputs)
-    return 0 if update_baseline and report["status"] == 1 else int(report["status"])
+    return 0 if update_baseline and report["status"] == 1 else report["status"]
 
 
 @click.command()

@@ -73,4 +73,5 @@ class Verdict:
     @property
     def tested(self) -> bool:
         """Whether a law had more to say than that nothing crashed."""
-        return bool(self.broken) or any(not law.endswith(".no-crash") for law in self.held)
+        held = self.held
+        return bool(self.broken or len(held) > 1 or (held and not held[0].endswith(".no-crash")))

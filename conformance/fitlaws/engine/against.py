@@ -2,52 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+
+from attrs import frozen
 
 from fitlaws.adapters.base import Adapter
 from fitlaws.core.operation import Failure
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case
 from fitlaws.engine.filter import Filter
+from fitlaws.engine.finding import Evidence
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.repeats import Reruns
-from fitlaws.errors import AdapterError
+from fitlaws.errors import AdapterError, SetupError
+from fitlaws.targets._target import Target
 
 _CERTAIN = 24
 """If two systems are alike, one fails this often before the other does once in 17 million comparisons."""
 _MOST_RUNS = 2500
 
 
-class Other(Adapter):
-    """The target of `--against`. Its breakdowns are told apart from those of the one being judged."""
+@frozen
+class Other:
+    """The target of `--against`."""
 
-    def __init__(self, adapter: Adapter, name: str) -> None:
-        self._adapter, self.name = adapter, name
-        self.hello, self.pipelined = adapter.hello, adapter.pipelined
+    adapter: Adapter
+    name: str
 
-    def ask(self, cases: Sequence[Case]) -> list[object]:
-        with self.blamed():
-            return self._adapter.ask(cases)
 
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        try:
-            yield
-        except AdapterError as error:
-            prefix = f"--against {self.name}: "
-            raise AdapterError(prefix + str(error).removeprefix(prefix)) from None
-
-    def close(self) -> None:
-        self._adapter.close()
+@contextmanager
+def open_other(
+    other: Target | None, timeout: float | None, say: Callable[[str], None] = lambda text: None
+) -> Iterator[Other | None]:
+    if other is None:
+        yield None
+        return
+    try:
+        adapter = other.open(timeout, say)
+    except (AdapterError, SetupError) as error:
+        raise SetupError(f"--against {other.spec}: {error}") from None
+    with adapter:
+        yield Other(adapter, other.spec)
 
 
 class OtherJudge(Judge):
-    adapter: Other
+    """Its errors name the other target, so that they are not blamed on the one being judged."""
+
+    def __init__(self, other: Other) -> None:
+        super().__init__(other.adapter)
+        self._name = other.name
 
     def judge(self, cases: Sequence[Case], follow: bool = True) -> list[Verdict]:
-        with self.adapter.blamed():
+        try:
             return super().judge(cases, follow)
+        except AdapterError as error:
+            raise AdapterError(f"--against {self._name}: {error}") from None
 
 
 def shares(failure: Verdict, theirs: Verdict | None) -> bool:
@@ -71,20 +81,21 @@ def second_opinions(ours: Judge, theirs: Judge, cases: Sequence[Case], follow: b
     return [next(verdicts) if ok else None for ok in sendable]
 
 
-class OnlyHere(Filter):
-    """Admits the failures of `ours` that `theirs` does not have."""
+def _fails_there_too(ours: Judge, theirs: Judge, verdict: Verdict) -> bool:
+    runs = second_opinions(ours, theirs, [verdict.case] * 4, follow=not verdict.direct)
+    return any(shares(verdict, it) for it in runs)
 
-    def __init__(self, ours: Judge, theirs: Judge, evidence: str) -> None:
-        super().__init__(evidence)
-        self._ours, self._theirs = ours, theirs
+
+class OnlyHere(Filter):
+    """Lets through the failures of `ours` that `theirs` does not have."""
+
+    def __init__(self, ours: Judge, theirs: Judge, evidence: Evidence) -> None:
+        self._ours, self._theirs, self.evidence = ours, theirs, evidence
         self.unproven: list[Verdict] = []
         """Failures that the other never showed, but that are too rare for that to mean anything."""
 
-    def _their_runs(self, verdict: Verdict, cases: Sequence[Case]) -> list[Verdict | None]:
-        return second_opinions(self._ours, self._theirs, cases, follow=not verdict.direct)
-
     def keeps(self, verdict: Verdict) -> bool:
-        return not any(shares(verdict, it) for it in self._their_runs(verdict, [verdict.case] * 4))
+        return not _fails_there_too(self._ours, self._theirs, verdict)
 
     def enters(self, verdict: Verdict) -> bool:
         return self.proves(verdict)
@@ -94,7 +105,7 @@ class OnlyHere(Filter):
         reruns, failed, size = Reruns(self._ours, verdict), 0, 2
         while reruns.runs < (2 * _MOST_RUNS if failed else _MOST_RUNS // 4):
             ours = reruns.more(size)
-            theirs = self._their_runs(verdict, [it.case for it in ours])
+            theirs = second_opinions(self._ours, self._theirs, [it.case for it in ours], not verdict.direct)
             # Every second run may have cpu and memory swapped, and tells only if the two systems swap too.
             swapped = zip(ours[1::2], theirs[1::2], strict=True)
             if any(shares(verdict, it) for it in [*theirs[::2], *(it for own, it in swapped if own.passed)]):
@@ -108,12 +119,10 @@ class OnlyHere(Filter):
 
 
 class ThereToo(Filter):
-    """Admits the failures of `ours` that `theirs` has as well."""
+    """Lets through the failures of `ours` that `theirs` has as well."""
 
     def __init__(self, ours: Judge, theirs: Judge, excuse: str) -> None:
-        super().__init__()
-        self.excuse = excuse
-        self._here = OnlyHere(ours, theirs, "")
+        self._ours, self._theirs, self.excuse = ours, theirs, excuse
 
     def keeps(self, verdict: Verdict) -> bool:
-        return not self._here.keeps(verdict)
+        return _fails_there_too(self._ours, self._theirs, verdict)

@@ -26,7 +26,7 @@ def marks(verdict: Verdict, classes: Iterable[str]) -> set[int]:
     return {crc32(name.encode(errors="replace"), start) for name in names}
 
 
-def _outline(answer: Any) -> object:
+def _outline(answer: object) -> object:
     if isinstance(answer, Failure):
         return answer.type
     if isinstance(answer, dict):

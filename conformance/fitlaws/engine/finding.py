@@ -4,13 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from attrs import define, field
+from attrs import define, field, frozen
 
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import digest
 from fitlaws.engine.diagnose import Diagnosis
 from fitlaws.engine.form import Form, kind_of_crash
 from fitlaws.formats.baseline import Entry, Signature, StoredForm
+
+
+@frozen
+class Evidence:
+    """A sentence on why a failure is new, in three parts, of which the middle one names the case."""
+
+    before: str
+    after: str
+    case: str = "this case"
+
+    def __str__(self) -> str:
+        return f"{self.before} {self.case}{self.after}"
 
 
 @define(eq=False)
@@ -30,8 +42,7 @@ class Finding:
     """What an entry of format 1 covers."""
     needs: str | None = None
     """In words, what the smallest case cannot do without."""
-    evidence: str | None = None
-    """In words, what shows that it is new."""
+    evidence: Evidence | None = None
     proven: bool = False
     """Whether one of its failures is on a case that passed before. No known fault can then take it in."""
     shrinks_to_known: bool = False

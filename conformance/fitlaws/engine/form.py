@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from attrs import frozen
 
@@ -44,7 +43,7 @@ def kind_of_crash(verdict: Verdict) -> str | None:
     return verdict.violation.symptom.partition(" ")[0] if verdict.law.endswith("-crash") else None
 
 
-def _texts(value: Any) -> Iterator[str]:
+def _texts(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, (dict, list)):

@@ -112,12 +112,14 @@ class Investigator:
         similar = faults.similar(form, smallest, [it for it in among if it.entry or it.proven])
         shown = next((it for it in dict.fromkeys([smallest, small]) if it is met or only.proves(it)), met)
         if shown is not smallest:
-            finding.verdict, finding.shrinks_to_known = shown, only.proof and shown is met
+            finding.verdict, finding.shrinks_to_known = shown, bool(only.evidence) and shown is met
             finding.forms = {Form.of(shown, form.needs & shown.conditions): shown, form: smallest}
         elif not (similar and similar.entry):
             finding.needs, finding.repeats = needs, None if failed == REPEATS else (failed, REPEATS)
             finding.diagnosis = self._diagnose(smallest, form, among)
-        finding.evidence, finding.proven = only.evidence(shrunk=shown is not met), only.proof
+        if only.evidence:
+            finding.proven = True
+            finding.evidence = only.evidence if shown is met else evolve(only.evidence, case=only.shrunk_case)
         # A mutant that does not explain `small` is wrong, or else the leaps went from one fault to another.
         strayed = smallest is not small and finding.diagnosis and not self._explains(finding.diagnosis, small)
         if not (strayed or form.matches(small)):

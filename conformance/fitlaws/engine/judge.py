@@ -6,7 +6,8 @@ import re
 from collections import deque
 from collections.abc import Generator, Mapping, Sequence
 from types import GeneratorType
-from typing import Any
+
+from attrs import define, field
 
 from fitlaws.adapters.base import Adapter
 from fitlaws.core.dialect import Dialect
@@ -23,8 +24,22 @@ def crash_symptom(message: str) -> str:
     return " ".join([kind[0] if kind else "crash", *([re.sub(r":\d+", "", place[0])] if place else [])])
 
 
-Judging = Generator[Sequence[Case], Sequence[Any], list[Verdict]]
-"""Yields requests, is sent their answers, and returns the verdicts."""
+@define(eq=False)
+class Batch:
+    """Cases that are sent together, and what came of them."""
+
+    cases: Sequence[Case]
+    follow: bool = True
+    """Whether the laws that need further requests are checked too."""
+    sampled: int | None = None
+    """How many of the first cases have their classes of input counted, if not all."""
+    verdicts: list[Verdict] = field(factory=list)
+    requests: int = 0
+    seconds: float = 0.0
+
+
+Judging = Generator[Sequence[Case], Sequence[object], None]
+"""Yields requests and is sent their answers, until the batch has its verdicts."""
 _Pending = tuple[Verdict, str, FollowUp, Case]
 
 
@@ -36,7 +51,9 @@ class Judge:
         self.dialects = adapter.hello.dialects if dialects is None else dialects
         self.requests = 0
         self.passes: deque[Verdict] = deque(maxlen=0)
-        """The latest cases that broke no law, for whoever gives it a length."""
+        """The latest cases that broke no law. None are kept unless a caller puts a longer deque here."""
+        self.failures: deque[Verdict] = deque(maxlen=0)
+        """Likewise, the latest that broke one."""
         self._laws = {
             op: [(law.name, law.check) for law in JUDGED[op].laws if not law.excuse(dialect)]
             for op, dialect in self.dialects.items()
@@ -57,37 +74,41 @@ class Judge:
 
     def judge(self, cases: Sequence[Case], follow: bool = True) -> list[Verdict]:
         """Without `follow`, laws that need further requests are left out."""
-        judging = self.judging(cases, follow)
+        batch = Batch(cases, follow)
+        judging = self.judging(batch)
         requests = next(judging)
         while True:
             answers = self.adapter.ask(requests)
             try:
                 requests = judging.send(answers)
-            except StopIteration as end:
-                verdicts: list[Verdict] = end.value
-                return verdicts
+            except StopIteration:
+                self.remember(batch.verdicts)
+                return batch.verdicts
 
-    def judging(self, cases: Sequence[Case], follow: bool = True) -> Judging:
+    def remember(self, verdicts: list[Verdict]) -> None:
+        if self.passes.maxlen:
+            self.passes.extend([it for it in verdicts if it.held and not it.broken])
+        if self.failures.maxlen:
+            self.failures.extend([it for it in verdicts if it.broken])
+
+    def judging(self, batch: Batch) -> Judging:
         """As `judge`, but the caller asks the adapter, and so can keep several batches under way."""
-        answers = yield cases
-        self._accept(cases, answers)
+        answers = yield batch.cases
+        self._accept(batch, batch.cases, answers)
         pending: list[_Pending] = []
-        queue = pending if follow else None
-        verdicts = [self.rule(case, answer, queue) for case, answer in zip(cases, answers, strict=True)]
+        queue = pending if batch.follow else None
+        batch.verdicts = [self.rule(*pair, queue) for pair in zip(batch.cases, answers, strict=True)]
         while pending:
             asked, pending = pending, []
             requests = [request for _, _, _, request in asked]
             replies = yield requests
-            self._accept(requests, replies)
+            self._accept(batch, requests, replies)
             for (verdict, law, follow_up, request), reply in zip(asked, replies, strict=True):
                 outcome = _advance(verdict, law, follow_up, reply, pending)
                 if type(outcome) is Violation:
                     self._find_witness(verdict, law, request, reply)
-        if self.passes.maxlen:
-            self.passes.extend([it for it in verdicts if it.held and not it.broken])
-        return verdicts
 
-    def rule(self, case: Case, answer: Any, pending: list[_Pending] | None = None) -> Verdict:
+    def rule(self, case: Case, answer: object, pending: list[_Pending] | None = None) -> Verdict:
         """The laws' verdict on an answer. Laws that need more are added to `pending`, if there is one."""
         op = case["op"]
         operation, dialect, laws = JUDGED[op], self.dialects[op], self._laws[op]
@@ -102,7 +123,7 @@ class Judge:
                 return verdict
         exchange = Exchange(case, answer, dialect, operation.study(case, answer, dialect))
         for name, check in laws:
-            outcome: Any = check(exchange)
+            outcome = check(exchange)
             if outcome is None:
                 held.append(name)
             elif outcome is UNTESTED:
@@ -118,11 +139,12 @@ class Judge:
             verdict.broken = {law: it for law, it in verdict.broken.items() if it.step == first}
         return verdict
 
-    def _accept(self, cases: Sequence[Case], answers: Sequence[Any]) -> None:
+    def _accept(self, batch: Batch, cases: Sequence[Case], answers: Sequence[object]) -> None:
+        batch.requests += len(cases)
         self.requests += len(cases)
         self.adapter.check_answers(cases, answers, self.dialects)
 
-    def _find_witness(self, verdict: Verdict, law: str, request: Case, reply: Any) -> None:
+    def _find_witness(self, verdict: Verdict, law: str, request: Case, reply: object) -> None:
         if verdict.law != law:
             return
         verdict.direct = False
@@ -132,7 +154,7 @@ class Judge:
 
 
 def _advance(
-    verdict: Verdict, law: str, follow_up: FollowUp, reply: Any, pending: list[_Pending]
+    verdict: Verdict, law: str, follow_up: FollowUp, reply: object, pending: list[_Pending]
 ) -> LawResult:
     try:
         pending.append((verdict, law, follow_up, follow_up.send(reply)))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from fitlaws.core.operation import Failure
 from fitlaws.core.verdict import Verdict
+from fitlaws.core.wire import Case
 from fitlaws.engine.diagnose import Diagnosis
 from fitlaws.engine.faults import Faults
 from fitlaws.engine.finding import Finding
@@ -29,7 +30,8 @@ class Known:
         """Whether a recorded form of some fault no longer fails."""
         self.recordings: dict[str, Recording] = {}
 
-    def load(self, entries: Iterable[Entry]) -> None:
+    def load(self, entries: Iterable[Entry]) -> list[Case]:
+        """Returns the cases of the entries that no longer fail as they did."""
         name = self._judge.adapter.hello.name
         for entry in {(it.id, it.key): it for it in entries}.values():
             # A project's own file comes last, and its cases stand in for those of a bundled one.
@@ -38,6 +40,18 @@ class Known:
             foreign = entry.case["op"] == "upgrade" and "upgrade" not in self._judge.dialects
             if entry.target in (None, name) and not foreign:
                 self._replay(entry)
+        return [entry.case for entry in (*self.masked, *self.passing)]
+
+    def notes(self) -> Iterator[str]:
+        if gone := [it.id for it in (*self.passing, *self.unjudged, *self.masked) if not it.binding]:
+            yield f"Known faults that this version does not show: {', '.join(gone)}."
+        if any(it.legacy for it in self._faults.findings):
+            yield (
+                "Some entries have no recorded cases, so they may hide a new fault that looks like them. "
+                "--update-baseline records them."
+            )
+        reasons = self.unjudged | {it: f"its case now breaks {how.law}" for it, how in self.masked.items()}
+        yield from (f"The entry {it.id} could not be judged: {reasons[it]}" for it in reasons if it.binding)
 
     def _replay(self, entry: Entry) -> None:
         if reason := self._judge.cannot_send(entry.case):

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case, encode
+from fitlaws.core.wire import encode
 from fitlaws.engine.judge import Judge
-from fitlaws.errors import Invalid
+from fitlaws.engine.sources import sendable
 
 _EDITS = 150
 _WORDS = {
@@ -62,27 +61,15 @@ _COUNTS = {"several-tasks", "many-tasks"}
 _NUMBERS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
-def _edits(judge: Judge, verdict: Verdict) -> Iterator[Case]:
-    operation, met = verdict.operation, {encode(verdict.case)}
-    for draft in chain(
-        operation.family.swaps(verdict.case), islice(operation.shrinks(verdict.case, True), _EDITS)
-    ):
-        try:
-            case = operation.read(draft)
-        except Invalid:
-            continue
-        if encode(case) not in met and not judge.cannot_send(case):
-            met.add(encode(case))
-            yield case
-
-
 def find_needs(judge: Judge, verdict: Verdict, runs: int = 1) -> tuple[frozenset[str], str | None]:
     """The conditions without which the case passes, and a sentence that says so.
 
     Each edit is judged `runs` times, for a system that chooses at random.
     """
     operation = verdict.operation
-    edits = list(_edits(judge, verdict))
+    swaps = list(operation.family.swaps(verdict.case))
+    drafts = [*swaps, *islice(operation.shrinks(verdict.case, True), _EDITS)]
+    edits = list(sendable(judge, operation, drafts, skip=[encode(verdict.case)]))
     verdicts = judge.judge(edits * runs, follow=not verdict.direct)
     failing = {id(it.case) for it in verdicts if it.broken}
     passing = [it for it in verdicts[: len(edits)] if it.passed and id(it.case) not in failing]
@@ -90,7 +77,6 @@ def find_needs(judge: Judge, verdict: Verdict, runs: int = 1) -> tuple[frozenset
     allowed = verdict.traits | operation.incidental | _OF_KINDS
     alike = [it for it in verdicts if it.broken and it.key == verdict.key and it.traits <= allowed]
     # A case passes once its only kind is gone, which does not show that it had to be this kind.
-    swaps = list(operation.family.swaps(verdict.case))
     swapped = [it for it in passing if it.case in swaps]
     needs = frozenset(
         condition

@@ -1,17 +1,19 @@
-"""Chooses the passing cases that a baseline records: those beside each known fault, and the most varied."""
+"""Chooses the cases that a baseline records: those beside each known fault, and the most varied."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 
+from fitlaws.core.operation import Failure
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case, encode
+from fitlaws.core.wire import encode
 from fitlaws.engine.behaviour import marks
 from fitlaws.engine.judge import Judge
 
 RUNS = 3
+_FAILING = 300
 _SMALL = 0.35
 """The share that is chosen among the smallest cases, so that a regression can be shown by a small one."""
 
@@ -21,9 +23,8 @@ def _marks(verdict: Verdict) -> set[object]:
     return {*marks(verdict, classes), *combinations(sorted(classes), 2)}
 
 
-def _most_varied(verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
-    """In rounds. Each takes the cases that show something which has been taken only so often."""
-    left = [(verdict, _marks(verdict)) for verdict in verdicts]
+def _most_varied(left: list[tuple[Verdict, set[object]]]) -> Iterator[Verdict]:
+    """Goes over the cases in rounds. Each round takes those with a mark that few taken so far have."""
     taken: Counter[object] = Counter()
     often = 1
     while left:
@@ -37,24 +38,30 @@ def _most_varied(verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
         left, often = rest, often + 1 + often // 2
 
 
-def choose(passes: Iterable[Verdict], count: int) -> list[Verdict]:
-    by_text = {encode(verdict.case): verdict for verdict in passes if verdict.tested}
-    ordered = [by_text[text] for text in sorted(by_text, key=len)]
-    third = len(ordered) // 3
-    small = [it for it, _ in zip(_most_varied(ordered[:third]), range(int(count * _SMALL)), strict=False)]
+def choose(verdicts: Iterable[Verdict], count: int) -> list[Verdict]:
+    by_text = {encode(verdict.case): verdict for verdict in verdicts if verdict.tested}
+    marked = [(by_text[text], _marks(by_text[text])) for text in sorted(by_text, key=len)]
+    small = list(islice(_most_varied(marked[: len(marked) // 3]), int(count * _SMALL)))
     chosen = set(small)
-    rest = _most_varied([it for it in reversed(ordered) if it not in chosen])
-    return small + [it for it, _ in zip(rest, range(count - len(small)), strict=False)]
+    rest = _most_varied([it for it in reversed(marked) if it[0] not in chosen])
+    return [*small, *islice(rest, count - len(small))]
 
 
-def steady(judge: Judge, passes: Sequence[Verdict]) -> tuple[list[Case], int]:
-    """The cases that pass `RUNS` times, under other names too, and how many did not."""
-    kept = [verdict.case for verdict in passes]
-    if not passes:
-        return [], 0
-    operation = passes[0].operation
-    dialect = judge.dialects[operation.name]
+def choose_failing(failures: Iterable[Verdict]) -> list[Verdict]:
+    """Not crashes, as no other law was checked on those, nor failures that need further requests."""
+    return choose((it.trimmed() for it in failures if it.direct and type(it.answer) is not Failure), _FAILING)
+
+
+def steady(judge: Judge, verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Those whose case has the same outcome on `RUNS` runs, under other names too. The shortest is first."""
     for number in range(1, RUNS):
-        again = judge.judge([operation.family.renamed(case, number, dialect) for case in kept], follow=False)
-        kept = [case for case, verdict in zip(kept, again, strict=True) if not verdict.broken]
-    return sorted(kept, key=lambda case: (len(text := encode(case)), text)), len(passes) - len(kept)
+        cases = [
+            it.operation.family.renamed(it.case, number, judge.dialects[it.operation.name]) for it in verdicts
+        ]
+        pairs = zip(verdicts, judge.judge(cases, follow=False), strict=True)
+        verdicts = [first for first, again in pairs if _outcome(first) == _outcome(again)]
+    return sorted(verdicts, key=lambda it: (len(text := encode(it.case)), text))
+
+
+def _outcome(verdict: Verdict) -> tuple[int, set[str]] | None:
+    return (verdict.violation.step, set(verdict.broken)) if verdict.broken else None

@@ -6,7 +6,7 @@ So a case is repeated under other names, which mean the same and hash differentl
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count, islice
 
 from fitlaws.core.verdict import Verdict
@@ -38,9 +38,11 @@ def _renamings(judge: Judge, verdict: Verdict) -> Iterator[Case]:
 class Reruns:
     """Further runs of a failing case: under other names, unless the failure turns out to need its own."""
 
-    def __init__(self, judge: Judge, verdict: Verdict) -> None:
+    def __init__(
+        self, judge: Judge, verdict: Verdict, fails: Callable[[Verdict], object] = lambda it: it.broken
+    ) -> None:
         self.runs = self.failed = 0
-        self._judge, self._verdict = judge, verdict
+        self._judge, self._verdict, self._fails = judge, verdict, fails
         self._renamings: Iterator[Case] | None = _renamings(judge, verdict)
 
     def more(self, size: int) -> list[Verdict]:
@@ -49,5 +51,5 @@ class Reruns:
         cases = list(islice(self._renamings, size)) if self._renamings else [self._verdict.case] * size
         verdicts = self._judge.judge(cases, follow=not self._verdict.direct)
         self.runs += size
-        self.failed += sum(bool(it.broken) for it in verdicts)
+        self.failed += sum(bool(self._fails(it)) for it in verdicts)
         return verdicts

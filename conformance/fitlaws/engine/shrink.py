@@ -9,14 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import islice
-from typing import Any
 
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case, encode
 from fitlaws.domains import JUDGED
 from fitlaws.engine.form import crash_of
 from fitlaws.engine.judge import Judge
-from fitlaws.errors import Invalid
+from fitlaws.engine.sources import sendable
 
 MAX_REQUESTS = 6000
 REPEATS = 20
@@ -31,7 +30,7 @@ def sharp_traits(case: Case) -> frozenset[str]:
 def complexity(case: Case, traits: frozenset[str]) -> Complexity:
     """Orders cases by how much there is to read. Every step of a shrink lowers it, so a shrink ends."""
     pieces = magnitude = 0
-    stack: list[Any] = [case]
+    stack: list[object] = [case]
     while stack:
         value = stack.pop()
         pieces += 1
@@ -39,7 +38,7 @@ def complexity(case: Case, traits: frozenset[str]) -> Complexity:
             stack.extend(value.values())
         elif type(value) is list:
             stack.extend(value)
-        elif type(value) in (int, Fraction):
+        elif type(value) is int or type(value) is Fraction:
             magnitude += abs(value.numerator) * value.denominator
     text = encode(case)
     return len(traits), pieces, magnitude, len(text), text
@@ -114,16 +113,7 @@ class Shrinker:
         operation = verdict.operation
         traits = sharp_traits(verdict.case)
         bound = complexity(verdict.case, traits)
-        offered = set()
-        for draft in operation.shrinks(verdict.case, self._bold):
-            try:
-                case = operation.read(draft)
-            except Invalid:
-                continue
-            text = encode(case)
-            if text in tried or text in offered:
-                continue
-            offered.add(text)
+        for case in sendable(self._judge, operation, operation.shrinks(verdict.case, self._bold), tried):
             own = sharp_traits(case)
-            if own <= traits and complexity(case, own) < bound and not self._judge.cannot_send(case):
+            if own <= traits and complexity(case, own) < bound:
                 yield case

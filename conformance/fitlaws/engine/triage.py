@@ -10,6 +10,7 @@ from attrs import define
 
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import encode
+from fitlaws.engine.events import Found, Listener, ignore
 from fitlaws.engine.faults import Faults
 from fitlaws.engine.filter import UNFILTERED, Filter
 from fitlaws.engine.finding import Finding
@@ -21,18 +22,18 @@ from fitlaws.formats.baseline import Signature
 MAX_FINDINGS = 25
 """New findings for one operation. A system with more is broken in general, and its failures go unsorted."""
 _MAX_GROUPS = 50_000
-_MAX_MET = 200
+_MAX_REMEMBERED = 200
 
 
 @define
 class Budget:
-    """What may be spent on failures that resemble a finding. Any other failure is always looked into."""
+    """What may be spent on failures that resemble a finding. All others are always investigated."""
 
     left: float
     meter: Callable[[], float]
     """Reads what has been used so far, such as requests or seconds."""
     timed: bool = False
-    """Whether even asking the mutants about a failure is paid for."""
+    """Whether it is in seconds. Comparing a failure with the mutants then counts against it too."""
 
 
 def _size(failure: Verdict) -> tuple[int, int]:
@@ -44,17 +45,16 @@ def _group(verdict: Verdict) -> int:
 
 
 class Triage:
-    def __init__(self, judge: Judge) -> None:
-        self.judge = judge
+    def __init__(self, judge: Judge, listener: Listener = ignore) -> None:
+        self.judge, self._listener = judge, listener
         self.faults = Faults(judge)
         self.investigator = Investigator(judge, self.faults)
         self.unsorted: Counter[str] = Counter()
         """Failures beyond `MAX_FINDINGS`, by each law that they broke."""
         self.novel: tuple[Verdict, Filter] | None = None
         """A failure unlike any before, while it is being shrunk."""
-        self.on_finding: Callable[[], object] = lambda: None
-        self._met: dict[tuple[str, str], dict[frozenset[str], Finding]] = defaultdict(dict)
-        self._looks: Counter[int] = Counter()
+        self._remembered: dict[tuple[str, str], dict[frozenset[str], Finding]] = defaultdict(dict)
+        self._examined: Counter[int] = Counter()
 
     @property
     def findings(self) -> list[Finding]:
@@ -72,25 +72,25 @@ class Triage:
             elif finding:
                 self._count(failure, finding, only)
             else:
-                self._look_into(failure, only, budget, away)
-        if len(self._looks) > _MAX_GROUPS:
-            self._looks.clear()
-        # The least examined sorts come first in each round, so that a common fault hides no rare one.
-        turns = zip_longest(*(doubtful[it] for it in sorted(doubtful, key=self._looks.__getitem__)))
+                self._examine(failure, only, budget, away)
+        if len(self._examined) > _MAX_GROUPS:
+            self._examined.clear()
+        # The least examined groups come first in each round, so that a common fault hides no rare one.
+        turns = zip_longest(*(doubtful[it] for it in sorted(doubtful, key=self._examined.__getitem__)))
         for failure in filter(None, chain.from_iterable(turns)):
             if budget.left > 0:
                 started = budget.meter()
-                self._look_into(failure, only, budget, away)
+                self._examine(failure, only, budget, away)
                 budget.left -= budget.meter() - started
             elif best_guess := self._best_guess(failure.witness or failure, only):
                 self._count(failure, best_guess, only, presumed=True)
             else:
-                self._look_into(failure, only, budget, away)
+                self._examine(failure, only, budget, away)
         return away
 
-    def _look_into(self, failure: Verdict, only: Filter, budget: Budget, away: list[Verdict]) -> None:
+    def _examine(self, failure: Verdict, only: Filter, budget: Budget, away: list[Verdict]) -> None:
         verdict = failure.witness or failure
-        self._looks[_group(verdict)] += 1
+        self._examined[_group(verdict)] += 1
         finding = self.investigator.recognise(verdict, only)
         if finding is None and not only.enters(verdict):
             away.append(failure)
@@ -104,10 +104,10 @@ class Triage:
         self._count(failure, finding, only)
         if budget.timed:
             self._remember(verdict, finding)
-        self.on_finding()
+        self._listener(Found(finding))
 
     def salvage(self, failures: Iterable[Verdict], only: Filter = UNFILTERED) -> list[Finding]:
-        """With the adapter gone nothing can be shrunk, so the smallest failure of each sort stands."""
+        """Sort failures without the adapter. Nothing is shrunk, so each symptom keeps its smallest case."""
         added = []
         for failure in sorted(failures, key=_size):
             verdict = failure.witness or failure
@@ -129,21 +129,21 @@ class Triage:
     def _count(self, failure: Verdict, finding: Finding, only: Filter, presumed: bool = False) -> None:
         finding = self.faults.current(finding)
         finding.laws.update(failure.broken)
-        finding.proven |= only.proof
+        finding.proven |= bool(only.evidence)
         finding.failures += 1
         finding.presumed += presumed
 
     def _remember(self, verdict: Verdict, finding: Finding) -> None:
-        """Where a failure went, for those that have its symptom and all its conditions."""
-        met = self._met[verdict.key]
-        affected = crash_of(verdict) is None and self._best_guess(
+        """Note its finding, as the best guess for later failures with its symptom and conditions."""
+        met = self._remembered[verdict.key]
+        worthwhile = crash_of(verdict) is None and self._best_guess(
             verdict, UNFILTERED
         ) is not self.faults.current(finding)
-        if affected and len(met) < _MAX_MET:
+        if worthwhile and len(met) < _MAX_REMEMBERED:
             met.setdefault(verdict.conditions - verdict.operation.incidental, finding)
 
     def _best_guess(self, verdict: Verdict, only: Filter) -> Finding | None:
-        met = self._met[verdict.key]
+        met = self._remembered[verdict.key]
         fitting = [it for it in met if it <= verdict.conditions and only.admits(self.faults.current(met[it]))]
         return (
             self.faults.current(met[max(fitting, key=len)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -11,11 +12,11 @@ from attrs import evolve
 from fitlaws.core.source import RandomSource
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case, encode
-from fitlaws.engine.check import Check, Progress
+from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
-from fitlaws.engine.recording import RUNS, choose, steady
+from fitlaws.engine.recording import RUNS, choose, choose_failing, steady
 from fitlaws.formats.baseline import Entry, Recording, Signature, load_baseline, save_baseline
-from fitlaws.formats.baseline.entry import sorted_digest
+from fitlaws.formats.baseline.entry import FailingCase, sorted_digest
 
 _LONGER = 3
 _NEAR = 400
@@ -29,6 +30,7 @@ class Update:
     def __init__(self, check: Check, path: Path) -> None:
         self._check, self._path = check, path
         self._passes: dict[str, list[Verdict]] = {}
+        self._failures: dict[str, list[Verdict]] = {}
         check.triage.investigator.learning = True
         for finding in check.triage.findings:
             if finding.legacy:
@@ -42,16 +44,15 @@ class Update:
             scope = faults.diagnoser.scope(diagnosis.mutants, finding.verdict, form.needs)
             finding.diagnosis = evolve(diagnosis, scope=scope)
 
-    def search(
-        self, op: str, cases: int | None, saved: Sequence[Case] = (), progress: Progress | None = None
-    ) -> None:
+    def search(self, op: str, cases: int | None, saved: Sequence[Case] = ()) -> None:
         check = self._check
         if check.judge.unsupported(op):
             return
         count = cases or _LONGER * check.budget(op)
         if op not in check.known.recordings:  # Nothing can be shown to be new, so likeness must do.
             check.triage.faults.recorded_with[op] = [it for it in check.triage.findings if it.entry]
-        check.search(op, count, saved, progress)
+        check.judge.failures = deque(maxlen=check.judge.passes.maxlen)
+        check.search(op, count, saved)
         if op in check.unjudged:
             return
         # The rarer forms of a fault, and the passing cases nearest to it, have what it needs.
@@ -69,6 +70,7 @@ class Update:
         self._passes[op] = choose(
             check.judge.passes, max(cases or check.budget(op), check.rechecked.get(op, 0))
         )
+        self._failures[op] = choose_failing(it for it in check.judge.failures if it.case["op"] == op)
 
     def _needs(self, op: str) -> list[frozenset[str]]:
         findings = self._check.triage.findings
@@ -94,7 +96,7 @@ class Update:
         if due or changed:
             kept = [self._refreshed(it, standing[it.key]) if it.key in standing else it for it in kept]
         for op in due:
-            recordings[name, op] = self._record(op, keys, [check.complete(it) for it in self._passes[op]])
+            recordings[name, op] = self._record(op, keys)
         for key in [key for key, it in recordings.items() if key[0] == name and key[1] not in due]:
             if not keys:
                 del recordings[key]
@@ -106,7 +108,9 @@ class Update:
     def _is_current(self, op: str, keys: tuple[str, ...]) -> bool:
         """A recording that still holds is left as it is, so that an idle update changes no file."""
         check, recording = self._check, self._check.known.recordings.get(op)
-        if recording is None or recording.dialect != sorted_digest(check.hello.declared):
+        if recording is None or recording.failing is None or op in check.outdated:
+            return False
+        if recording.dialect != sorted_digest(check.hello.declared):
             return False
         return set(keys) <= set(recording.entries) and set(recording.laws) == set(check.judge.laws(op))
 
@@ -130,12 +134,23 @@ class Update:
                     return True
         return False
 
-    def _record(self, op: str, keys: tuple[str, ...], passes: list[Verdict]) -> Recording:
-        hello, judge = self._check.hello, self._check.judge
-        cases, flaky = steady(judge, passes)
-        dialect, laws = sorted_digest(hello.declared), tuple(judge.laws(op))
+    def _record(self, op: str, keys: tuple[str, ...]) -> Recording:
+        check = self._check
+        hello, judge = check.hello, check.judge
+        passes = steady(judge, [check.complete(it) for it in self._passes[op]])
+        failures = steady(judge, [check.complete(it) for it in self._failures[op]])
         return Recording(
-            hello.name, op, hello.version, dialect, laws, keys, RUNS, flaky, msgspec.Raw(encode(cases))
+            hello.name,
+            op,
+            hello.version,
+            dialect=sorted_digest(hello.declared),
+            laws=tuple(judge.laws(op)),
+            entries=keys,
+            runs=RUNS,
+            flaky=len(self._passes[op]) - len(passes),
+            cases=msgspec.Raw(encode([it.case for it in passes])),
+            failing=tuple(FailingCase(it.case, it.violation.step, tuple(it.broken)) for it in failures),
+            failing_flaky=len(self._failures[op]) - len(failures),
         )
 
 

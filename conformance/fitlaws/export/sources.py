@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 from attrs import frozen
 
@@ -18,7 +17,7 @@ from fitlaws.formats.files import name_of, naming, read_documents
 from fitlaws.formats.settings import load_settings
 from fitlaws.fuzz.record import stored_report
 from fitlaws.fuzz.store import FILE
-from fitlaws.reports.record import FORMAT, Record, run_record
+from fitlaws.reports.record import FORMAT, run_record
 from fitlaws.reports.text import error_lines, plural
 from fitlaws.runs.replay import replay_on
 from fitlaws.targets._target import Target
@@ -39,8 +38,8 @@ class ExportedFinding:
     lines: list[str]
     diagnosis: str
     case: Case
-    observed: Any
-    expected: Any
+    observed: object
+    expected: object
     flaky: tuple[int, int] | None
     known: bool
 
@@ -118,7 +117,8 @@ def _replayed(cases: list[Case], targets: Sequence[str], say: Say) -> list[Expor
     return _in_report(run_record("replay", records))
 
 
-def _in_report(report: Record) -> list[ExportedFinding]:
+def _in_report(value: object) -> list[ExportedFinding]:
+    report = shape.mapping(value, "")
     if report.get("format") != FORMAT:
         raise shape.wrong(
             "format", f"{FORMAT}, the report format that this release reads", report.get("format")
@@ -134,11 +134,13 @@ def _in_report(report: Record) -> list[ExportedFinding]:
     ]
 
 
-def _text(data: Record, key: str, place: str) -> str:
+def _text(data: dict[str, object], key: str, place: str) -> str:
     return "" if data.get(key) is None else shape.text(data[key], f"{place}.{key}")
 
 
-def _read_finding(finding: Record, place: str, systems: dict[str, str], known: bool) -> ExportedFinding:
+def _read_finding(
+    finding: dict[str, object], place: str, systems: dict[str, str], known: bool
+) -> ExportedFinding:
     try:
         case = read_case(finding.get("case"))
     except Invalid as error:

@@ -4,14 +4,23 @@ from __future__ import annotations
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from typing import Any
 
 from fitlaws.core.wire import digest
 from fitlaws.domains import LAWS
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.repeats import TRIES, reproduce
-from fitlaws.reports.finding import Record, finding_record
+from fitlaws.engine.tally import Counts
+from fitlaws.fuzz.messages import (
+    Merged,
+    Message,
+    Reported,
+    Retired,
+)
+from fitlaws.reports.finding import finding_record
+from fitlaws.reports.types import (
+    FindingRecord,
+)
 
 _UNSHRUNK = "unshrunk"
 
@@ -19,13 +28,13 @@ _UNSHRUNK = "unshrunk"
 class Findings:
     """Each finding has a key, under which the run keeps it and counts its failures."""
 
-    def __init__(self, target: str, check: Check, tell: Callable[[str, Any], None]) -> None:
+    def __init__(self, target: str, check: Check, tell: Callable[[Message], None]) -> None:
         self._target, self._check, self._tell = target, check, tell
         self._keys: dict[Finding, str] = {}
         self._told: dict[Finding, tuple[object, ...]] = {}
-        self._expected: deque[Record] = deque()
+        self._expected: deque[FindingRecord] = deque()
 
-    def expect(self, records: Iterable[Record]) -> None:
+    def expect(self, records: Iterable[FindingRecord]) -> None:
         self._expected += records
 
     def adopt(self) -> None:
@@ -34,9 +43,9 @@ class Findings:
             record = self._expected.popleft()
             due = record["key"] not in self._keys.values() and record["law"] in LAWS
             if due and (reason := self._adopt(record)):
-                self._tell("retired", [record["key"], reason])
+                self._tell(Retired(record["key"], reason))
 
-    def _adopt(self, record: Record) -> str | None:
+    def _adopt(self, record: FindingRecord) -> str | None:
         """Why the finding no longer stands, if it does not."""
         judge = self._check.judge
         if judge.cannot_send(record["case"]):
@@ -53,7 +62,7 @@ class Findings:
             self.announce()
             return "has now been shrunk"
         if self._keys.setdefault(finding, record["key"]) != record["key"]:
-            self._tell("merged", [record["key"], self._keys[finding]])
+            self._tell(Merged((record["key"], self._keys[finding])))
         return None
 
     def keep_unshrunk(self) -> None:
@@ -67,28 +76,27 @@ class Findings:
     def announce(self) -> None:
         """Tell of each finding that is new, has been seen in a new form, or has lost its diagnosis."""
         check = self._check
-        for kind, findings in (("finding", check.findings), ("fixed", check.fixed)):
+        for fixed, findings in ((False, check.findings), (True, check.comparison.fixes)):
             for finding in findings:
                 extent = len(finding.laws), len(finding.forms), finding.diagnosis
                 if self._told.get(finding) != extent:
                     self._told[finding] = extent
                     key = self._keys.setdefault(finding, _key(finding))
-                    target = check.against if kind == "fixed" else self._target
+                    target = check.against if fixed else self._target
                     record = finding_record(finding, target or "", against=check.against)
-                    self._tell(kind, record | {"key": key, "unshrunk": key.startswith(_UNSHRUNK)})
-        for triage in check.triages:
+                    self._tell(Reported(record | {"key": key, "unshrunk": key.startswith(_UNSHRUNK)}, fixed))
+        for triage in check.comparison.triages:
             for gone in triage.faults.merged.keys() & self._keys.keys():
                 self._told.pop(gone, None)
-                self._tell("merged", [self._keys.pop(gone), self._keys[triage.faults.current(gone)]])
+                self._tell(Merged((self._keys.pop(gone), self._keys[triage.faults.current(gone)])))
 
-    def take_counts(self) -> dict[str, Counter[str]]:
+    def take_counts(self) -> Counts:
         """The failures since the last call."""
-        counts = {"failures": Counter[str](), "presumed": Counter[str]()}
+        counts: Counts = {"failures": Counter[str](), "presumed": Counter[str]()}
         for finding, key in self._keys.items():
             counts["failures"][key] += finding.failures
             counts["presumed"][key] += finding.presumed
             finding.failures = finding.presumed = 0
-        counts["unsorted"], self._check.triage.unsorted = self._check.triage.unsorted, Counter()
         return counts
 
 
@@ -98,7 +106,7 @@ def _key(finding: Finding) -> str:
     return f"{'new' if finding.is_new else 'shared'} {digest(finding.verdict.case)}"
 
 
-def _could_hide(record: Record) -> bool:
+def _could_hide(record: FindingRecord) -> bool:
     """Might a fault this flaky pass every try, more than once in a thousand?"""
     flaky = record["flaky"]
     return bool(flaky and (1 - flaky["failed"] / (2 * flaky["of"])) ** TRIES > 0.001)

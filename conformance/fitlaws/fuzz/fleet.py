@@ -10,13 +10,21 @@ from collections.abc import Iterable
 from contextlib import suppress
 from importlib.metadata import version
 from queue import SimpleQueue
-from typing import Any
 
 import execnet
 
-from fitlaws.core.wire import decode
 from fitlaws.errors import InputError
 from fitlaws.fuzz.job import Job
+from fitlaws.fuzz.messages import (
+    Ended,
+    Message,
+    Shared,
+    Stop,
+    unpack,
+)
+from fitlaws.reports.types import (
+    WorkerRecord,
+)
 from fitlaws.shimkit.runner import text_of
 
 MAX_WORKERS = 1024
@@ -34,7 +42,8 @@ if found == wanted:
     Worker(channel).serve()
 """
 
-News = tuple["WorkerHandle | None", str, Any]
+Received = tuple["WorkerHandle | None", Message]
+"""A message and the worker that sent it, if one did."""
 
 
 def gateways(specs: Iterable[str]) -> list[str]:
@@ -54,13 +63,15 @@ def gateways(specs: Iterable[str]) -> list[str]:
 
 
 class WorkerHandle:
-    """One life of one worker. Its messages go to `news`, and the last of them is always "ended"."""
+    """One worker process, as the run sees it. Its messages go to `inbox`, and the last is `Ended`."""
 
-    def __init__(self, gateway: str, job: Job, news: SimpleQueue[News], delay: float = 0.0) -> None:
+    def __init__(self, gateway: str, job: Job, inbox: SimpleQueue[Received], delay: float = 0.0) -> None:
         self.gateway, self.job = gateway, job
         self.ready = self.done = False
-        self.about: dict[str, Any] = {"gateway": gateway, "stream": job.stream, "checked": 0}
-        self._news = news
+        self.about = WorkerRecord(
+            gateway=gateway, host=None, pid=None, stream=job.stream, checked=0, peak_kb=None, error=None
+        )
+        self._inbox = inbox
         self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
         self._cancelled = threading.Event()
         self._group = execnet.Group(execmodel="main_thread_only")
@@ -72,10 +83,10 @@ class WorkerHandle:
     def cancelled(self) -> bool:
         return self._cancelled.is_set()
 
-    def send(self, kind: str, body: Any = None) -> None:
-        if kind in ("stop", "abort"):
+    def send(self, message: Shared | Stop) -> None:
+        if isinstance(message, Stop):
             self._cancelled.set()
-        self._outbox.put(pickle.dumps((kind, body)))
+        self._outbox.put(pickle.dumps(message))
 
     def kill(self) -> None:
         self._cancelled.set()
@@ -94,7 +105,7 @@ class WorkerHandle:
             cause = text_of(error).strip() or type(error).__name__
         with suppress(Exception):
             self._group.terminate(timeout=1.0)
-        self._news.put((self, "ended", cause))
+        self._inbox.put((self, Ended(cause)))
 
     def _converse(self) -> str | None:
         channel = self._group.makegateway(self.gateway).remote_exec(_BOOT)
@@ -110,9 +121,8 @@ class WorkerHandle:
             channel.waitclose(0.1)  # Raises what the worker raised.
         return None
 
-    def _hear(self, message: tuple[str, bytes] | None) -> None:
+    def _hear(self, message: bytes | None) -> None:
         if message is None:
             self._outbox.put(None)
         else:
-            kind, data = message
-            self._news.put((self, kind, data if kind == "entry" else decode(data)))
+            self._inbox.put((self, unpack(message)))

@@ -13,15 +13,16 @@ from hypothesis import strategies as st
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Case
 from fitlaws.domains import OPERATIONS
+from fitlaws.engine.against import open_other
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
-from fitlaws.engine.other import open_other
 from fitlaws.errors import AdapterError
 from fitlaws.formats.baseline import Entry
 from fitlaws.formats.cases import SavedCases
 from fitlaws.fuzz.picker import GROWTHS
 from fitlaws.fuzz.search import REMEMBERED
-from fitlaws.reports.record import finding_record, save_case
+from fitlaws.reports.finding import finding_record
+from fitlaws.reports.record import save_case
 from fitlaws.reports.text import finding_lines
 from fitlaws.strategies._source import Draw, HypothesisSource
 from fitlaws.targets._target import Target

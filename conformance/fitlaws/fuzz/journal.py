@@ -3,16 +3,28 @@
 from __future__ import annotations
 
 import time
-from typing import Any
 
 from fitlaws.errors import InputError
 from fitlaws.formats.cases import SavedCases
 from fitlaws.fuzz.corpus import CorpusEntry
+from fitlaws.fuzz.messages import (
+    BrokeDown,
+    Counted,
+    Elapsed,
+    Failed,
+    Merged,
+    Message,
+    Ready,
+    Reported,
+    Retired,
+)
 from fitlaws.fuzz.state import Progress, add_counts
 from fitlaws.fuzz.store import Store
-from fitlaws.reports.record import Record
+from fitlaws.reports.types import (
+    FindingRecord,
+)
 
-_URGENT = ("ready", "finding", "merged", "retired", "breakdown", "retried", "failed")
+_URGENT = (Ready, Reported, Merged, Retired, BrokeDown, Failed)
 
 
 class Journal:
@@ -24,32 +36,28 @@ class Journal:
         self.marks: set[int] = set()
         self.error: InputError | None = None
         """Once the disk has failed, `state` goes on in memory, for the summary's sake."""
-        self._unwritten: list[tuple[str, Any]] = []
+        self._unwritten: list[Message] = []
         self._due = 0.0
         self._last_entry = 0
         self._keys = {finding["key"] for finding in self.state.new_findings()}
         self._read_corpus()
 
-    def add(self, kind: str, body: Any) -> None:
-        if kind == "counts":
-            if not self.progress.checked:
-                self._due = 0.0
-            add_counts(self.progress.counts, body)
-        elif kind == "entry":
-            body = CorpusEntry.unpack(body)
-        elif kind in _URGENT:
+    def add(self, message: Message) -> None:
+        if isinstance(message, _URGENT) or (isinstance(message, Counted) and not self.progress.checked):
             self._due = 0.0
-        self._unwritten.append((kind, body))
+        if isinstance(message, Counted):
+            add_counts(self.progress.counts, message.counts)
+        self._unwritten.append(message)
 
     @property
     def due(self) -> bool:
         return time.monotonic() >= self._due
 
-    def write(self, seconds: float) -> tuple[list[Record], list[CorpusEntry]]:
+    def write(self, seconds: float) -> tuple[list[FindingRecord], list[CorpusEntry]]:
         """Returns the findings and entries that the store has gained, from this run or another."""
         millis = int(seconds * 1000) - self.progress.millis
-        broken = {body["key"] for kind, body in self._unwritten if kind in ("breakdown", "retried")}
-        messages, self._unwritten = [*self._unwritten, ("time", [millis, len(self.marks)])], []
+        broken = {it.breakdown["key"] for it in self._unwritten if isinstance(it, BrokeDown)}
+        messages, self._unwritten = [*self._unwritten, Elapsed(millis, len(self.marks))], []
         self._due = time.monotonic() + min(10, 1 + seconds / 60)
         entries = []
         try:
@@ -59,7 +67,7 @@ class Journal:
         except InputError as error:
             self.error = error
             for message in messages:
-                self.state.apply(*message)
+                self.state.apply(message)
         findings = [finding for finding in self.state.new_findings() if finding["key"] not in self._keys]
         self._keys = {finding["key"] for finding in self.state.new_findings()}
         try:

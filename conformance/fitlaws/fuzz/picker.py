@@ -11,7 +11,7 @@ from attrs import define, field
 
 from fitlaws.core.wire import Case
 from fitlaws.domains import OPERATIONS
-from fitlaws.engine.judge import Judge
+from fitlaws.engine.judge import Batch, Judge
 from fitlaws.fuzz.corpus import MAX_GROWTH, Corpus
 from fitlaws.fuzz.scopes import Scope
 from fitlaws.fuzz.sources import Swarm, Tape
@@ -39,10 +39,10 @@ class ScopePass:
         return self.drained and self.answered == self.issued
 
 
-@define(eq=False)
-class Batch:
+@define(eq=False, kw_only=True)
+class PickedBatch(Batch):
     op: str
-    cases: list[Case]
+    sampled: int | None = 0
     tapes: list[Tape] = field(factory=list)
     """The choices behind the first few cases. Only those are studied for new behaviour."""
     scope_pass: ScopePass | None = None
@@ -62,7 +62,7 @@ class _Schedule:
     rests_until: float = 0.0
 
     def turn(self, now: float) -> tuple[float, float]:
-        """The schedule with the lowest goes next."""
+        """The operation with the lowest value goes next."""
         return max(now, self.rests_until), self.cases / self.weight
 
 
@@ -81,10 +81,10 @@ class CasePicker:
     def put_first(self, cases: Iterable[Case]) -> None:
         self._first += [it for it in cases if it["op"] in self._schedules and not self._judge.cannot_send(it)]
 
-    def next(self) -> Batch:
+    def next(self) -> PickedBatch:
         if self._first:
             case = self._first.popleft()
-            return Batch(case["op"], [case])
+            return PickedBatch([case], op=case["op"])
         now = time.monotonic()
         op, schedule = min(self._schedules.items(), key=lambda it: it[1].turn(now))
         schedule.batches += 1
@@ -97,16 +97,16 @@ class CasePicker:
         schedule.cases += len(batch.cases)
         return batch
 
-    def _next_in_scope(self, op: str, schedule: _Schedule) -> Batch:
+    def _next_in_scope(self, op: str, schedule: _Schedule) -> PickedBatch:
         scope_pass = schedule.passes[0]
         cases = list(islice(scope_pass.cases, schedule.size))
         scope_pass.issued += len(cases)
         if len(cases) < schedule.size:
             scope_pass.drained = True
             schedule.passes.popleft()
-        return Batch(op, cases, scope_pass=scope_pass)
+        return PickedBatch(cases, op=op, scope_pass=scope_pass)
 
-    def _generate(self, op: str, schedule: _Schedule) -> Batch:
+    def _generate(self, op: str, schedule: _Schedule) -> PickedBatch:
         swarm, generate, dialect = self._swarm, OPERATIONS[op].generate, self._judge.dialects[op]
         growth = min(swarm.pick(GROWTHS), 1 + schedule.cases // _CASES_PER_GROWTH)
         swarm.regroup(growth, usual=swarm.chance(0.5))
@@ -117,16 +117,16 @@ class CasePicker:
             tapes.append(child or Tape(swarm, growth))
         cases = [generate(tape, dialect) for tape in tapes]
         cases += [generate(swarm, dialect) for _ in range(size - len(tapes))]
-        return Batch(op, cases, tapes)
+        return PickedBatch(cases, op=op, tapes=tapes, sampled=len(tapes))
 
-    def took(self, batch: Batch, seconds: float) -> None:
+    def took(self, batch: PickedBatch) -> None:
         """Size the operation's batches so that each takes a moment, whatever the adapter's speed."""
         schedule = self._schedules[batch.op]
         if batch.scope_pass:
             batch.scope_pass.answered += len(batch.cases)
         if batch.cases:
             schedule.breakdowns = 0
-            each = max(seconds / len(batch.cases), 1e-6)
+            each = max(batch.seconds / len(batch.cases), 1e-6)
             schedule.slow = each > _SLOW
             fitting = max(2, int(_BATCH_SECONDS / each))
             schedule.size = max(schedule.size * 3 // 4, min(_MAX_BATCH, schedule.size * 3 // 2 + 1, fitting))

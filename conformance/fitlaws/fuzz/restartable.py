@@ -1,32 +1,21 @@
-"""A worker's line to its adapter: several batches at a time, and a fresh adapter when one breaks."""
+"""A worker's adapter, which is started again when it breaks, and knows which cases may have broken it."""
 
 from __future__ import annotations
 
 import faulthandler
 import os
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from attrs import define
-
-from fitlaws.adapters.base import Adapter
-from fitlaws.adapters.process import ProcessAdapter
+from fitlaws.adapters.base import Adapter, Ticket
 from fitlaws.adapters.python import PythonAdapter
 from fitlaws.core.wire import Case, decode, encode
 from fitlaws.errors import AdapterError
 
 _SUSPECTS = 40
 """A program that answers in parallel, or buffers, may die of a request this far behind the one awaited."""
-
-
-@define(eq=False)
-class Ticket:
-    cases: Sequence[Case]
-    answers: list[Any] | None = None
 
 
 class CrashLog:
@@ -65,35 +54,25 @@ class RestartableAdapter(Adapter):
         self._adapter = start()
         self.hello, self.pipelined = self._adapter.hello, self._adapter.pipelined
         self._crash_log = crash_log
-        self._open: deque[Ticket] = deque()
+        self._open: list[Ticket] = []
         self._armed = 0.0
         self.retrying = False
 
     def submit(self, cases: Sequence[Case]) -> Ticket:
-        """Let a program begin on some requests. `collect` gets the answers."""
-        ticket = Ticket(cases)
-        self._open.append(ticket)
-        if isinstance(self._adapter, ProcessAdapter):
-            self._adapter.send(cases)
-        return ticket
+        self._open = [it for it in self._open if it.answers is None and self.pipelined]
+        self._open.append(self._adapter.submit(cases))
+        return self._open[-1]
 
-    def collect(self, ticket: Ticket) -> list[Any]:
-        while ticket.answers is None:
-            self._open[0].answers = self._answers(self._open[0].cases)
-            self._open.popleft()
-        return ticket.answers
-
-    def ask(self, cases: Sequence[Case]) -> list[Any]:
+    def ask(self, cases: Sequence[Case]) -> list[object]:
         try:
             return self.collect(self.submit(cases))
         finally:
             self._disarm()  # Triage may think for long between two questions.
 
-    def _answers(self, cases: Sequence[Case]) -> list[Any]:
-        if isinstance(self._adapter, ProcessAdapter):
-            return self._adapter.receive(len(cases))
+    def collect(self, ticket: Ticket) -> list[object]:
         if self._crash_log is None or not isinstance(self._adapter, PythonAdapter):
-            return self._adapter.ask(cases)
+            return self._adapter.collect(ticket)
+        cases = ticket.cases
         encoded = encode(cases)
         self._crash_log.write(encoded, self.retrying)
         self._arm()
@@ -124,7 +103,9 @@ class RestartableAdapter(Adapter):
         """The requests that may have caused an error, the likeliest first."""
         if error.case is None:
             return []
-        unanswered = [case for ticket in self._open for case in ticket.cases] if self.pipelined else []
+        unanswered = (
+            [case for it in self._open if it.answers is None for case in it.cases] if self.pipelined else []
+        )
         place = next((index for index, case in enumerate(unanswered) if case is error.case), None)
         return [error.case] if place is None else unanswered[place : place + _SUSPECTS]
 

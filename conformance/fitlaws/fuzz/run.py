@@ -8,21 +8,38 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any
 
 from attrs import evolve
 
 from fitlaws.core.wire import digest
 from fitlaws.formats.cases import SavedCases
-from fitlaws.fuzz.fleet import News, WorkerHandle
+from fitlaws.fuzz.fleet import Received, WorkerHandle
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.journal import Journal
+from fitlaws.fuzz.messages import (
+    BrokeDown,
+    Counted,
+    Done,
+    Ended,
+    Failed,
+    Message,
+    Ready,
+    Said,
+    Shared,
+    Started,
+    Stop,
+)
 from fitlaws.fuzz.record import search_record
 from fitlaws.fuzz.sharing import Sharing
 from fitlaws.fuzz.store import Store
 from fitlaws.fuzz.view import LogView, Status
-from fitlaws.reports.record import Record, replay_command
+from fitlaws.reports.finding import replay_command
 from fitlaws.reports.text import plural
+from fitlaws.reports.types import (
+    ErrorRecord,
+    TargetRecord,
+    WorkerRecord,
+)
 
 _TICK = 0.25
 _GRACE = 30.0
@@ -44,18 +61,19 @@ class Run:
         self.interrupted = False
         self.journal = Journal(store, job.name, saved)
         self._job, self._gateways, self._saved, self._view = job, gateways, saved, view
-        self._news: SimpleQueue[News] = SimpleQueue()
-        self._posts: list[WorkerHandle] = []
-        self._workers: deque[Record] = deque(maxlen=_LISTED_WORKERS)
+        self._inbox: SimpleQueue[Received] = SimpleQueue()
+        self._workers: list[WorkerHandle] = []
+        self._launched: deque[tuple[int, WorkerRecord]] = deque(maxlen=_LISTED_WORKERS)
+        """The latest workers, living or not, each with its place."""
         self._false_starts: Counter[int] = Counter()
         self._deaths = 0
         self._losses: Counter[int] = Counter()
         """How many workers died at work, by place."""
         self._unexplained: set[int] = set()
         """Places whose last worker died, and whose next has yet to try the same cases."""
-        self._fault: Record | None = None
+        self._fault: ErrorRecord | None = None
         """An exception in a worker's own code."""
-        self._failure: Record | None = None
+        self._failure: ErrorRecord | None = None
         self._notes: dict[int, str] = {}
         self._started: float | None = None
         self._stopped: float | None = None
@@ -67,34 +85,34 @@ class Run:
         """Safe in a signal handler."""
         self.interrupted = True
 
-    def search(self, duration: float, sharing: Sharing | None = None) -> Record:
+    def search(self, duration: float, sharing: Sharing | None = None) -> TargetRecord:
         """Returns the target's part of the report."""
         self._duration = duration
         for place in range(len(self._gateways)):
             self._launch(place)
         if sharing:
-            sharing.start(self._news)
+            sharing.start(self._inbox)
         try:
-            while self._posts and not self._overdue():
+            while self._workers and not self._overdue():
                 self._listen()
                 if self.journal.due:
                     self._write()
                 self._steer()
                 self._show()
         finally:
-            for post in self._posts:
-                post.kill()
-            for post in self._posts:
-                post.join(_EXIT_SECONDS / len(self._posts))
+            for worker in self._workers:
+                worker.kill()
+            for worker in self._workers:
+                worker.join(_EXIT_SECONDS / len(self._workers))
         self._write()
         if failure := self._why_unjudged():
-            self.journal.add("failed", failure)
+            self.journal.add(Failed(failure))
             self._write()
         if sharing:
             sharing.finish()
         return self._record([sharing.trouble] if sharing and sharing.trouble else [])
 
-    def _why_unjudged(self) -> Record | None:
+    def _why_unjudged(self) -> ErrorRecord | None:
         if self._fault:
             return self._fault
         breakdowns = self.journal.state.breakdowns.values()
@@ -104,8 +122,8 @@ class Run:
             return self._failure
         for place, count in self._losses.most_common():
             if count > _DEATHS_FORGIVEN or (place in self._unexplained and not self.interrupted):
-                worker = f"worker {place + 1} ({self._gateways[place]})"
-                message = f"{worker} died {plural(count, 'time')}, and no one case was found to be the cause"
+                name = f"worker {place + 1} ({self._gateways[place]})"
+                message = f"{name} died {plural(count, 'time')}, and no one case was found to be the cause"
                 return {"message": message, "case": None}
         return None
 
@@ -118,99 +136,96 @@ class Run:
     def _launch(self, place: int, delay: float = 0.0) -> None:
         state = self.journal.state
         replays = [*self._job.saved, *(it["case"] for it in state.breakdowns.values() if not it["times"])]
-        first_life = not any(worker["place"] == place for worker in self._workers)
+        is_first = not any(own == place for own, _ in self._launched)
         job = evolve(
             self._job,
             stream=secrets.token_hex(16),
             place=place,
             places=len(self._gateways),
-            saved=replays[place :: len(self._gateways)] if first_life else [],
+            saved=replays[place :: len(self._gateways)] if is_first else [],
             exhausted={state.about["edition"]: list(state.exhausted)} if state.about else {},
             crash_log=f"fitlaws-{self._job.stream}-{place}",
         )
-        post = WorkerHandle(self._gateways[place], job, self._news, delay)
-        post.send("findings", state.new_findings())
-        post.send("entries", [entry.pack() for entry in self.journal.corpus()])
-        post.about["place"] = place
-        self._posts.append(post)
-        self._workers.append(post.about)
+        worker = WorkerHandle(self._gateways[place], job, self._inbox, delay)
+        worker.send(Shared(state.new_findings(), self.journal.corpus()))
+        self._workers.append(worker)
+        self._launched.append((place, worker.about))
 
-    def _broadcast(self, kind: str, body: Any = None) -> None:
-        for post in self._posts:
-            post.send(kind, body)
+    def _broadcast(self, message: Shared | Stop) -> None:
+        for worker in self._workers:
+            worker.send(message)
 
     def _listen(self) -> None:
         with suppress(Empty):
-            self._hear(*self._news.get(timeout=_TICK))
-            for _ in range(self._news.qsize()):
-                self._hear(*self._news.get_nowait())
+            self._hear(*self._inbox.get(timeout=_TICK))
+            for _ in range(self._inbox.qsize()):
+                self._hear(*self._inbox.get_nowait())
 
-    def _hear(self, post: WorkerHandle | None, kind: str, body: Any) -> None:
-        if kind == "say":
-            self._view.say(body)
-        elif kind == "case":
-            if self._posts:
-                max(self._posts, key=lambda it: it.ready).send("cases", [body])
-        elif post is None:
-            self.journal.add(kind, body)
-        elif kind in ("started", "done"):
-            post.about.update(body)
-            post.done = kind == "done"
-        elif kind == "ready":
-            post.ready = True
-            self._notes.pop(post.job.place, None)
-            if self._started is None:
-                self._started = time.monotonic()
-                self.journal.add(kind, body | {"seconds": 0})
-        elif kind in ("failed", "fault"):
-            post.about["error"] = body["message"]
-            self._failure = body
-            if kind == "fault":
-                self._fault = self._fault or body
-        elif kind == "ended":
-            self._ended(post, body)
-        else:
-            if kind == "counts":
-                post.about["checked"] += sum(body.get("checked", {}).values())
-            if kind in ("counts", "breakdown"):
-                self._unexplained.discard(post.job.place)
-            self.journal.add(kind, body)
+    def _hear(self, worker: WorkerHandle | None, message: Message) -> None:
+        match message:
+            case Said(text):
+                self._view.say(text)
+            case Shared():
+                if self._workers:
+                    max(self._workers, key=lambda it: it.ready).send(message)
+            case Started(host, pid) if worker:
+                worker.about["host"], worker.about["pid"] = host, pid
+            case Done(peak_kb) if worker:
+                worker.about["peak_kb"], worker.done = peak_kb, True
+            case Ready() if worker:
+                worker.ready = True
+                self._notes.pop(worker.job.place, None)
+                if self._started is None:
+                    self._started = time.monotonic()
+                    self.journal.add(message)
+            case Failed(error, our_fault) if worker:
+                worker.about["error"], self._failure = error["message"], error
+                self._fault = self._fault or (error if our_fault else None)
+            case Ended(cause) if worker:
+                self._ended(worker, cause)
+            case Counted() | BrokeDown() if worker:
+                if isinstance(message, Counted):
+                    worker.about["checked"] += sum(message.counts.get("checked", {}).values())
+                self._unexplained.discard(worker.job.place)
+                self.journal.add(message)
+            case _:
+                self.journal.add(message)
 
-    def _ended(self, post: WorkerHandle, cause: str | None) -> None:
-        self._posts.remove(post)
-        place, about = post.job.place, post.about
-        sudden = post.ready and not post.done and not self._aborted
+    def _ended(self, worker: WorkerHandle, cause: str | None) -> None:
+        self._workers.remove(worker)
+        place, about = worker.job.place, worker.about
+        sudden = worker.ready and not worker.done and not self._aborted
         if sudden:
             self._losses[place] += 1
             self._unexplained.add(place)
             if self._seconds() < self._duration + _GRACE:
                 self._stopped = None  # Even if the time is up, another worker must find out why.
-        elif cause and not post.ready:  # Its machine is away, which explains it.
+        elif cause and not worker.ready:  # Its machine is away, which explains it.
             self._unexplained.discard(place)
-        elif (post.done or post.cancelled) and not cause and "error" not in about:
+        elif (worker.done or worker.cancelled) and not cause and about["error"] is None:
             return
-        if "error" not in about:
+        if about["error"] is None:
             about["error"] = cause or "its process died"
-            message = f"the worker on {post.gateway} failed: {about['error']}"
+            message = f"the worker on {worker.gateway} failed: {about['error']}"
             self._failure = {"message": message, "case": None}
-        lines = about["error"].splitlines()  # A traceback says most in its last.
-        summary = f"Worker {place + 1} ({post.gateway}) stopped: {lines[-1 if cause else 0]}"
+        lines = str(about["error"]).splitlines()  # A traceback says most in its last.
+        summary = f"Worker {place + 1} ({worker.gateway}) stopped: {lines[-1 if cause else 0]}"
         self._notes[place] = summary
         self._false_starts[place] = 0 if about["checked"] else self._false_starts[place] + 1
-        if not self._stopped and self._worth_another(post, cause):
+        if not self._stopped and self._worth_another(worker, cause):
             self._deaths += 1
             if self._deaths <= 10:
                 self._view.say(f"{summary}. It is started again.")
             self._launch(place, delay=0 if sudden else min(60, 2 ** self._false_starts[place]))
-        elif self._posts and self._started:
+        elif self._workers and self._started:
             self._view.say(summary)
 
-    def _worth_another(self, post: WorkerHandle, cause: str | None) -> bool:
-        place = post.job.place
-        worked = any(worker["place"] == place and worker["checked"] for worker in self._workers)
-        if post.done:  # It gave up on its adapter, which is worth another try only if the others' work.
-            return worked and any(other.ready for other in self._posts)
-        if not post.ready:  # Its machine is away, and may come back.
+    def _worth_another(self, worker: WorkerHandle, cause: str | None) -> bool:
+        place = worker.job.place
+        worked = any(own == place and about["checked"] for own, about in self._launched)
+        if worker.done:  # It gave up on its adapter, which is worth another try only if the others' work.
+            return worked and any(other.ready for other in self._workers)
+        if not worker.ready:  # Its machine is away, and may come back.
             return worked
         return self._false_starts[place] < (_FALSE_STARTS if cause else _SUDDEN_DEATHS)
 
@@ -219,10 +234,8 @@ class Run:
         findings, entries = self.journal.write(self._seconds())
         if len(self.journal.marks) > behaviours:
             self._last_behaviour = self._seconds()
-        if entries:
-            self._broadcast("entries", [entry.pack() for entry in entries])
-        if findings:
-            self._broadcast("findings", findings)
+        if findings or entries:
+            self._broadcast(Shared(findings, entries))
         # Only what is on disk is announced, so that nothing announced can be lost.
         for finding in [] if self.journal.error else findings:
             path = self._saved.folder / f"{digest(finding['case'])}.json"
@@ -237,13 +250,13 @@ class Run:
         allowed = duration if self.journal.progress.counts and not self._unexplained else duration + _GRACE
         if not self._stopped and (urgent or self._seconds() >= allowed):
             self._stopped = now
-            for post in self._posts:
-                post.send("stop" if post.ready else "abort")
+            for worker in self._workers:
+                worker.send(Stop(at_once=not worker.ready))
         # A worker that is not yet ready has nothing to finish.
-        idle = not any(post.ready for post in self._posts)
+        idle = not any(worker.ready for worker in self._workers)
         if self._stopped and not self._aborted and (urgent or idle or now > self._stopped + _GRACE):
             self._aborted = now
-            self._broadcast("abort")
+            self._broadcast(Stop(at_once=True))
 
     def _show(self) -> None:
         seconds, checked = self._seconds(), self.journal.progress.checked
@@ -256,14 +269,14 @@ class Run:
             duration=self._duration,
             checked=checked,
             rate=(checked - before) / (seconds - then),
-            workers=sum(post.ready for post in self._posts),
+            workers=sum(worker.ready for worker in self._workers),
             findings=len(self.journal.state.new_findings()),
             behaviours=len(self.journal.marks),
             quiet=seconds - self._last_behaviour,
         )
         self._view.show(status)
 
-    def _record(self, notes: list[str]) -> Record:
+    def _record(self, notes: list[str]) -> TargetRecord:
         journal = self.journal
         record = search_record(self._job.target, journal.state, journal.progress, self._saved)
         if journal.error:
@@ -271,5 +284,4 @@ class Run:
         if self._deaths:
             notes.append(f"A worker was started again {plural(self._deaths, 'time')}.")
         record["notes"] += notes + ([] if record["error"] else list(self._notes.values()))
-        fields = ("gateway", "host", "pid", "stream", "checked", "peak_kb", "error")
-        return record | {"workers": [{key: it.get(key) for key in fields} for it in self._workers]}
+        return record | {"workers": [about for _, about in self._launched]}

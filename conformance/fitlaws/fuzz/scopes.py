@@ -11,10 +11,10 @@ from attrs import frozen
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.source import Source
-from fitlaws.core.wire import Case, encode
+from fitlaws.core.wire import Case
 from fitlaws.domains import OPERATIONS
 from fitlaws.engine.judge import Judge
-from fitlaws.errors import Invalid
+from fitlaws.engine.sources import sendable
 
 _OPTIONS = 6
 
@@ -27,17 +27,7 @@ class Scope:
     drafts: Callable[[], Iterable[Case]]
 
     def cases(self, judge: Judge) -> Iterator[Case]:
-        """Each valid case once, less those that the dialect rules out."""
-        met = set()
-        for draft in self.drafts():
-            try:
-                case = OPERATIONS[self.op].read(draft)
-            except Invalid:
-                continue
-            text = encode(case)
-            if text not in met and not judge.cannot_send(case):
-                met.add(text)
-                yield case
+        return sendable(judge, OPERATIONS[self.op], self.drafts())
 
 
 def scopes(op: str, dialect: Dialect) -> list[Scope]:

@@ -17,7 +17,12 @@ from fitlaws.core.wire import decode, encode
 from fitlaws.domains import OPERATIONS, read_case
 from fitlaws.errors import InputError, SetupError
 from fitlaws.fuzz.corpus import LIMIT, CorpusEntry
-from fitlaws.fuzz.fleet import News
+from fitlaws.fuzz.fleet import Received
+from fitlaws.fuzz.messages import (
+    NewBehaviour,
+    Said,
+    Shared,
+)
 from fitlaws.fuzz.store import FORMAT, Store
 
 _SOCKET_SECONDS = 3.0
@@ -54,8 +59,8 @@ class Sharing:
         self.trouble: str | None = None
         """Why the last exchange failed, if it did."""
 
-    def start(self, news: SimpleQueue[News]) -> None:
-        self._news = news
+    def start(self, inbox: SimpleQueue[Received]) -> None:
+        self._inbox = inbox
         self._thread = threading.Thread(target=self._keep_exchanging, daemon=True)
         self._thread.start()
 
@@ -81,11 +86,11 @@ class Sharing:
             self._exchange_corpus(store)
         except self._errors as error:
             if not self.trouble:
-                self._news.put((None, "say", f"Redis at {self._name} is away; the search goes on. {error}"))
+                self._inbox.put((None, Said(f"Redis at {self._name} is away; the search goes on. {error}")))
             self.trouble = f"Redis at {self._name} did not get the last of this run: {error}"
         else:
             if self.trouble:
-                self._news.put((None, "say", f"Redis at {self._name} is back."))
+                self._inbox.put((None, Said(f"Redis at {self._name} is back.")))
             self.trouble = None
 
     def _exchange_findings(self, store: Store) -> None:
@@ -97,7 +102,7 @@ class Sharing:
             self._database.save(key, data)
         for data in filter(self._is_new, theirs - ours):
             with suppress(ValueError, RecursionError):
-                self._news.put((None, "case", read_case(decode(data))))
+                self._inbox.put((None, Shared(cases=[read_case(decode(data))])))
 
     def _exchange_corpus(self, store: Store) -> None:
         key = f"corpus:{self._target}".encode()
@@ -108,7 +113,7 @@ class Sharing:
                 entry = CorpusEntry.unpack(data)
                 shared_marks.update(entry.marks)
                 if entry.op in OPERATIONS and self._is_new(data):
-                    self._news.put((None, "entry", data))
+                    self._inbox.put((None, NewBehaviour(entry)))
         ours = [it for it in store.entries(self._target).values() if not shared_marks.issuperset(it.marks)]
         for entry in ours[: max(0, LIMIT * len(OPERATIONS) - len(theirs))]:
             self._database.save(key, entry.pack())

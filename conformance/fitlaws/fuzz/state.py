@@ -1,15 +1,31 @@
-"""All that is known of one target, and how each of a worker's messages changes it."""
+"""All that is known of one target, and how each message changes it."""
 
 from __future__ import annotations
-
-from typing import Any
 
 import msgspec
 from msgspec import field
 
-from fitlaws.reports.finding import Record, form_in
-
-Counts = dict[str, dict[str, int]]
+from fitlaws.engine.tally import Counts
+from fitlaws.fuzz.messages import (
+    BrokeDown,
+    Counted,
+    Elapsed,
+    Failed,
+    Merged,
+    Message,
+    Ready,
+    Reported,
+    Retired,
+    ScopeExhausted,
+)
+from fitlaws.reports.finding import form_in
+from fitlaws.reports.types import (
+    Breakdown,
+    ErrorRecord,
+    Exhausted,
+    FindingRecord,
+    TargetRecord,
+)
 
 _MAX_LISTED = 50
 _MAX_POINTS = 240
@@ -46,58 +62,56 @@ class Progress(msgspec.Struct):
 
 
 class State(msgspec.Struct):
-    about: Record | None = None
+    about: TargetRecord | None = None
     """The target's part of a report before any case: its name, its laws, and its baseline's faults."""
     total: Progress = field(default_factory=Progress)
     runs: int = 0
-    findings: dict[str, Record] = field(default_factory=dict)
-    fixed: dict[str, Record] = field(default_factory=dict)
+    findings: dict[str, FindingRecord] = field(default_factory=dict)
+    fixed: dict[str, FindingRecord] = field(default_factory=dict)
     """In a search against another target, the faults that only that one has."""
     merged: dict[str, str] = field(default_factory=dict)
     """The keys of findings that turned out to be another, each with that one's."""
     proven: set[str] = field(default_factory=set)
     """The findings that this run has shown to be new. A worker with less luck does not retire them."""
-    retired: list[Record] = field(default_factory=list)
-    breakdowns: dict[str, Record] = field(default_factory=dict)
-    exhausted: dict[str, Record] = field(default_factory=dict)
+    retired: list[dict[str, str]] = field(default_factory=list)
+    breakdowns: dict[str, Breakdown] = field(default_factory=dict)
+    exhausted: dict[str, Exhausted] = field(default_factory=dict)
     refusals: dict[str, str] = field(default_factory=dict)
-    error: Record | None = None
+    error: ErrorRecord | None = None
     """Why the last run could not go on."""
 
-    def apply(self, kind: str, body: Any) -> None:
-        match kind:
-            case "ready":
-                self._begin(body)
-            case "counts":
-                add_counts(self.total.counts, body)
-            case "time":
-                self.total.advance(body[0], len(self.new_findings()), body[1])
-            case "finding":
-                self._add_finding(self.findings, body)
-                self.proven.update([self.key_of(body["key"])] if body.get("evidence") else [])
-            case "fixed":
-                self._add_finding(self.fixed, body)
-            case "merged":
+    def apply(self, message: Message) -> None:
+        match message:
+            case Ready(about):
+                self._begin(about)
+            case Counted(counts, refusals):
+                add_counts(self.total.counts, counts)
+                self.refusals |= refusals
+            case Elapsed(millis, behaviours):
+                self.total.advance(millis, len(self.new_findings()), behaviours)
+            case Reported(finding, fixed):
+                self._add_finding(self.fixed if fixed else self.findings, finding)
+                if finding.get("evidence") and not fixed:
+                    self.proven.add(self.key_of(finding["key"]))
+            case Merged(keys):
                 for findings in (self.findings, self.fixed):
-                    self._merge(findings, {self.key_of(key) for key in body})
-            case "retired" if body[0] not in self.proven:
-                if finding := self.findings.pop(body[0], None):
-                    gone = {"id": finding["id"], "law": finding["law"], "reason": body[1]}
-                    self.retired = [*self.retired, gone][-_MAX_LISTED:]
-            case "breakdown" | "retried":
-                self._add_breakdown(body, kind == "breakdown")
-            case "exhausted":
-                self.exhausted[f"{body['operation']}: {body['scope']}"] = body
-            case "refusal":
-                self.refusals[body[0]] = body[1]
-            case "failed":
-                self.error = body
+                    self._merge(findings, {self.key_of(key) for key in keys})
+            case Retired(key, reason) if key in self.findings and key not in self.proven:
+                gone = self.findings.pop(key)
+                self.retired.append({"id": gone["id"], "law": gone["law"], "reason": reason})
+                del self.retired[:-_MAX_LISTED]
+            case BrokeDown(breakdown):
+                self._add_breakdown(breakdown)
+            case ScopeExhausted(scope):
+                self.exhausted[f"{scope['operation']}: {scope['scope']}"] = scope
+            case Failed(error):
+                self.error = error
 
-    def new_findings(self) -> list[Record]:
+    def new_findings(self) -> list[FindingRecord]:
         """Those that the baseline does not cover."""
         return [finding for finding in self.findings.values() if "note" not in finding]
 
-    def _begin(self, about: Record) -> None:
+    def _begin(self, about: TargetRecord) -> None:
         """A run begins. It tries every kept case again, so what is still so will be told again."""
         if self.about and self.about["edition"] != about["edition"]:
             self.exhausted = {}
@@ -118,18 +132,18 @@ class State(msgspec.Struct):
     def key_of(self, key: str) -> str:
         return self.merged.get(key, key)
 
-    def _add_finding(self, findings: dict[str, Record], new: Record) -> None:
+    def _add_finding(self, findings: dict[str, FindingRecord], new: FindingRecord) -> None:
         """The first case of a fault stays, so that a replay command once shown goes on working."""
         if old := findings.get(self.key_of(new["key"])):
             _absorb(old, new, likely=old["key"] != new["key"])
             return
         self.merged.pop(new["key"], None)
         twin = next((it for it in findings.values() if _same_fault(it, new)), None)
-        findings[new["key"]] = dict(new)
+        findings[new["key"]] = new.copy()
         if twin:
             self._merge(findings, {twin["key"], new["key"]})
 
-    def _merge(self, findings: dict[str, Record], keys: set[str]) -> None:
+    def _merge(self, findings: dict[str, FindingRecord], keys: set[str]) -> None:
         """An entry of the baseline takes in the other; otherwise the earlier does."""
         pair = sorted((key for key in findings if key in keys), key=lambda key: not key.startswith("known "))
         if len(pair) == 2 and not (pair[1] in self.proven and "note" in findings[pair[0]]):
@@ -138,17 +152,16 @@ class State(msgspec.Struct):
             _absorb(findings[kept], findings.pop(gone), likely=True)
             self.merged = {key: kept if to == gone else to for key, to in self.merged.items()} | {gone: kept}
 
-    def _add_breakdown(self, new: Record, happened: bool) -> None:
+    def _add_breakdown(self, new: Breakdown) -> None:
         old = self.breakdowns.get(new["key"])
         if old is None and len(self.breakdowns) >= _MAX_LISTED:
-            del self.breakdowns[min(self.breakdowns, key=lambda key: _weight(self.breakdowns[key]))]
-        times = (old["times"] if old else 0) + happened
-        self.breakdowns[new["key"]] = (old if old and _weight(old) >= _weight(new) else new) | {
-            "times": times
-        }
+            least = min(self.breakdowns.values(), key=lambda it: _weight(it) if it["times"] else -1)
+            del self.breakdowns[least["key"]]
+        kept = old if old and old["times"] and _weight(old) >= _weight(new) else new
+        self.breakdowns[new["key"]] = kept | {"times": (old["times"] if old else 0) + new["times"]}
 
 
-def _same_fault(old: Record, new: Record) -> bool:
+def _same_fault(old: FindingRecord, new: FindingRecord) -> bool:
     """Two workers may meet one fault at once, and shrink it to different cases."""
     if old.get("unshrunk") or new.get("unshrunk") or old["key"].startswith("known "):
         return False
@@ -160,20 +173,18 @@ def _same_fault(old: Record, new: Record) -> bool:
     return bool(old["id"] == new["id"] or (old["mutants"] and not old["law"].endswith("-crash")))
 
 
-def _absorb(old: Record, new: Record, likely: bool) -> None:
-    for name in ("laws", "covers"):
-        old[name] = old[name] + [it for it in new[name] if it not in old[name]]
+def _absorb(old: FindingRecord, new: FindingRecord, likely: bool) -> None:
+    old["laws"] = old["laws"] + [it for it in new["laws"] if it not in old["laws"]]
+    old["covers"] = old["covers"] + [it for it in new["covers"] if it not in old["covers"]]
     forms = {(it["law"], it["symptom"], *it["needs"]): it for it in old.get("forms", ())}
     for number, form in enumerate(new.get("forms", ())):
         unsure = form["unsure"] or (likely and not number and not new["mutants"] and not form["crash"])
         forms.setdefault((form["law"], form["symptom"], *form["needs"]), form | {"unsure": unsure})
     old["forms"] = list(forms.values())
     if not (new["mutants"] or likely):  # A case has refuted it.
-        old.update(mutants=[], diagnosis=None)
+        old["mutants"], old["diagnosis"] = [], None
 
 
-def _weight(breakdown: Record) -> int:
+def _weight(breakdown: Breakdown) -> int:
     """A case that broke the adapter again says most, and one that was never tried again least."""
-    if breakdown.get("times") == 0:
-        return -1
     return 0 if breakdown["repeats"] is None else 1 + bool(breakdown["repeats"]["failed"])

@@ -6,14 +6,17 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 from zlib import crc32
 
 import msgspec
 
-from fitlaws.core.wire import decode, encode
+from fitlaws.core.wire import encode, read_number
 from fitlaws.errors import InputError
 from fitlaws.fuzz.corpus import LIMIT, CorpusEntry
+from fitlaws.fuzz.messages import (
+    Message,
+    NewBehaviour,
+)
 from fitlaws.fuzz.state import State
 
 FORMAT = 1
@@ -29,6 +32,8 @@ _TABLES = (
 )
 _TRIM = """DELETE FROM corpus WHERE number IN (
     SELECT number FROM corpus WHERE target = ? AND op = ? ORDER BY number DESC LIMIT -1 OFFSET ?)"""
+
+_decode_state = msgspec.json.Decoder(State, float_hook=read_number).decode
 
 
 class Store:
@@ -55,7 +60,7 @@ class Store:
             advice = "use the release that wrote it, or move it away"
             raise InputError(f"{self.path}: has format {found}, and this release reads {FORMAT}; {advice}")
         if (verdict := self._value("PRAGMA quick_check(1)")) != "ok":
-            raise ValueError(verdict.splitlines()[-1])
+            raise ValueError(str(verdict).splitlines()[-1])
 
     def close(self) -> None:
         self._db.close()
@@ -70,21 +75,21 @@ class Store:
             for data, checksum in self._db.execute(query, [target.encode()]).fetchall():
                 if not isinstance(data, bytes) or crc32(data) != checksum:
                     raise ValueError(f"the checksum of {target} is wrong")
-                return msgspec.convert(decode(data), State)
+                return _decode_state(data)
             return State()
 
-    def update(self, target: str, messages: Iterable[tuple[str, Any]]) -> State:
+    def update(self, target: str, messages: Iterable[Message]) -> State:
         """Apply messages, all or none, to the state as it now is on disk."""
         name, grown = target.encode(), set()
         with self._explained(), self._transaction():
             state = self.state(target)
-            for kind, body in messages:
-                if kind == "entry":
-                    grown.add(body.op)
-                    row = (name, body.op, body.marks[0], body.pack())
+            for message in messages:
+                state.apply(message)
+                if isinstance(message, NewBehaviour):
+                    entry = message.entry
+                    grown.add(entry.op)
+                    row = (name, entry.op, entry.marks[0], entry.pack())
                     self._db.execute("INSERT OR IGNORE INTO corpus VALUES (NULL, ?, ?, ?, ?)", row)
-                else:
-                    state.apply(kind, body)
             for op in grown:
                 self._db.execute(_TRIM, (name, op, LIMIT))
             data = encode(state)
@@ -98,7 +103,7 @@ class Store:
             rows = self._db.execute(query, (after, target.encode())).fetchall()
             return {number: CorpusEntry.unpack(data) for number, data in rows}
 
-    def _value(self, query: str) -> Any:
+    def _value(self, query: str) -> object:
         return self._db.execute(query).fetchall()[0][0]
 
     @contextmanager

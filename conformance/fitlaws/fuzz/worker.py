@@ -11,21 +11,31 @@ import socket
 import sys
 import tempfile
 import threading
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
-from queue import SimpleQueue
-from typing import Any
 
 from attrs import evolve
+from execnet.gateway_base import Channel
 
 from fitlaws.adapters.ending import limit_exit
-from fitlaws.core.wire import encode_any_text
-from fitlaws.engine.other import open_other
+from fitlaws.engine.against import open_other
 from fitlaws.errors import FitlawsError, Interruption, own_trouble
 from fitlaws.formats import streams
 from fitlaws.fuzz.job import Job
+from fitlaws.fuzz.messages import (
+    BrokeDown,
+    Done,
+    Failed,
+    Message,
+    Said,
+    Shared,
+    Started,
+    Stop,
+    pack,
+)
 from fitlaws.fuzz.restartable import CrashLog, RestartableAdapter
-from fitlaws.fuzz.search import Message, Search, breakdown
+from fitlaws.fuzz.search import Search, breakdown
 from fitlaws.targets._target import TIMEOUT, Target
 
 
@@ -36,12 +46,12 @@ def collect_rarely() -> None:
 
 
 class Worker:
-    """The run sends pickles, as it sends the code to run. It is sent only JSON and bytes in return."""
+    """The run sends pickles, as it sends the code to run. It is sent only JSON in return."""
 
-    def __init__(self, channel: Any) -> None:
+    def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._job: Job = pickle.loads(channel.receive())
-        self._orders: SimpleQueue[Message] = SimpleQueue()
+        self._inbox: deque[Shared] = deque()
         self._crash_log = CrashLog(Path(tempfile.gettempdir(), self._job.crash_log))
         self._search: Search | None = None
         self._stopping = self._done = False
@@ -55,10 +65,10 @@ class Worker:
         streams.guard()
         try:
             self._channel.setcallback(self._hear, endmarker=None)
-            self._tell("started", {"host": socket.gethostname(), "pid": os.getpid()})
+            self._tell(Started(socket.gethostname(), os.getpid()))
             self._work()
         except FitlawsError as error:
-            self._tell("failed", {"message": str(error), "case": getattr(error, "case", None)})
+            self._tell(Failed({"message": str(error), "case": getattr(error, "case", None)}))
         except Interruption:
             if self._search:
                 self._search.abandon()
@@ -67,13 +77,13 @@ class Worker:
         ):  # No signal raises it here, so the adapter did: the crash log will tell when.
             return
         except BaseException as error:
-            self._tell("fault", {"message": own_trouble(error), "case": None})
+            self._tell(Failed({"message": own_trouble(error), "case": None}, our_fault=True))
         finally:
             self._done = True
             limit_exit(0)
         self._crash_log.remove()
         usage = resource.getrusage(resource.RUSAGE_SELF)
-        self._tell("done", {"peak_kb": usage.ru_maxrss >> (10 if sys.platform == "darwin" else 0)})
+        self._tell(Done(usage.ru_maxrss >> (10 if sys.platform == "darwin" else 0)))
 
     def _work(self) -> None:
         job = self._job
@@ -91,26 +101,23 @@ class Worker:
             self._search = search = Search(job, adapter, self._tell, other)
             if left and retried:
                 death = breakdown(left[0], "the adapter took the worker's process down, or hung in it")
-                self._tell("breakdown", death | {"repeats": {"failed": 1, "of": 1}})
+                self._tell(BrokeDown(death | {"repeats": {"failed": 1, "of": 1}}))
             elif left:
                 search.retry(left)  # If one of them was the cause, the next worker here will know which.
             collect_rarely()
-            while not self._stopping:
-                while not self._orders.empty():
-                    search.inbox.append(self._orders.get())
-                search.step()
-            search.finish()
+            search.inbox = self._inbox
+            search.run(until=lambda: self._stopping)
 
     def _hear(self, data: bytes | None) -> None:
         """Runs in execnet's thread."""
-        kind, body = ("gone", None) if data is None else pickle.loads(data)
-        if kind not in ("stop", "abort", "gone"):
-            (self._search.inbox.append if self._search else self._orders.put)((kind, body))
+        message: Shared | Stop = Stop(at_once=True) if data is None else pickle.loads(data)
+        if isinstance(message, Shared):
+            self._inbox.append(message)
             return
         self._stopping = True
         if self._search:
             self._search.stopping = True
-        if kind != "stop" and not self._done:
+        if message.at_once and not self._done:
             signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
 
     def _abort(self, *_: object) -> None:
@@ -119,10 +126,10 @@ class Worker:
             raise Interruption
 
     def _say(self, text: str) -> None:
-        self._tell("say", text)
+        self._tell(Said(text))
 
-    def _tell(self, kind: str, body: Any) -> None:
+    def _tell(self, message: Message) -> None:
         self._may_abort = False  # Half a message would garble the channel.
         with suppress(OSError):  # The run is gone, and `_hear` is about to learn of it.
-            self._channel.send((kind, body if kind == "entry" else encode_any_text(body)))
+            self._channel.send(pack(message))
         self._may_abort = True

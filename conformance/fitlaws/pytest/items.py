@@ -18,16 +18,19 @@ import pytest
 from fitlaws._suite import Suite
 from fitlaws.core.shape import suggestion
 from fitlaws.domains import OPERATIONS
+from fitlaws.engine.against import open_other
 from fitlaws.engine.check import Check
-from fitlaws.engine.other import open_other
 from fitlaws.errors import FitlawsError, InputError
 from fitlaws.formats.baseline import Entry
 from fitlaws.formats.cases import SavedCases
 from fitlaws.formats.settings import Settings, load_settings
 from fitlaws.fuzz.guided import GuidedLaws, under_hypothesis_fuzz
 from fitlaws.pytest_plugin import RANDOM_SEED
-from fitlaws.reports.record import Record, target_record
+from fitlaws.reports.record import target_record
 from fitlaws.reports.text import error_lines, finding_lines, safe, stale_lines
+from fitlaws.reports.types import (
+    TargetRecord,
+)
 from fitlaws.targets._target import Target
 
 _USUAL_EXAMPLES = 100
@@ -44,7 +47,7 @@ class SuiteCollector(pytest.Collector):
         self.suite = suite
         self._check: Check | None = None
         self._error: FitlawsError | None = None
-        self._records: dict[str | None, Record] = {}
+        self._records: dict[str | None, TargetRecord] = {}
 
     def collect(self) -> Iterator[pytest.Item]:
         try:
@@ -101,7 +104,7 @@ class SuiteCollector(pytest.Collector):
             return self.settings.seed
         return 0 if hypothesis.settings().derandomize else self.config.stash[RANDOM_SEED]
 
-    def record(self, op: str | None) -> Record:
+    def record(self, op: str | None) -> TargetRecord:
         """The report as it stands once the operation has been searched."""
         if op not in self._records:
             saved = SavedCases()
@@ -137,7 +140,7 @@ class SuiteCollector(pytest.Collector):
 
 
 class _SuiteItem(pytest.Item):
-    def record(self, op: str | None) -> Record:
+    def record(self, op: str | None) -> TargetRecord:
         assert isinstance(self.parent, SuiteCollector)
         self.user_properties.append(("fitlaws-seed", self.parent.seed))
         record = self.parent.record(op)

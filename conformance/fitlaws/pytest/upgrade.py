@@ -10,11 +10,13 @@ import pytest
 from fitlaws._suite import UpgradeSuite
 from fitlaws.domains.specs.upgrade.operation import UPGRADE
 from fitlaws.errors import FitlawsError
-from fitlaws.formats.cases import SavedCases
 from fitlaws.pytest.items import BaselineItem, LawItem, SuiteCollector, say
-from fitlaws.reports.record import Record
+from fitlaws.reports.record import target_record
 from fitlaws.reports.text import safe
-from fitlaws.runs.upgrade import SIZE, open_upgrade, origin, record_corpus, upgrade_record
+from fitlaws.reports.types import (
+    TargetRecord,
+)
+from fitlaws.runs.upgrade import SIZE, origin, record_corpus, upgrade_on
 from fitlaws.targets._target import Target
 
 
@@ -35,24 +37,16 @@ class UpgradeCollector(SuiteCollector):
         yield from (LawItem.from_parent(self, name=law.name, op="upgrade") for law in UPGRADE.laws)
         yield BaselineItem.from_parent(self, name="baseline")
 
-    def record(self, op: str | None) -> Record:
+    def record(self, op: str | None) -> TargetRecord:
         if None not in self._records:
             self._records[None] = self._run()
         return self._records[None]
 
-    def _run(self) -> Record:
-        wanted = self.suite.baseline is not False and not self.config.getoption("fitlaws_no_baseline")
-        run, error = None, None
+    def _run(self) -> TargetRecord:
         try:
-            entries = self.target.baseline(self.settings) if wanted else []
-            with open_upgrade(self.old, self.target, self.seed, self.settings.timeout, say) as run:
-                run.min_judged = self.settings.min_judged
-                run.load_baseline(entries)
-                run.require_entries(["upgrade"])
-                run.search("upgrade", self.settings.cases or run.budget("upgrade"))
-        except FitlawsError as caught:
-            error = caught
-        return upgrade_record(self.old, self.target, run, SavedCases(), error)
+            return upgrade_on(self.old, self.target, self._baseline(), self.settings, self.seed, say)
+        except FitlawsError as error:
+            return target_record(self.target.spec, None, error=error)
 
 
 class RecordItem(pytest.Item):

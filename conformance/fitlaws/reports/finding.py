@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, TypeAlias
 
 from fitlaws.core.operation import Failure
 from fitlaws.core.verdict import Verdict
@@ -13,8 +12,11 @@ from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form
 from fitlaws.formats.baseline import Signature
 from fitlaws.reports.layout import shell_line
-
-Record: TypeAlias = dict[str, Any]
+from fitlaws.reports.types import (
+    FailureRecord,
+    FindingRecord,
+    FormRecord,
+)
 
 
 def replay_command(path: Path, target: str, against: str | None = None) -> str:
@@ -23,13 +25,13 @@ def replay_command(path: Path, target: str, against: str | None = None) -> str:
     return shell_line(["fitlaws", "replay", name, target, *(["--against", against] if against else [])])
 
 
-def observed(answer: Any) -> Any:
+def observed(answer: object) -> object:
     return (
         {"error": {"type": answer.type, "message": answer.message}} if isinstance(answer, Failure) else answer
     )
 
 
-def _failure_record(verdict: Verdict) -> Record:
+def _failure_record(verdict: Verdict) -> FailureRecord:
     violation = verdict.violation
     return {
         "law": verdict.law,
@@ -42,7 +44,7 @@ def _failure_record(verdict: Verdict) -> Record:
     }
 
 
-def form_in(record: Record) -> Form:
+def form_in(record: FormRecord) -> Form:
     """The form that an item of a finding's `forms` describes."""
     needs, has = frozenset(record["needs"]), frozenset(record["has"])
     return Form(record["law"], record["symptom"], record["crash"], needs, has)
@@ -50,33 +52,40 @@ def form_in(record: Record) -> Form:
 
 def finding_record(
     finding: Finding, target: str, path: Path | None = None, against: str | None = None
-) -> Record:
+) -> FindingRecord:
     verdict, entry, diagnosis = finding.verdict, finding.entry, finding.diagnosis
     signatures = dict.fromkeys([*finding.signatures, *map(Signature.of, finding.forms.values())])
-    record = {
+    record: FindingRecord = {
         "id": entry.id if entry else digest(verdict.case),
         "target": target,
-        **_failure_record(verdict),
+        **_failure_record(verdict),  # type: ignore[typeddict-item]  # mypy wants it to have the optional keys.
         "meaning": LAWS[verdict.law].meaning,
         "expected": verdict.violation.expected,
         "diagnosis": str(diagnosis) if diagnosis else None,
         "mutants": list(diagnosis.mutants) if diagnosis else [],
         "needs": finding.needs,
-        "evidence": finding.evidence,
+        "evidence": str(finding.evidence) if finding.evidence else None,
         "laws": [law for law in LAWS if law in finding.laws],
         "traits": sorted(Signature.of(verdict).needs),
         "covers": [signature.data() for signature in signatures],
         "forms": [
-            _failure_record(own)
-            | {"crash": form.crash, "needs": sorted(form.needs), "has": sorted(form.has)}
-            | {"unsure": form in finding.unsure, "replay": None}
+            {
+                **_failure_record(own),
+                "crash": form.crash,
+                "needs": sorted(form.needs),
+                "has": sorted(form.has),
+                "unsure": form in finding.unsure,
+                "replay": None,
+            }
             for form, own in finding.forms.items()
         ],
         "failures": finding.failures,
         "presumed": finding.presumed,
-        "flaky": dict(zip(("failed", "of"), finding.repeats, strict=True)) if finding.repeats else None,
+        "flaky": {"failed": finding.repeats[0], "of": finding.repeats[1]} if finding.repeats else None,
         "replay": replay_command(path, target, against) if path else None,
     }
     if entry:
-        return record | {"note": entry.note, "link": entry.link}
-    return record | {"note": finding.excuse, "link": ""} if finding.excuse else record
+        record["note"], record["link"] = entry.note, entry.link
+    elif finding.excuse:
+        record["note"], record["link"] = finding.excuse, ""
+    return record

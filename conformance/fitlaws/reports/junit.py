@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from xml.etree import ElementTree
 
-from fitlaws.reports.text import Record, error_lines, finding_lines, safe, stale_lines
+from fitlaws.reports.text import error_lines, finding_lines, safe, stale_lines
+from fitlaws.reports.types import (
+    LawRecord,
+    Report,
+    TargetRecord,
+)
 
 
-def junit(report: Record) -> str:
+def junit(report: Report) -> str:
     root = ElementTree.Element("testsuites", name="fitlaws")
     for target in report["targets"]:
         suite = ElementTree.SubElement(
@@ -31,7 +36,7 @@ def junit(report: Record) -> str:
     return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
 
 
-def _add_law(suite: ElementTree.Element, target: Record, law: Record) -> None:
+def _add_law(suite: ElementTree.Element, target: TargetRecord, law: LawRecord) -> None:
     name = law["name"]
     if law["status"] == "failed":
         findings = [finding for finding in target["findings"] if name in finding["laws"]]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from fitlaws.core.wire import show
 from fitlaws.reports.text import UNSAFE
@@ -12,12 +11,12 @@ from fitlaws.reports.text import UNSAFE
 _WIDTH = 100
 
 
-def json_lines(value: Any) -> list[str]:
+def json_lines(value: object) -> list[str]:
     """Whatever fits stays on one line. Characters that a terminal would act on are written as escapes."""
     return [UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) for line in _lines(value, "", "", "")]
 
 
-def _lines(value: Any, indent: str, key: str, comma: str) -> Iterator[str]:
+def _lines(value: object, indent: str, key: str, comma: str) -> Iterator[str]:
     whole = f"{indent}{key}{show(value)}{comma}"
     if len(whole) <= _WIDTH or not value or not isinstance(value, (dict, list)):
         yield whole

@@ -3,53 +3,27 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from fitlaws.core.operation import Law
 from fitlaws.core.wire import Case
 from fitlaws.domains import JUDGED, OPERATIONS
 from fitlaws.engine.check import Check
-from fitlaws.engine.finding import Finding
+from fitlaws.engine.tally import Tally
 from fitlaws.errors import AdapterError, FitlawsError, InputError
 from fitlaws.formats.cases import SavedCases
-from fitlaws.reports.finding import Record, finding_record, replay_command
-
-__all__ = ["Record", "finding_record", "replay_command"]
+from fitlaws.reports.finding import finding_record, replay_command
+from fitlaws.reports.types import (
+    FindingRecord,
+    LawRecord,
+    LawStatus,
+    Report,
+    TargetRecord,
+)
 
 FORMAT = 1
-
-
-def _law_record(check: Check, op: str, law: Law, findings: Sequence[Record], ran: bool) -> Record:
-    tally = check.tally
-    own = [finding for finding in findings if law.name in finding["laws"]]
-    reason = check.judge.unsupported(op)
-    if reason:
-        status = "unsupported"
-    elif reason := law.excuse(check.judge.dialects[op]):
-        status = "not-applicable"
-    elif any("note" not in it for it in own) or law.name in check.triage.unsorted:
-        status = "failed"
-    elif own or (tally.broken[law.name] and check.against):
-        status = "known"
-    elif tally.broken[law.name]:
-        status = "failed"
-    elif op in check.unjudged:
-        status, reason = "unchecked", check.unjudged[op]
-    elif tally.held[law.name]:
-        status = "passed"
-    else:
-        status, reason = "unchecked", "no case put it to the test" if ran else "this run left it out"
-    if status == "unchecked" and tally.refused[op] and not tally.checked[op]:
-        reason = "the system refused every case"
-    return {
-        "name": law.name,
-        "operation": op,
-        "status": status,
-        "cases": tally.held[law.name] + tally.broken[law.name],
-        "reason": reason,
-        "findings": [finding["id"] for finding in own],
-    }
+_UNTESTED = "no case put it to the test"
 
 
 def save_case(saved: SavedCases | None, case: Case, notes: list[str]) -> Path | None:
@@ -61,16 +35,74 @@ def save_case(saved: SavedCases | None, case: Case, notes: list[str]) -> Path | 
         return None
 
 
-def _saved_record(
-    finding: Finding, target: str, check: Check, saved: SavedCases | None, notes: list[str]
-) -> Record:
-    """The cases of a new finding are saved, each with a command to replay it."""
-    saved = saved if finding.is_new else None
-    record = finding_record(finding, target, save_case(saved, finding.verdict.case, notes), check.against)
-    for form in record["forms"]:
-        if form["unsure"] and (path := save_case(saved, form["case"], notes)):
-            form["replay"] = replay_command(path, target, check.against)
-    return record
+def with_replays(finding: FindingRecord, replay: Callable[[Case], str | None]) -> FindingRecord:
+    """A new finding gets a command to replay its case, and one for each of its likely forms."""
+    if "note" in finding:
+        return finding
+    forms = [it | {"replay": replay(it["case"])} if it["unsure"] else it for it in finding["forms"]]
+    return finding | {"replay": replay(finding["case"]), "forms": forms}
+
+
+def _unjudged_law(check: Check, op: str, law: Law, ran: bool) -> LawRecord:
+    status: LawStatus
+    if reason := check.judge.unsupported(op):
+        status = "unsupported"
+    elif reason := law.excuse(check.judge.dialects[op]):
+        status = "not-applicable"
+    else:
+        status, reason = "unchecked", _UNTESTED if ran else "this run left it out"
+    return {"name": law.name, "operation": op, "status": status, "cases": 0, "reason": reason, "findings": []}
+
+
+def _law_record(
+    law: LawRecord, target: TargetRecord, findings: Sequence[FindingRecord], tally: Tally
+) -> LawRecord:
+    name, op = law["name"], law["operation"]
+    own = [it for it in findings if name in it["laws"]]
+    law = law | {"cases": tally.laws[name], "findings": [it["id"] for it in own]}
+    if law["status"] in ("unsupported", "not-applicable"):
+        return law
+    unexplained = name in tally.unsorted or (tally.broken[name] and not (own or target["against"]))
+    if unexplained or any("note" not in it for it in own):
+        return law | {"status": "failed", "reason": None}
+    if own or tally.broken[name]:
+        return law | {"status": "known", "reason": None}
+    reason = next((it["cause"] for it in target["unjudged"] if it["operation"] == op), None)
+    if tally.refused[op] and not tally.checked[op]:
+        reason = "the system refused every case"
+    if law["cases"] and not reason:
+        return law | {"status": "passed", "reason": None}
+    return law | {"status": "unchecked", "reason": reason or law["reason"] or _UNTESTED}
+
+
+def with_results(
+    record: TargetRecord, findings: Sequence[FindingRecord], tally: Tally, recorded: Mapping[str, int]
+) -> TargetRecord:
+    """Adds to a record what was found and counted, and the status of each law that follows from that."""
+    notes = [
+        f"{count:,} {op} cases were refused, and so went unchecked. One said: {tally.refusals.get(op, '')}"
+        for op, count in tally.refused.items()
+    ]
+    if tally.unsorted:
+        notes.append("There are too many findings to list: some failures were not sorted.")
+    record = record | {
+        "checked": tally.checked.total(),
+        "findings": [finding for finding in findings if "note" not in finding],
+        "known": [finding for finding in findings if "note" in finding],
+        "notes": record["notes"] + notes,
+        "operations": {
+            op: {
+                "checked": checked,
+                "refused": tally.refused[op],
+                "recorded": recorded.get(op, 0),
+                "classes": {
+                    it: n * checked // tally.sampled[op] for it, n in sorted(tally.classes(op).items())
+                },
+            }
+            for op, checked in tally.checked.items()
+        },
+    }
+    return record | {"laws": [_law_record(law, record, findings, tally) for law in record["laws"]]}
 
 
 def target_record(
@@ -79,73 +111,59 @@ def target_record(
     saved: SavedCases | None = None,
     error: FitlawsError | None = None,
     operations: Collection[str] = OPERATIONS,
-    findings: Sequence[Record] | None = None,
-) -> Record:
+    findings: Sequence[FindingRecord] | None = None,
+) -> TargetRecord:
     """One target's part of a report. New findings' cases are saved, unless `findings` are given."""
-    record: Record = {
+    notes: list[str] = []
+    against = check.against if check else None
+
+    def replay(case: Case, against: str | None = against) -> str | None:
+        path = save_case(saved, case, notes)
+        return replay_command(path, target, against) if path else None
+
+    record: TargetRecord = {
         "target": target,
-        "name": None,
-        "version": None,
+        "name": check.hello.name if check else None,
+        "version": check.hello.version if check else None,
         "checked": 0,
-        "seconds": 0,
+        "seconds": round(time.monotonic() - check.started, 1) if check else 0,
         "error": None,
+        "laws": [],
+        "findings": [],
+        "known": [],
+        "fixed": [],
+        "stale": [],
+        "unjudged": [],
+        "notes": notes,
+        "operations": {},
+        "against": against,
     }
-    record |= {key: [] for key in ("laws", "findings", "known", "fixed", "stale", "unjudged", "notes")}
-    record |= {"operations": {}, "against": check.against if check else None}
-    notes = record["notes"]
     if error:
         case = error.case if isinstance(error, AdapterError) else None
-        path = save_case(saved, case, notes) if case else None
         record["error"] = {
             "message": str(error),
             "case": case,
-            "replay": path and replay_command(path, target),
+            "replay": replay(case, None) if case else None,
         }
     if check is None:
         return record
     if findings is None:
-        findings = [
-            _saved_record(it, target, check, saved, notes)
-            for it in check.findings
-            if it.verdict.case["op"] in operations or it.failures
-        ]
-    tally = check.tally
+        shown = [it for it in check.findings if it.op in operations or it.failures]
+        findings = [with_replays(finding_record(it, target), replay) for it in shown]
     notes += check.notes
-    for op, count in tally.refused.items():
-        notes.append(
-            f"{count} {op} cases were refused, and so went unchecked. One said: {tally.refusals[op]}"
-        )
-    if check.triage.unsorted:
-        notes.append("There are too many findings to list: some failures were not sorted.")
-    return record | {
-        "name": check.hello.name,
-        "version": check.hello.version,
-        "checked": tally.checked.total(),
-        "seconds": round(time.monotonic() - check.started, 1),
-        "operations": {
-            op: {
-                "checked": count,
-                "refused": tally.refused[op],
-                "recorded": check.rechecked.get(op, 0),
-                "classes": dict(sorted(tally.classes[op].items())),
-            }
-            for op, count in tally.checked.items()
-        },
-        "laws": [
-            _law_record(check, op, law, findings, op in operations)
-            for op, operation in JUDGED.items()
-            if op in OPERATIONS or op in operations
-            for law in operation.laws
-        ],
-        "findings": [finding for finding in findings if "note" not in finding],
-        "known": [finding for finding in findings if "note" in finding],
-        "fixed": [finding_record(it, check.against or "") for it in check.fixed],
-        "unjudged": [{"operation": op, "cause": cause} for op, cause in check.unjudged.items()],
-        "stale": [{"id": it.id, "target": target, "law": it.law, "case": it.case} for it in check.stale],
-    }
+    record["laws"] = [
+        _unjudged_law(check, op, law, op in operations)
+        for op, operation in JUDGED.items()
+        if op in OPERATIONS or op in operations
+        for law in operation.laws
+    ]
+    record["fixed"] = [finding_record(it, against or "") for it in check.comparison.fixes]
+    record["unjudged"] = [{"operation": op, "cause": cause} for op, cause in check.unjudged.items()]
+    record["stale"] = [{"id": it.id, "target": target, "law": it.law, "case": it.case} for it in check.stale]
+    return with_results(record, findings, check.tally, check.rechecked)
 
 
-def status_of(target: Record) -> int:
+def status_of(target: TargetRecord) -> int:
     """The exit status that one target's part calls for."""
     if target["error"] or target["unjudged"] or not target["checked"]:
         return 2
@@ -153,15 +171,16 @@ def status_of(target: Record) -> int:
     return 1 if failed or target["findings"] or target["stale"] else 0
 
 
-def run_record(command: str, targets: Sequence[Record], seed: int | None = None) -> Record:
-    keys = ("findings", "known", "fixed", "stale")
-    lists = {key: [it for target in targets for it in target[key]] for key in keys}
+def run_record(command: str, targets: Sequence[TargetRecord], seed: int | None = None) -> Report:
     return {
         "format": FORMAT,
         "command": command,
         "seed": seed,
         "status": max(map(status_of, targets), default=2),
         "checked": sum(target["checked"] for target in targets),
-        **lists,
+        "findings": [it for target in targets for it in target["findings"]],
+        "known": [it for target in targets for it in target["known"]],
+        "fixed": [it for target in targets for it in target["fixed"]],
+        "stale": [it for target in targets for it in target["stale"]],
         "targets": list(targets),
     }

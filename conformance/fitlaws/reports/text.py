@@ -6,11 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
 
 from fitlaws.core.wire import digest, show
-
-Record = dict[str, Any]
+from fitlaws.reports.types import (
+    FindingRecord,
+    FormRecord,
+    OperationRecord,
+    StaleRecord,
+    TargetRecord,
+)
 
 # Control characters, line and paragraph separators, direction overrides, and what is not text at all.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -27,11 +31,11 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def unsure_forms(finding: Record) -> list[Record]:
+def unsure_forms(finding: FindingRecord) -> list[FormRecord]:
     return [form for form in finding.get("forms", ()) if form["unsure"]]
 
 
-def _form_lines(finding: Record, verbose: bool) -> Iterator[str]:
+def _form_lines(finding: FindingRecord, verbose: bool) -> Iterator[str]:
     forms = unsure_forms(finding)
     if forms:
         yield f"Likely the same fault, in {plural(len(forms), 'other form')}:"
@@ -42,7 +46,7 @@ def _form_lines(finding: Record, verbose: bool) -> Iterator[str]:
         yield f"  … and {len(forms) - _FORMS_SHOWN} more; -v shows them all."
 
 
-def finding_lines(finding: Record, verbose: bool = False, word: str | None = None) -> list[str]:
+def finding_lines(finding: FindingRecord, verbose: bool = False, word: str | None = None) -> list[str]:
     known = "note" in finding
     lines = [finding["meaning"], *finding["lines"], f"→ {finding['detail']}"]
     lines += filter(None, [finding["diagnosis"] or finding.get("needs"), finding.get("evidence")])
@@ -59,12 +63,12 @@ def finding_lines(finding: Record, verbose: bool = False, word: str | None = Non
     return [safe(line) for line in [head, *(f"  {line}" for line in lines)]]
 
 
-def fixed_lines(target: Record) -> Iterator[str]:
+def fixed_lines(target: TargetRecord) -> Iterator[str]:
     for finding in target["fixed"]:
         yield from [*finding_lines(finding, word="FIXED"), ""]
 
 
-def _known_line(finding: Record, against: str | None) -> str:
+def _known_line(finding: FindingRecord, against: str | None) -> str:
     note = finding["note"]
     if against and finding["id"] == digest(finding["case"]):  # No entry names it.
         note = f"{finding['law']}: {finding['detail']}. {note}"
@@ -73,20 +77,21 @@ def _known_line(finding: Record, against: str | None) -> str:
     return safe(f"KNOWN {finding['id']}: {note}{more}")
 
 
-def unjudged_lines(target: Record) -> list[str]:
+def unjudged_lines(target: TargetRecord) -> list[str]:
     return [
         safe(f"UNJUDGED {it['operation']}   {target['target']}: {it['cause']}") for it in target["unjudged"]
     ]
 
 
-def stale_lines(entry: Record) -> list[str]:
+def stale_lines(entry: StaleRecord) -> list[str]:
     head = f"STALE {entry['id']}   {entry['target']}"
     advice = f"  Its case no longer breaks {entry['law']}. Remove the entry, or run with --update-baseline."
     return [safe(head), advice]
 
 
-def error_lines(target: Record) -> list[str]:
-    error = target["error"]
+def error_lines(target: TargetRecord) -> list[str]:
+    if not (error := target["error"]):
+        return []
     first, *rest = error["message"].split("\n")
     lines = [f"ERROR {target['target']}: {first}", *rest]
     if error["case"]:
@@ -94,7 +99,7 @@ def error_lines(target: Record) -> list[str]:
     return [safe(line) for line in [*lines, *filter(None, [error["replay"]])]]
 
 
-def law_lines(target: Record, verbose: bool) -> Iterator[str]:
+def law_lines(target: TargetRecord, verbose: bool) -> Iterator[str]:
     """A line for each law. Whole operations that did not run take one line between them."""
     laws = target["laws"]
     width = max((len(law["name"]) for law in laws), default=0)
@@ -117,18 +122,19 @@ def law_lines(target: Record, verbose: bool) -> Iterator[str]:
     yield from (f"  -     {', '.join(ops)}: {reason}" for reason, ops in skipped.items())
 
 
-def _class_lines(operation: Record) -> Iterator[str]:
+def _class_lines(operation: OperationRecord) -> Iterator[str]:
     for name, count in operation["classes"].items():
         yield f"          {count / operation['checked']:6.1%}  {name}"
 
 
-def summary_line(target: Record) -> str:
-    counts = Counter(law["status"] for law in target["laws"])
+def summary_line(target: TargetRecord) -> str:
+    counts = Counter[str](law["status"] for law in target["laws"])
     names = {"passed": "passed", "failed": "failed", "known": "with known faults", "unchecked": "unchecked"}
     names |= {"not-applicable": "not applicable", "unsupported": "unsupported"}
     laws = ", ".join(f"{counts[status]} {name}" for status, name in names.items() if counts[status])
     parts = [plural(len(target["findings"]), "finding")]
-    parts += [f"{len(target[key])} {key}" for key in ("known", "fixed", "stale") if target[key]]
+    others = {"known": len(target["known"]), "fixed": len(target["fixed"]), "stale": len(target["stale"])}
+    parts += [f"{count} {word}" for word, count in others.items() if count]
     parts += [f"no verdict on {it['operation']}" for it in target["unjudged"]]
     outcome = "could not be judged" if target["error"] else ", ".join(parts)
     if not target["checked"]:
@@ -139,7 +145,7 @@ def summary_line(target: Record) -> str:
     return safe(f"{target['target']}: {outcome} ({effort}). Laws: {laws}.")
 
 
-def target_lines(target: Record, verbose: bool = False) -> Iterator[str]:
+def target_lines(target: TargetRecord, verbose: bool = False) -> Iterator[str]:
     """All about one target but its error, which belongs on standard error."""
     if target["laws"]:
         about = " ".join(filter(None, [target["name"], target["version"]]))

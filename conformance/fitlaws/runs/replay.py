@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from fitlaws.adapters.upgrade import Upgrading
 from fitlaws.core.operation import Failure
 from fitlaws.core.wire import Case, plain
 from fitlaws.domains import read_case
-from fitlaws.engine.against import Other
+from fitlaws.engine.against import Other, open_other
 from fitlaws.engine.check import Check
-from fitlaws.engine.other import open_other
 from fitlaws.errors import AdapterError, InputError, Invalid, SetupError
 from fitlaws.formats.settings import Settings
 from fitlaws.formats.strict_json import parse_values
-from fitlaws.reports.finding import Record, finding_record, observed
+from fitlaws.reports.finding import finding_record, observed
 from fitlaws.reports.record import target_record
 from fitlaws.reports.text import plural
+from fitlaws.reports.types import (
+    ReplayRecord,
+    TargetRecord,
+)
 from fitlaws.targets._target import Target
 
 
@@ -30,12 +32,12 @@ def replay_on(
     baseline: bool,
     say: Callable[[str], None] = lambda text: None,
     against: Target | None = None,
-) -> Record:
+) -> TargetRecord:
     """One target's part of a report. `path` is the file that holds the cases, for the replay command."""
     entries = target.baseline(settings) if baseline else []
     ops = {case["op"] for case in cases}
     run, error = None, None
-    replays: list[Record] = []
+    replays: list[ReplayRecord] = []
     findings = []
     try:
         with (
@@ -43,7 +45,7 @@ def replay_on(
             open_other(against, settings.timeout, say) as other,
         ):
             if other and "upgrade" in ops:
-                other = Other(Upgrading(other), other.name)
+                other = Other(Upgrading(other.adapter), other.name)
             run = Check(Upgrading(adapter) if "upgrade" in ops else adapter, against=other)
             run.min_judged = settings.min_judged
             run.load_baseline(entries)
@@ -55,19 +57,23 @@ def replay_on(
                     run.tally.refusals.setdefault(case["op"], reason)
                     continue
                 verdict, finding = run.replay(case)
-                replayed = {"case": case, "observed": observed(verdict.answer)}
+                replayed: ReplayRecord = {
+                    "case": case,
+                    "observed": observed(verdict.answer),
+                    "status": "unchecked",
+                    "detail": "",
+                }
                 if finding:
                     findings.append(finding_record(finding, target.spec, path, run.against))
-                    status = "failed" if finding.is_new else "known"
-                    replays.append(replayed | {"status": status, "detail": verdict.violation.detail})
+                    replayed["status"] = "failed" if finding.is_new else "known"
+                    replayed["detail"] = verdict.violation.detail
                 elif isinstance(verdict.answer, Failure) and not verdict.judged:
-                    replays.append(
-                        replayed | {"status": "unchecked", "detail": f"refused: {verdict.answer.message}"}
-                    )
+                    replayed["detail"] = f"refused: {verdict.answer.message}"
                 else:
                     lines = verdict.operation.describe(case, verdict.answer, None)
                     detail = f"{plural(len(verdict.held), 'law')} held"
-                    replays.append(replayed | {"status": "passed", "detail": detail, "lines": lines})
+                    replayed |= {"status": "passed", "detail": detail, "lines": lines}
+                replays.append(replayed)
             run.require(sorted(ops))
             for op in sorted(ops - run.unjudged.keys()):
                 run.require_enough_judged(op, drawn=False)
@@ -76,7 +82,7 @@ def replay_on(
     return target_record(target.spec, run, None, error, ops, findings) | {"replays": replays}
 
 
-def read_one_case(case: str | Mapping[str, Any]) -> Case:
+def read_one_case(case: str | Mapping[str, object]) -> Case:
     """A case that was written in a program, as JSON text or as plain data."""
     try:
         values = list(parse_values(case)) if isinstance(case, str) else [plain(case)]

@@ -1,27 +1,31 @@
-"""The check of an upgrade, from a running old version or from a corpus."""
+"""The check of an upgrade, from a running old version or from a corpus, and the recording of a corpus."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
-
-from attrs import evolve
 
 from fitlaws.adapters.base import Adapter
 from fitlaws.adapters.upgrade import Upgrading, release_name, require_storage, store
-from fitlaws.core.source import RandomSource, Source
-from fitlaws.core.verdict import Verdict
+from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import Case, encode
 from fitlaws.domains.specs.upgrade.operation import UPGRADE
-from fitlaws.engine.check import Check, Progress
-from fitlaws.errors import FitlawsError, InputError, SetupError
+from fitlaws.engine.check import Check
+from fitlaws.engine.events import Listener, ignore
+from fitlaws.engine.sources import given
+from fitlaws.errors import AdapterError, InputError, SetupError
 from fitlaws.formats.baseline import Entry
 from fitlaws.formats.cases import SavedCases
 from fitlaws.formats.corpus import load_corpus, save_corpus
-from fitlaws.reports.record import Record, target_record
+from fitlaws.formats.settings import Settings
+from fitlaws.reports.record import target_record
+from fitlaws.reports.types import (
+    TargetRecord,
+)
+from fitlaws.runs.check import search_all
 from fitlaws.targets._target import Target, named_targets
 
 SIZE = 200
@@ -41,49 +45,41 @@ def origin(old: object, timeout: float | None = None) -> Target | Path:
     return Target(old, timeout=timeout)
 
 
-class UpgradeCheck(Check):
-    def __init__(self, new: Adapter, old: Adapter | Sequence[Case], seed: int = 0) -> None:
-        require_storage(new)
-        self._corpus: Sequence[Case] | None = None
-        if isinstance(old, Adapter):
-            require_storage(old)
-            super().__init__(Upgrading(new, old), seed)
-        else:
-            self._corpus = old
-            super().__init__(Upgrading(new), seed)
-
-    def load_baseline(self, entries: Iterable[Entry]) -> None:
-        super().load_baseline(entry for entry in entries if entry.case["op"] == "upgrade")
-
-    def explore(self, op: str, count: int, source: Source, progress: Progress | None = None) -> None:
-        """A corpus is loaded whole, once. With no old version to store a smaller spec, none is shrunk."""
-        if self._corpus is None:
-            super().explore(op, count, source, progress)
-        else:
-            corpus, self._corpus = self._corpus, []
-            self.take(self._judged(corpus), self._requests(len(corpus)))
-
-    def complete(self, verdict: Verdict) -> Verdict:
-        """With what the old version stored, the new one alone can replay the case."""
-        return evolve(verdict, case={**verdict.case, "record": verdict.answer["record"]})
+def upgrade_check(new: Adapter, old: Adapter | Sequence[Case], seed: int = 0) -> Check:
+    """A corpus is judged whole. With no old version to store a smaller spec, none of it can be shrunk."""
+    require_storage(new)
+    if not isinstance(old, Adapter):
+        return Check(Upgrading(new), seed, cases=given(old))
+    require_storage(old)
+    return Check(Upgrading(new, old), seed)
 
 
-@contextmanager
-def open_upgrade(
-    old: Target | Path, new: Target, seed: int, timeout: float | None, say: Callable[[str], None]
-) -> Iterator[UpgradeCheck]:
-    with ExitStack() as stack:
-        source = load_corpus(old) if isinstance(old, Path) else stack.enter_context(old.open(timeout, say))
-        yield UpgradeCheck(stack.enter_context(new.open(timeout, say)), source, seed)
-
-
-def upgrade_record(
-    old: Target | Path, new: Target, run: UpgradeCheck | None, saved: SavedCases, error: FitlawsError | None
-) -> Record:
+def upgrade_on(
+    old: Target | Path,
+    new: Target,
+    entries: Sequence[Entry],
+    settings: Settings,
+    seed: int,
+    say: Callable[[str], None],
+    listener: Listener = ignore,
+) -> TargetRecord:
     """The new version's part of a report, with only the laws of an upgrade."""
-    if run:
-        run.complete_findings()
-    record = target_record(new.spec, run, saved, error, ["upgrade"])
+    check, error = None, None
+    try:
+        with (
+            nullcontext(load_corpus(old))
+            if isinstance(old, Path)
+            else old.open(settings.timeout, say) as source,
+            new.open(settings.timeout, say) as adapter,
+        ):
+            check = upgrade_check(adapter, source, seed)
+            check.listener = listener
+            search_all(check, ["upgrade"], [it for it in entries if it.case["op"] == "upgrade"], settings)
+    except (AdapterError, SetupError) as caught:
+        error = caught
+    if check:
+        check.complete_findings()
+    record = target_record(new.spec, check, SavedCases(), error, ["upgrade"])
     record["laws"] = [law for law in record["laws"] if law["operation"] == "upgrade"]
     return record | {"upgraded_from": old.spec if isinstance(old, Target) else str(old)}
 

@@ -19,7 +19,7 @@ from fitlaws.domains.cluster.history.operation import HISTORY
 from fitlaws.domains.cluster.show import show_event
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
-from fitlaws.reports.record import finding_record
+from fitlaws.reports.finding import finding_record
 from fitlaws.reports.text import finding_lines
 from fitlaws.strategies._cluster import Declared, dialect_for
 from fitlaws.strategies._source import HypothesisSource

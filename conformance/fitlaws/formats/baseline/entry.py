@@ -25,6 +25,15 @@ class StoredForm(msgspec.Struct, frozen=True):
     case: Case
 
 
+class FailingCase(msgspec.Struct, frozen=True):
+    """A case that failed in the same way on every run, cut off after the step that it broke."""
+
+    case: Case
+    step: int
+    laws: tuple[str, ...]
+    """Those that it broke at that step."""
+
+
 class Recording(msgspec.Struct, frozen=True, eq=False):
     """Cases of one operation that a target passed, with its known faults."""
 
@@ -43,6 +52,10 @@ class Recording(msgspec.Struct, frozen=True, eq=False):
     """How many cases were left out because they passed their first run and failed a later one."""
     cases: msgspec.Raw
     """A JSON array, decoded only when it is run."""
+    failing: tuple[FailingCase, ...] | None = None
+    """Cases that its known faults failed. None if the release that wrote the file recorded none."""
+    failing_flaky: int = 0
+    """How many failing cases were left out because they did not fail alike on every run."""
 
 
 def sorted_digest(value: object) -> str:

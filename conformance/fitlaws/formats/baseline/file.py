@@ -5,7 +5,6 @@ from __future__ import annotations
 import gzip
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from attrs import evolve
 
@@ -56,7 +55,7 @@ def _with_recorded(entries: list[Entry], path: Path, name: str) -> list[Entry]:
     ]
 
 
-def _read_entry(value: Any, place: str, binding: bool) -> Entry:
+def _read_entry(value: object, place: str, binding: bool) -> Entry:
     data = shape.record(
         value, place, ["id", "law", "case"], ["target", "note", "link", "behaves_as", "covers"]
     )
@@ -80,11 +79,11 @@ def _read_entry(value: Any, place: str, binding: bool) -> Entry:
     )
 
 
-def _optional_text(data: dict[str, Any], key: str, place: str) -> str:
+def _optional_text(data: dict[str, object], key: str, place: str) -> str:
     return "" if data.get(key) is None else shape.text(data[key], shape.inside(place, key))
 
 
-def _entry_data(entry: Entry) -> dict[str, Any]:
+def _entry_data(entry: Entry) -> dict[str, object]:
     fields = {
         "id": entry.id,
         "target": entry.target,
@@ -101,7 +100,7 @@ def _entry_data(entry: Entry) -> dict[str, Any]:
 def save_baseline(path: Path, entries: Sequence[Entry], recordings: Sequence[Recording] = ()) -> None:
     """The recorded cases are written first, so that the baseline never names a file that is not there."""
     beside = path.resolve().with_name(name_for(path))
-    document: dict[str, Any] = {"format": FORMAT}
+    document: dict[str, object] = {"format": FORMAT}
     if entries:
         write_bytes(beside, gzip.compress(pack_recorded(entries, recordings), mtime=0))
         document["recorded"] = beside.name

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from fnmatch import fnmatchcase
-from typing import Any
 
 from attrs import frozen
 
@@ -49,7 +48,7 @@ class Signature:
         allowed = self.needs | self.also_with | verdict.operation.incidental
         return ("*" in self.also_with or verdict.traits <= allowed) and self.resembles(verdict)
 
-    def data(self) -> dict[str, Any]:
+    def data(self) -> dict[str, object]:
         data = {
             "law": self.law,
             "symptom": self.symptom,
@@ -59,7 +58,7 @@ class Signature:
         return {key: value for key, value in data.items() if value}
 
 
-def read_signature(value: Any, place: str) -> Signature:
+def read_signature(value: object, place: str) -> Signature:
     data = shape.record(value, place, ["law"], ["symptom", "needs", "also_with"])
     law = shape.text(data["law"], f"{place}.law")
     operations = {name.partition(".")[0] for name in LAWS if fnmatchcase(name, law)}

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import Any
 
 from fitlaws.domains import LAWS
 from fitlaws.reports.html.bars import bars
 from fitlaws.reports.html.lanes import lanes
 from fitlaws.reports.html.progress import charts, duration
 from fitlaws.reports.layout import json_lines
-from fitlaws.reports.text import Record, plural, safe, unsure_forms
+from fitlaws.reports.text import plural, safe, unsure_forms
+from fitlaws.reports.types import Report, TargetRecord
 
 _SKIPPED = ("unsupported", "unchecked")
 
 
-def html(report: Record) -> str:
+def html(report: Report) -> str:
     import jinja2  # Every command imports this module, and few need the engine.
 
     environment = jinja2.Environment(
@@ -46,7 +46,7 @@ def html(report: Record) -> str:
         operations=_operations(targets),
         anchors=anchors,
         replayed=[
-            each | {"target": target["target"], "number": number}
+            {**each, "target": target["target"], "number": number}
             for target in targets
             for number, each in enumerate(target.get("replays", ()), 1)
         ],
@@ -58,7 +58,7 @@ def _first_lines(lines: list[str], most: int = 200) -> list[str]:
     return lines if len(lines) <= most else [*lines[:most], f"… and {plural(len(lines) - most, 'more line')}"]
 
 
-def _headline(report: Record) -> str:
+def _headline(report: Report) -> str:
     parts = [plural(len(report["findings"]), "finding")] if report["findings"] else []
     if stale := len(report["stale"]):
         parts.append(f"{stale} stale baseline {'entry' if stale == 1 else 'entries'}")
@@ -69,13 +69,13 @@ def _headline(report: Record) -> str:
     return "No new finding" if report["known"] else "Every law that was checked held"
 
 
-def _operations(targets: list[Record]) -> list[dict[str, Any]]:
+def _operations(targets: list[TargetRecord]) -> list[dict[str, object]]:
     """For each operation a row for each law, with a cell for each target; or one row, if none of it ran."""
     cells = [{law["name"]: law for law in target["laws"]} for target in targets]
     grouped: dict[str, list[str]] = {}
     for name, op in {name: law["operation"] for laws in cells for name, law in laws.items()}.items():
         grouped.setdefault(op, []).append(name)
-    operations = []
+    operations: list[dict[str, object]] = []
     for op, names in grouped.items():
         rows = [
             {

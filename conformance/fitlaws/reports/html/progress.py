@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from attrs import frozen
 
-from fitlaws.reports.text import Record
+from fitlaws.reports.types import (
+    Moment,
+)
 
 MAX_POINTS = 400
-_SERIES = {"checked": "Cases checked", "behaviours": "Behaviours reached", "findings": "Findings"}
+_Series = Literal["checked", "behaviours", "findings"]
+_SERIES: dict[_Series, str] = {
+    "checked": "Cases checked",
+    "behaviours": "Behaviours reached",
+    "findings": "Findings",
+}
 
 
 @frozen
@@ -27,7 +36,7 @@ def duration(seconds: float) -> str:
     return f"{minutes} min" if minutes < 120 else f"{minutes // 60} h {minutes % 60:02} min"
 
 
-def charts(timeline: list[Record]) -> list[Chart]:
+def charts(timeline: list[Moment]) -> list[Chart]:
     if not timeline:
         return []
     stride = -(-len(timeline) // MAX_POINTS)
@@ -35,7 +44,7 @@ def charts(timeline: list[Record]) -> list[Chart]:
     return [_chart(name, title, samples) for name, title in _SERIES.items()]
 
 
-def _chart(name: str, title: str, samples: list[Record]) -> Chart:
+def _chart(name: _Series, title: str, samples: list[Moment]) -> Chart:
     seconds = max(sample["seconds"] for sample in samples)
     top = max(sample[name] for sample in samples)
     points = [(0.0, 100.0)]

@@ -1,0 +1,50 @@
+"""Where a check's cases come from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.operation import Operation
+from fitlaws.core.source import Source
+from fitlaws.core.wire import Case, encode
+from fitlaws.engine.judge import Batch, Judge
+from fitlaws.errors import Invalid
+
+_BATCH = 250
+
+CaseSource = Callable[[Operation, Dialect, int, Source], Iterable[Case]]
+"""Given an operation, its dialect, how many cases are wanted and a source of choices."""
+
+
+def generated(operation: Operation, dialect: Dialect, count: int, source: Source) -> Iterator[Case]:
+    return (operation.generate(source, dialect) for _ in range(count))
+
+
+def given(cases: Iterable[Case]) -> CaseSource:
+    """All of these cases, however many are wanted, and each only once in a run."""
+    left = iter(cases)
+    return lambda *_: left
+
+
+def in_batches(cases: Iterable[Case], follow: bool = True) -> Iterator[Batch]:
+    left = iter(cases)
+    while some := list(islice(left, _BATCH)):
+        yield Batch(some, follow)
+
+
+def sendable(
+    judge: Judge, operation: Operation, drafts: Iterable[Case], skip: Iterable[bytes] = ()
+) -> Iterator[Case]:
+    """Each draft that is a valid case in the adapter's dialect, once. `skip` are cases as JSON."""
+    met = set(skip)
+    for draft in drafts:
+        try:
+            case = operation.read(draft)
+        except Invalid:
+            continue
+        if (text := encode(case)) not in met:
+            met.add(text)
+            if not judge.cannot_send(case):
+                yield case

@@ -1,0 +1,65 @@
+"""The check of one target, from its name to its part of the report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from fitlaws.core.wire import Case
+from fitlaws.domains import OPERATIONS
+from fitlaws.engine.against import open_other
+from fitlaws.engine.check import Check
+from fitlaws.engine.events import Listener
+from fitlaws.engine.update import Update
+from fitlaws.errors import AdapterError, SetupError
+from fitlaws.formats.baseline import Entry
+from fitlaws.formats.cases import SavedCases
+from fitlaws.formats.settings import Settings
+from fitlaws.reports.record import target_record
+from fitlaws.reports.types import TargetRecord
+from fitlaws.targets._target import Target
+
+
+def check_on(
+    target: Target,
+    against: Target | None,
+    asked: Sequence[str],
+    entries: Sequence[Entry],
+    settings: Settings,
+    use_saved: bool,
+    say: Callable[[str], None],
+    listener: Listener,
+) -> TargetRecord:
+    """`asked` are the operations to check, or none for all that the adapter has."""
+    ops, saved = [op for op in OPERATIONS if op in asked or not asked], SavedCases()
+    first, notes = saved.load() if use_saved else ([], [])
+    check, error = None, None
+    try:
+        with (
+            target.open(settings.timeout, say) as adapter,
+            open_other(against, settings.timeout, say) as other,
+        ):
+            check = Check(adapter, settings.seed or 0, other)
+            check.listener = listener
+            check.notes += notes
+            check.require(asked)
+            search_all(check, ops, entries, settings, first)
+    except (AdapterError, SetupError) as caught:
+        error = caught
+    return target_record(target.spec, check, saved, error, ops)
+
+
+def search_all(
+    check: Check, ops: Sequence[str], entries: Sequence[Entry], settings: Settings, saved: Sequence[Case] = ()
+) -> None:
+    """Search each operation, and then rewrite the baseline if the settings ask for that."""
+    check.min_judged = settings.min_judged
+    check.load_baseline(entries)
+    if settings.updating:
+        update = Update(check, settings.baseline)
+        for op in ops:
+            update.search(op, settings.cases, saved)
+        update.write()
+    else:
+        for op in ops:
+            check.search(op, settings.cases or check.budget(op), saved)
+        check.require_entries(ops)
