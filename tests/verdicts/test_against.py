@@ -164,9 +164,21 @@ def test_pytest(pytester, root):
     result.stdout.fnmatch_lines(["fitlaws: fixed enforce.survivors-fit: kept t1, but cpu*"])
 
 
-def test_fuzz_keeps_its_findings_apart_from_those_of_a_plain_search(project, tiny):
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_fuzz_keeps_its_findings_apart_from_those_of_a_plain_search(project, tiny, workers):
     def fuzz(target, *options):
-        argv = [sys.executable, "-m", "fitlaws", "fuzz", target, "--for", "3s", "--workers", "1", *options]
+        argv = [
+            sys.executable,
+            "-m",
+            "fitlaws",
+            "fuzz",
+            target,
+            "--for",
+            "3s",
+            "--workers",
+            workers,
+            *options,
+        ]
         subprocess.run([*argv, "--op", "enforce", "--json", "report.json"], capture_output=True, timeout=300)
         return json.loads(Path("report.json").read_text())
 

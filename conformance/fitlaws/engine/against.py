@@ -71,7 +71,9 @@ def shares(failure: Verdict, theirs: Verdict | None) -> bool:
     return failure.law in theirs.broken
 
 
-def second_opinions(ours: Judge, theirs: Judge, cases: Sequence[Case], follow: bool) -> list[Verdict | None]:
+def verdicts_of_other(
+    ours: Judge, theirs: Judge, cases: Sequence[Case], follow: bool
+) -> list[Verdict | None]:
     """The other's verdict on each case, or None where its dialect does not take the case."""
     if ours.adapter.hello.declared == theirs.adapter.hello.declared:
         sendable = [case["op"] in theirs.dialects for case in cases]
@@ -82,7 +84,7 @@ def second_opinions(ours: Judge, theirs: Judge, cases: Sequence[Case], follow: b
 
 
 def _fails_there_too(ours: Judge, theirs: Judge, verdict: Verdict) -> bool:
-    runs = second_opinions(ours, theirs, [verdict.case] * 4, follow=not verdict.direct)
+    runs = verdicts_of_other(ours, theirs, [verdict.case] * 4, follow=not verdict.direct)
     return any(shares(verdict, it) for it in runs)
 
 
@@ -105,7 +107,7 @@ class OnlyHere(Filter):
         reruns, failed, size = Reruns(self._ours, verdict), 0, 2
         while reruns.runs < (2 * _MOST_RUNS if failed else _MOST_RUNS // 4):
             ours = reruns.more(size)
-            theirs = second_opinions(self._ours, self._theirs, [it.case for it in ours], not verdict.direct)
+            theirs = verdicts_of_other(self._ours, self._theirs, [it.case for it in ours], not verdict.direct)
             # Every second run may have cpu and memory swapped, and tells only if the two systems swap too.
             swapped = zip(ours[1::2], theirs[1::2], strict=True)
             if any(shares(verdict, it) for it in [*theirs[::2], *(it for own, it in swapped if own.passed)]):

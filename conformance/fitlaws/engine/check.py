@@ -92,7 +92,7 @@ class Check:
 
     def require_enough_judged(self, op: str, drawn: bool = True) -> None:
         if cause := self.tally.shortfall(op, self.min_judged, drawn):
-            self.unjudged[op] = cause
+            self.unjudged.setdefault(op, cause)
 
     def load_baseline(self, entries: Iterable[Entry]) -> None:
         self._changed_entries = self.comparison.load_baseline(entries)
@@ -159,13 +159,19 @@ class Check:
         cases = self._cases(JUDGED[op], self.judge.dialects[op], count, source)
         self.run(in_batches(cases), lambda requests: self._requests(max(300, requests // share)))
 
+    def rely_on_recording(self, op: str) -> list[Finding]:
+        """Let the entries that the operation's cases were recorded with excuse their look-alikes."""
+        recording, faults = self.known.recordings.get(op), self.triage.faults
+        keys = recording.entries if recording else ()
+        faults.recorded_with[op] = [it for it in faults.findings if it.entry and it.entry.key in keys]
+        return faults.recorded_with[op]
+
     def recheck(self, op: str) -> None:
         """Run the cases that were recorded with the baseline, unless that has been done."""
         recording, faults = self.known.recordings.get(op), self.triage.faults
         if recording is None or op in self.rechecked or self.judge.unsupported(op):
             return
-        known = [it for it in faults.findings if it.entry and it.entry.key in recording.entries]
-        faults.recorded_with[op], updating = known, self.triage.investigator.learning
+        known, updating = self.rely_on_recording(op), self.triage.investigator.learning
         rerun = Rerun(self.judge, recording)
         broken = rerun.of_passing()
         self.rechecked[op] = rerun.judged

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case
-from fitlaws.engine.against import OnlyHere, Other, OtherJudge, ThereToo, second_opinions, shares
+from fitlaws.engine.against import OnlyHere, Other, OtherJudge, ThereToo, shares, verdicts_of_other
 from fitlaws.engine.finding import Evidence, Finding
 from fitlaws.engine.known import Known
 from fitlaws.engine.triage import Budget, Triage
@@ -98,8 +98,8 @@ class TargetComparison(Comparison):
         fixed: list[Verdict] = []
         for follow in (False, True):
             own = [it for it in ours if it.direct != follow]
-            opinions = second_opinions(self._ours, self.theirs, [it.case for it in own], follow)
-            for verdict, theirs in zip(own, opinions, strict=True):
+            others = verdicts_of_other(self._ours, self.theirs, [it.case for it in own], follow)
+            for verdict, theirs in zip(own, others, strict=True):
                 if verdict.broken:
                     (shared if shares(verdict, theirs) else new).append(verdict)
                 if theirs and theirs.broken and not shares(theirs, verdict):

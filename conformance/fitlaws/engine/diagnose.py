@@ -1,6 +1,6 @@
 """Explains a failure by a mutant that fails in the same way, on this case and on fresh ones.
 
-A diagnosis speaks of the operation of its finding. It stands only until a case refutes it.
+A diagnosis covered of the operation of its finding. It stands only until a case refutes it.
 """
 
 from __future__ import annotations
@@ -41,10 +41,10 @@ class Diagnosis:
     agreed: int = 0
     scope: Scope | None = None
 
-    def bears_on(self, verdict: Verdict) -> bool:
+    def may_affect(self, verdict: Verdict) -> bool:
         return self.scope is None or self.scope in verdict.conditions
 
-    def speaks_of(self, verdict: Verdict) -> bool:
+    def covers(self, verdict: Verdict) -> bool:
         """Does the case lie wholly within the scope?"""
         return _within(self.scope, verdict.conditions)
 
@@ -96,6 +96,7 @@ def _comparable(verdict: Verdict) -> Hashable:
 class Diagnoser:
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
+        self._modelled = ReferenceAdapter().hello.dialects
         self._models: dict[Names, Judge] = {}
         self._predicted: dict[tuple[Names, bool, bytes], Hashable] = {}
 
@@ -124,9 +125,6 @@ class Diagnoser:
                 return None
         return None if self._play((), passed.case, follow=False).broken else played
 
-    def can_model(self, case: Case) -> bool:
-        return case["op"] in ReferenceAdapter().hello.dialects
-
     def agrees(self, names: Names, verdict: Verdict, follow: bool | None = None) -> bool:
         """Do these mutants, together, answer as the system did?"""
         comparable, follow = _comparable(verdict), not verdict.direct if follow is None else follow
@@ -136,7 +134,7 @@ class Diagnoser:
 
     def explains(self, names: Names, verdict: Verdict) -> bool:
         """As `agrees`, unless the reference itself breaks a law here, in a dialect that is not its own."""
-        if not self.can_model(verdict.case) or not self.agrees(names, verdict):
+        if verdict.case["op"] not in self._modelled or not self.agrees(names, verdict):
             return False
         return self._predict((), verdict.case, not verdict.direct) is None
 

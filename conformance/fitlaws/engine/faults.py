@@ -27,7 +27,8 @@ class Faults:
         self.recorded_with: dict[str, list[Finding]] = {}
         """For each operation whose recorded cases have been run, the entries that they were recorded with.
 
-        A regression beside these would have shown there, so they may take forms that only look like them.
+        A regression would have shown in those cases, so these entries may excuse failures that only look like
+        them. They lose that right once the recorded cases do show a regression.
         """
         self.merged: dict[Finding, Finding] = {}
         self._withdrawn: dict[Finding, Names] = {}
@@ -62,7 +63,7 @@ class Faults:
 
     def explain(self, verdict: Verdict, only: Filter = UNFILTERED) -> Finding | None:
         """The finding whose mutant, alone or with those of others, gives the same wrong answer."""
-        beside = self._acting(verdict, [it for it in self.findings if not only.admits(it)])
+        beside = self._mutants_acting_on(verdict, [it for it in self.findings if not only.admits(it)])
         return self._explain(verdict, self.among(only), beside)
 
     def account_for(self, findings: list[Finding], verdict: Verdict) -> bool:
@@ -81,7 +82,7 @@ class Faults:
         groups += map(list, combinations(models, 2)) if 2 < len(models) <= 6 else ()
         for context in dict.fromkeys([(), beside]):
             if group := next((it for it in groups if explains(it, context)), None):
-                # Of several, it goes to one that the answer cannot be had without.
+                # If it takes several findings, choose one without which the answer is not explained.
                 group.sort(key=lambda it: it.op != verdict.operation.name)
                 needed = (it for it in group[:-1] if not explains([g for g in group if g is not it], context))
                 return next(needed, group[-1])
@@ -90,18 +91,18 @@ class Faults:
     def _model(self, finding: Finding, verdict: Verdict) -> Names:
         """The mutants that may account for a failure on the finding's behalf."""
         diagnosis = finding.diagnosis
-        # A file of format 1 covers what it says, even by a mutant that is no longer named.
+        # An entry of format 1 covers all that its mutants explain, even once its diagnosis is withdrawn.
         if finding.legacy:
             return diagnosis.mutants if diagnosis else self._withdrawn.get(finding, ())
         if diagnosis is None or crash_of(verdict):  # To a mutant any crash is like any other.
             return ()
-        return diagnosis.mutants if diagnosis.bears_on(verdict) else ()
+        return diagnosis.mutants if diagnosis.may_affect(verdict) else ()
 
     def mutants(self) -> Names:
         return tuple({name: None for it in self.findings if it.diagnosis for name in it.diagnosis.mutants})
 
     def similar(self, form: Form, verdict: Verdict, among: Iterable[Finding]) -> Finding | None:
-        """The finding of which this is likeliest a further form."""
+        """The finding that this is most likely another form of."""
         scores = [(it.similarity(form), it) for it in among if self._may_take(it, form, verdict)]
         return max((it for it in scores if it[0]), key=_score, default=(0, None))[1]
 
@@ -114,9 +115,9 @@ class Faults:
         return any(own.op == form.op and form.needs <= own.has for own in finding.forms)
 
     def _contradicts(self, finding: Finding, verdict: Verdict) -> bool:
-        """Is this a case that its diagnosis speaks of and does not explain, with no other fault at work?"""
+        """Is this a case that its diagnosis covers and does not explain, with no other fault at work?"""
         diagnosis = finding.diagnosis
-        if not diagnosis or finding.op != verdict.operation.name or not diagnosis.speaks_of(verdict):
+        if not diagnosis or finding.op != verdict.operation.name or not diagnosis.covers(verdict):
             return False
         others = (it for it in self.findings if it is not finding and it.verdict is not verdict)
         if any(next(it.could_act_on(verdict), None) for it in others if it.entry or it.diagnosis):
@@ -156,34 +157,38 @@ class Faults:
                     yield (finding, similar) if surer else (similar, finding)
         plain = [it for it in self.findings if it.forms and not (it.entry or it.diagnosis)]
         for one, other in permutations(plain, 2):
-            if one.proven == other.proven and any(it.shares_a_route(other.form) for it in one.forms):
+            if one.proven == other.proven and any(it.shares_a_trigger(other.form) for it in one.forms):
                 yield one, other
 
     def review(self, passes: Iterable[Verdict]) -> None:
         """Withdraw each diagnosis whose mutant would fail a case that the system passed."""
         for passed in passes:
             op = passed.operation.name
-            standing = [it for it in self.findings if it.diagnosis and it.op == op]
+            diagnosed = [it for it in self.findings if it.diagnosis and it.op == op]
             answered = not isinstance(passed.answer, Failure) and passed.tested
-            if standing and answered and self.diagnoser.would_fail(self._acting(passed, standing), passed):
-                for finding in standing:
+            if (
+                diagnosed
+                and answered
+                and self.diagnoser.would_fail(self._mutants_acting_on(passed, diagnosed), passed)
+            ):
+                for finding in diagnosed:
                     if self._refutes(passed, finding):
                         self._narrow(finding, passed)
 
-    def _acting(self, verdict: Verdict, findings: Iterable[Finding]) -> Names:
-        diagnoses = [it.diagnosis for it in findings if it.diagnosis and it.diagnosis.bears_on(verdict)]
+    def _mutants_acting_on(self, verdict: Verdict, findings: Iterable[Finding]) -> Names:
+        diagnoses = [it.diagnosis for it in findings if it.diagnosis and it.diagnosis.may_affect(verdict)]
         return tuple(dict.fromkeys(name for diagnosis in diagnoses for name in diagnosis.mutants))
 
     def _refutes(self, passed: Verdict, finding: Finding) -> bool:
-        """Not if another fault could have cancelled this one."""
+        """Does the passing case refute the diagnosis? Not if another fault could have cancelled this one."""
         diagnosis = finding.diagnosis
         assert diagnosis
-        wrong = diagnosis.speaks_of(passed) and self.diagnoser.would_fail(diagnosis.mutants, passed)
+        wrong = diagnosis.covers(passed) and self.diagnoser.would_fail(diagnosis.mutants, passed)
         if not wrong:
             return False
-        standing = self._acting(passed, self.findings)
+        named = self._mutants_acting_on(passed, self.findings)
         withdrawn = (name for names in self._withdrawn.values() for name in names)
-        contexts = {standing, tuple(dict.fromkeys([*standing, *withdrawn]))}
+        contexts = {named, tuple(dict.fromkeys([*named, *withdrawn]))}
         if not all(self.diagnoser.would_fail(names, passed) for names in contexts):
             return False
         others = [it for it in self.findings if it is not finding]
@@ -201,7 +206,7 @@ class Faults:
         """A diagnosis that cpu or memory refutes may still hold for the kinds that its own case has."""
         assert finding.diagnosis
         narrower = evolve(finding.diagnosis, scope="other-kind", agreed=0)
-        if narrower.speaks_of(finding.verdict) and not narrower.speaks_of(passed):
+        if narrower.covers(finding.verdict) and not narrower.covers(passed):
             finding.diagnosis = narrower
         else:
             self._withdraw(finding)

@@ -28,7 +28,7 @@ class Evidence:
 @define(eq=False)
 class Finding:
     verdict: Verdict
-    """On the smallest case."""
+    """The verdict on its smallest case."""
     diagnosis: Diagnosis | None = None
     forms: dict[Form, Verdict] = field(factory=dict)
     """Each with its smallest case."""
@@ -44,7 +44,7 @@ class Finding:
     """In words, what the smallest case cannot do without."""
     evidence: Evidence | None = None
     proven: bool = False
-    """Whether one of its failures is on a case that passed before. No known fault can then take it in."""
+    """Whether evidence shows that one of its failures is new. It is then never merged into a known fault."""
     shrinks_to_known: bool = False
     """Whether it is a regression whose shrinking led only to known faults, so that its forms say little."""
     excuse: str | None = None
@@ -63,7 +63,7 @@ class Finding:
 
     @property
     def form(self) -> Form:
-        """That of its smallest case."""
+        """The form of its smallest case."""
         return next(iter(self.forms))
 
     @property
@@ -75,22 +75,22 @@ class Finding:
         """Whether it is an entry that no update has recorded, and so covers just what it says."""
         return bool(self.entry and not self.entry.forms)
 
-    def _marks(self) -> Iterator[Form | Signature]:
-        """Where a diagnosis can say whether a failure is this fault, a likeness to its forms does not."""
+    def _patterns(self) -> Iterator[Form | Signature]:
+        """What failures are compared with. A form is left out if the diagnosis decides in its stead."""
         decides = self.diagnosis and (self.verdict.operation.exact or not self.entry)
         yield from (it for it in self.forms if not (decides and it.op == self.op and it in self.modelled))
         yield from self.signatures
 
     def matches(self, verdict: Verdict) -> bool:
-        return any(it.matches(verdict) for it in self._marks())
+        return any(it.matches(verdict) for it in self._patterns())
 
     def resemblance(self, verdict: Verdict) -> int:
         """0 if the failure could shrink to none of its forms, and more the more it has of what one needs."""
-        alike = [it for it in self._marks() if it.resembles(verdict)]
+        alike = [it for it in self._patterns() if it.resembles(verdict)]
         return max((1 + len(it.needs) for it in alike), default=0)
 
     def similarity(self, form: Form) -> int:
-        """Only an entry reaches out from the forms in other operations that are known to follow from it."""
+        """That of its closest form. Its effects in other operations count only if it is an entry."""
         own = (it for it in self.forms if self.entry or it.op == self.op or it not in self.modelled)
         return max((it.similarity(form) for it in own), default=0)
 

@@ -10,16 +10,16 @@ from attrs import frozen
 from fitlaws.core.verdict import Verdict
 from fitlaws.domains import JUDGED
 
-_ROUTES = frozenset(
+_TRIGGERS = frozenset(
     {"finish", "withdrawal", "node-update", "node-grows", "node-shrinks", "node-removal", "resize"}
 )
 """Events by which a history reaches a state. A fault that needs one can often do with another."""
 _COMMON = frozenset({"other-kind", "several-tasks", "several-kinds"})
-"""So many cases have these that sharing one says little."""
+"""Conditions that so many cases have that sharing one says little."""
 _DECISIVE = frozenset({"restart", "finish-twice", "many-tasks"})
 """These should change nothing, so a failure that needs one has a cause of its own."""
 _ODD_AMOUNTS = frozenset({"huge", "fraction", "lookalike"})
-"""So has one that keeps any of these, except in a history, whose shrinking may get stuck."""
+"""A failure that needs one of these has its own cause too, unless it is a history, which shrinks badly."""
 _PLACE = re.compile(r"\(in [^()]*\)$")
 
 
@@ -105,16 +105,18 @@ class Form:
         if shared == self.needs:
             return 2 + same_way + 4 * len(shared)
         # One slip in giving resources back shows after a finish, an eviction and a resize alike.
-        rest = self.particular - _ROUTES
-        return same_way + 4 * len(shared) if rest and rest <= shared and (same_way or shared & _ROUTES) else 0
+        rest = self.particular - _TRIGGERS
+        return (
+            same_way + 4 * len(shared) if rest and rest <= shared and (same_way or shared & _TRIGGERS) else 0
+        )
 
-    def shares_a_route(self, other: Form) -> bool:
+    def shares_a_trigger(self, other: Form) -> bool:
         """A weaker likeness. It may join two findings that both fail the run, but never excuses one.
 
         Either this needs only some event and the other errs the same way after any event, or both show the
         same symptom after the same event.
         """
-        ours, theirs = self.needs & _ROUTES, other.needs & _ROUTES
+        ours, theirs = self.needs & _TRIGGERS, other.needs & _TRIGGERS
         if not (ours and theirs) or self.crash or other.crash or (other.needs - self.has) & _DECISIVE:
             return False
         if self.particular == ours:

@@ -27,7 +27,7 @@ class Investigator:
     def __init__(self, judge: Judge, faults: Faults) -> None:
         self.judge, self.faults = judge, faults
         self.learning = False
-        """Whether every failure is brought down to a form, even if it is recognised. An update wants them."""
+        """Whether even recognised failures are shrunk, to learn their forms for a baseline update."""
 
     def recognise(self, verdict: Verdict, only: Filter) -> Finding | None:
         finding = self.faults.recognise(verdict, only)
@@ -78,14 +78,15 @@ class Investigator:
             return True
         if not diagnosis or finding.legacy or finding.op != old.operation.name:
             return False
-        if not diagnosis.bears_on(old):
+        if not diagnosis.may_affect(old):
             return True
-        # What its mutant does not explain may refute a diagnosis. Several together are too rough for that.
-        speaks = diagnosis.speaks_of(old) and (exact or not finding.entry)
-        return speaks and self.faults.diagnoser.explains(diagnosis.mutants, new)
+        # A failure that the mutant does not explain may refute the diagnosis, so it must not shrink into one
+        # that the mutant does explain.
+        covered = diagnosis.covers(old) and (exact or not finding.entry)
+        return covered and self.faults.diagnoser.explains(diagnosis.mutants, new)
 
     def _inner_finding(self, verdict: Verdict, only: Filter) -> Finding | None:
-        """That of a simpler request inside the case, which accounts for the failure."""
+        """The finding of a simpler request inside the case, if that accounts for the failure."""
         if isinstance(verdict.answer, Failure) and not verdict.operation.judges_refusals:
             return None
         operation, case, answer = verdict.operation, verdict.case, verdict.answer
@@ -103,7 +104,7 @@ class Investigator:
         return None
 
     def _new_finding(self, met: Verdict, small: Verdict, only: Filter, bold: bool = True) -> Finding:
-        """`small` is what gentle steps made of the failure that was `met`."""
+        """`met` is the failure as it was found, and `small` is what shrinking in small steps made of it."""
         faults, among = self.faults, self.faults.among(only)
         smallest = self._shrink_boldly(small, only) if bold else small
         failed = repeat(self.judge, smallest)
@@ -120,21 +121,23 @@ class Investigator:
         if only.evidence:
             finding.proven = True
             finding.evidence = only.evidence if shown is met else evolve(only.evidence, case=only.shrunk_case)
-        # A mutant that does not explain `small` is wrong, or else the leaps went from one fault to another.
-        strayed = smallest is not small and finding.diagnosis and not self._explains(finding.diagnosis, small)
-        if not (strayed or form.matches(small)):
+        # If the mutant does not explain `small`, it is wrong, or bold shrinking led to another fault.
+        left_its_fault = (
+            smallest is not small and finding.diagnosis and not self._explains(finding.diagnosis, small)
+        )
+        if not (left_its_fault or form.matches(small)):
             finding.forms.setdefault(self.form_of(small)[0], small)
         if similar and similar.entry:
             faults.join(similar, finding)
             return similar
         placed = self._place(finding, among)
-        return self._new_finding(met, small, only, bold=False) if strayed else placed
+        return self._new_finding(met, small, only, bold=False) if left_its_fault else placed
 
     def _shrink_boldly(self, small: Verdict, only: Filter) -> Verdict:
         def avoid(old: Verdict, new: Verdict) -> bool:
             finding = self.faults.recognise(new)
-            spoken_for = finding is not None and bool(finding.entry or finding.diagnosis)
-            return spoken_for or self._changes_fault(old, new) or not only.keeps(new)
+            explained = finding is not None and bool(finding.entry or finding.diagnosis)
+            return explained or self._changes_fault(old, new) or not only.keeps(new)
 
         return Shrinker(self.judge, bold=True, avoid=avoid).shrink(small)
 

@@ -79,7 +79,7 @@ class Rerun:
                 yield verdict
 
     def _beyond_luck(self, suspects: _Suspects, flaky: int) -> list[Verdict]:
-        """In a system that chooses at random, a known fault may have missed a case on each recorded run."""
+        """In a system that chooses at random, a known fault may have spared a case on each recorded run."""
         too_many = _too_many(len(suspects), flaky, self._recording.runs)
         if too_many and not flaky:
             return list(suspects)

@@ -49,7 +49,7 @@ class Update:
         if check.judge.unsupported(op):
             return
         count = cases or _LONGER * check.budget(op)
-        if op not in check.known.recordings:  # Nothing can be shown to be new, so likeness must do.
+        if op not in check.known.recordings:  # Without recorded cases, resemblance is the only evidence.
             check.triage.faults.recorded_with[op] = [it for it in check.triage.findings if it.entry]
         check.judge.failures = deque(maxlen=check.judge.passes.maxlen)
         check.search(op, count, saved)
@@ -87,14 +87,18 @@ class Update:
         recordings = {key: it for entry in old for key, it in entry.recordings.items()}
         stale = {entry.key for entry in check.stale if entry.case["op"] not in check.unjudged}
         check.complete_findings()
-        standing = {it.entry.key: it for it in check.triage.findings if it.entry}
+        still_failing = {it.entry.key: it for it in check.triage.findings if it.entry}
         new = [finding.as_entry(name) for finding in check.triage.findings if not finding.entry]
         kept = [entry for entry in old if entry.key not in stale]
-        keys = tuple(sorted({*standing, *(entry.key for entry in new)}))
-        changed = bool(new or stale or check.known.narrowed or any(it.legacy for it in standing.values()))
+        keys = tuple(sorted({*still_failing, *(entry.key for entry in new)}))
+        changed = bool(
+            new or stale or check.known.narrowed or any(it.legacy for it in still_failing.values())
+        )
         due = [op for op in self._passes if keys and (changed or not self._is_current(op, keys))]
         if due or changed:
-            kept = [self._refreshed(it, standing[it.key]) if it.key in standing else it for it in kept]
+            kept = [
+                self._refreshed(it, still_failing[it.key]) if it.key in still_failing else it for it in kept
+            ]
         for op in due:
             recordings[name, op] = self._record(op, keys)
         for key in [key for key, it in recordings.items() if key[0] == name and key[1] not in due]:

@@ -78,9 +78,9 @@ class Findings:
         check = self._check
         for fixed, findings in ((False, check.findings), (True, check.comparison.fixes)):
             for finding in findings:
-                extent = len(finding.laws), len(finding.forms), finding.diagnosis
-                if self._told.get(finding) != extent:
-                    self._told[finding] = extent
+                summary = len(finding.laws), len(finding.forms), finding.diagnosis
+                if self._told.get(finding) != summary:
+                    self._told[finding] = summary
                     key = self._keys.setdefault(finding, _key(finding))
                     target = check.against if fixed else self._target
                     record = finding_record(finding, target or "", against=check.against)

@@ -76,7 +76,7 @@ class WorkerHandle:
         self._cancelled = threading.Event()
         self._group = execnet.Group(execmodel="main_thread_only")
         # All that may block on the network happens in this thread, so that one machine cannot stall the run.
-        self._thread = threading.Thread(target=self._live, args=(delay,), daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(delay,), daemon=True)
         self._thread.start()
 
     @property
@@ -95,25 +95,25 @@ class WorkerHandle:
     def join(self, seconds: float) -> None:
         self._thread.join(seconds)
 
-    def _live(self, delay: float) -> None:
+    def _run(self, delay: float) -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # The new process inherits this.
         cause = None
         try:
             if not self._cancelled.wait(delay):
-                cause = self._converse()
+                cause = self._exchange_messages()
         except Exception as error:  # execnet lets through whatever its transports raise.
             cause = text_of(error).strip() or type(error).__name__
         with suppress(Exception):
             self._group.terminate(timeout=1.0)
         self._inbox.put((self, Ended(cause)))
 
-    def _converse(self) -> str | None:
+    def _exchange_messages(self) -> str | None:
         channel = self._group.makegateway(self.gateway).remote_exec(_BOOT)
         channel.send(version("fitlaws"))
         if mismatch := channel.receive():
             return str(mismatch)
         channel.send(pickle.dumps(self.job))
-        channel.setcallback(self._hear, endmarker=None)
+        channel.setcallback(self._receive, endmarker=None)
         with suppress(OSError):
             while data := self._outbox.get():
                 channel.send(data)
@@ -121,7 +121,7 @@ class WorkerHandle:
             channel.waitclose(0.1)  # Raises what the worker raised.
         return None
 
-    def _hear(self, message: bytes | None) -> None:
+    def _receive(self, message: bytes | None) -> None:
         if message is None:
             self._outbox.put(None)
         else:

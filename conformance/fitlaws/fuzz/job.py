@@ -22,16 +22,18 @@ class Job:
     timeout: float | None = None
     baseline: list[Entry] = field(factory=list)
     saved: list[Case] = field(factory=list)
+    recheck: bool = True
+    """Whether to run the baseline's recorded cases. Not if another worker has reported on them."""
     scopes: bool = True
     place: int = 0
     places: int = 1
-    """The scopes are dealt out among this many workers."""
+    """The scopes are shared out among this many workers, of which this is number `place`."""
     exhausted: dict[str, list[str]] = field(factory=dict)
     """The scopes that need no second pass, by the edition of the system that they were tried on."""
     crash_log: str = ""
-    """Names the file that workers in this place leave for their successors."""
+    """The name of the file in which a worker that dies leaves its last requests for the next one."""
 
     @property
     def name(self) -> str:
-        """Of its state in the store. What is new against one target is not new against another."""
+        """The name of its state in the store. What is new against one target is not new against another."""
         return f"{self.target} --against {self.against}" if self.against else self.target

@@ -19,7 +19,7 @@ from fitlaws.fuzz.sources import Swarm, Tape
 _MAX_BATCH = 400
 _BATCH_SECONDS = 0.15
 _SLOW = 0.001
-"""Seconds for a case. Above it the adapter is the cost, and more cases are worth recording."""
+"""Seconds for a case. With a slower adapter, recording more cases' choices adds little to the time."""
 GROWTHS = (1,) * 12 + (2, 2, 3, MAX_GROWTH)
 _CASES_PER_GROWTH = 500
 
@@ -139,5 +139,5 @@ class CasePicker:
             schedule.rests_until = time.monotonic() + 5 * seconds
 
     @property
-    def hopeless(self) -> bool:
+    def always_breaks(self) -> bool:
         return all(schedule.breakdowns >= 8 for schedule in self._schedules.values())

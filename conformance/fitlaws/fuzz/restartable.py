@@ -33,7 +33,7 @@ class CrashLog:
             os.pwrite(self._file, b"[%b,%b]\n" % (cases, encode(retry)), 0)
 
     def read(self) -> tuple[list[Case], bool]:
-        """What the last worker in this place asked last, and whether that was a retry."""
+        """What the previous worker asked last, and whether that was a retry."""
         try:
             cases, retry = decode(self._path.read_bytes().partition(b"\n")[0])
         except (OSError, ValueError):
@@ -78,11 +78,11 @@ class RestartableAdapter(Adapter):
         self._arm()
         try:
             return self._adapter.ask_encoded(cases, encoded)
-        except KeyboardInterrupt:  # The adapter's own, and the end of this worker: the crash log must stay.
+        except KeyboardInterrupt:  # The adapter raised it, and it ends this worker: keep the crash log.
             self.retrying = False
             raise
         finally:
-            if self.retrying:  # The case is cleared. Any other crash log only costs a successor a retry.
+            if self.retrying:  # The case did no harm, so the next worker must not blame it.
                 self._crash_log.write(b"[]", retry=False)
 
     def _arm(self) -> None:

@@ -45,15 +45,18 @@ _TICK = 0.25
 _GRACE = 30.0
 """Seconds that a worker gets, once the time is up, to finish shrinking a failure or to wait out a hang."""
 _EXIT_SECONDS = 3.0
-_FALSE_STARTS, _SUDDEN_DEATHS = 3, 12
+_FAILED_STARTS, _SUDDEN_DEATHS = 3, 12
 """How many workers in a row may fail, or die, with nothing checked before their place is given up."""
 _DEATHS_FORGIVEN = 2
-"""In one place. If more of its workers die, the run has not judged all that it tried."""
+"""If a worker and its replacements die more often than this, the run has no verdict."""
 _LISTED_WORKERS = 2000
 
 
 class Run:
-    """`job` is the pattern for every worker's. The clock starts when the first worker is ready."""
+    """Each worker gets a variant of `job`, and has a place, which its replacements inherit.
+
+    The clock starts when the first worker is ready.
+    """
 
     def __init__(
         self, job: Job, gateways: Sequence[str], store: Store, saved: SavedCases, view: LogView
@@ -65,10 +68,9 @@ class Run:
         self._workers: list[WorkerHandle] = []
         self._launched: deque[tuple[int, WorkerRecord]] = deque(maxlen=_LISTED_WORKERS)
         """The latest workers, living or not, each with its place."""
-        self._false_starts: Counter[int] = Counter()
-        self._deaths = 0
-        self._losses: Counter[int] = Counter()
-        """How many workers died at work, by place."""
+        self._failed_starts: Counter[int] = Counter()
+        self._restarts = 0
+        self._deaths_by_place: Counter[int] = Counter()
         self._unexplained: set[int] = set()
         """Places whose last worker died, and whose next has yet to try the same cases."""
         self._fault: ErrorRecord | None = None
@@ -97,7 +99,7 @@ class Run:
                 self._listen()
                 if self.journal.due:
                     self._write()
-                self._steer()
+                self._stop_if_due()
                 self._show()
         finally:
             for worker in self._workers:
@@ -120,7 +122,7 @@ class Run:
             return None  # The report has a case that breaks the adapter, which says more.
         if self._failure and not (self._stopped and self.journal.progress.checked):
             return self._failure
-        for place, count in self._losses.most_common():
+        for place, count in self._deaths_by_place.most_common():
             if count > _DEATHS_FORGIVEN or (place in self._unexplained and not self.interrupted):
                 name = f"worker {place + 1} ({self._gateways[place]})"
                 message = f"{name} died {plural(count, 'time')}, and no one case was found to be the cause"
@@ -140,6 +142,7 @@ class Run:
         job = evolve(
             self._job,
             stream=secrets.token_hex(16),
+            recheck=not self.journal.progress.checked,
             place=place,
             places=len(self._gateways),
             saved=replays[place :: len(self._gateways)] if is_first else [],
@@ -157,11 +160,11 @@ class Run:
 
     def _listen(self) -> None:
         with suppress(Empty):
-            self._hear(*self._inbox.get(timeout=_TICK))
+            self._receive(*self._inbox.get(timeout=_TICK))
             for _ in range(self._inbox.qsize()):
-                self._hear(*self._inbox.get_nowait())
+                self._receive(*self._inbox.get_nowait())
 
-    def _hear(self, worker: WorkerHandle | None, message: Message) -> None:
+    def _receive(self, worker: WorkerHandle | None, message: Message) -> None:
         match message:
             case Said(text):
                 self._view.say(text)
@@ -196,7 +199,7 @@ class Run:
         place, about = worker.job.place, worker.about
         sudden = worker.ready and not worker.done and not self._aborted
         if sudden:
-            self._losses[place] += 1
+            self._deaths_by_place[place] += 1
             self._unexplained.add(place)
             if self._seconds() < self._duration + _GRACE:
                 self._stopped = None  # Even if the time is up, another worker must find out why.
@@ -211,23 +214,23 @@ class Run:
         lines = str(about["error"]).splitlines()  # A traceback says most in its last.
         summary = f"Worker {place + 1} ({worker.gateway}) stopped: {lines[-1 if cause else 0]}"
         self._notes[place] = summary
-        self._false_starts[place] = 0 if about["checked"] else self._false_starts[place] + 1
-        if not self._stopped and self._worth_another(worker, cause):
-            self._deaths += 1
-            if self._deaths <= 10:
+        self._failed_starts[place] = 0 if about["checked"] else self._failed_starts[place] + 1
+        if not self._stopped and self._should_restart(worker, cause):
+            self._restarts += 1
+            if self._restarts <= 10:
                 self._view.say(f"{summary}. It is started again.")
-            self._launch(place, delay=0 if sudden else min(60, 2 ** self._false_starts[place]))
+            self._launch(place, delay=0 if sudden else min(60, 2 ** self._failed_starts[place]))
         elif self._workers and self._started:
             self._view.say(summary)
 
-    def _worth_another(self, worker: WorkerHandle, cause: str | None) -> bool:
+    def _should_restart(self, worker: WorkerHandle, cause: str | None) -> bool:
         place = worker.job.place
         worked = any(own == place and about["checked"] for own, about in self._launched)
         if worker.done:  # It gave up on its adapter, which is worth another try only if the others' work.
             return worked and any(other.ready for other in self._workers)
         if not worker.ready:  # Its machine is away, and may come back.
             return worked
-        return self._false_starts[place] < (_FALSE_STARTS if cause else _SUDDEN_DEATHS)
+        return self._failed_starts[place] < (_FAILED_STARTS if cause else _SUDDEN_DEATHS)
 
     def _write(self) -> None:
         behaviours = len(self.journal.marks)
@@ -243,7 +246,7 @@ class Run:
                 f"FOUND {finding['law']}: {replay_command(path, self._job.target, self._job.against)}"
             )
 
-    def _steer(self) -> None:
+    def _stop_if_due(self) -> None:
         now, duration = time.monotonic(), self._duration
         urgent = self.interrupted or self.journal.error
         # However short the time, a first batch is waited for, and so is the cause of a worker's death.
@@ -281,7 +284,7 @@ class Run:
         record = search_record(self._job.target, journal.state, journal.progress, self._saved)
         if journal.error:
             record["error"] = {"message": str(journal.error), "case": None, "replay": None}
-        if self._deaths:
-            notes.append(f"A worker was started again {plural(self._deaths, 'time')}.")
+        if self._restarts:
+            notes.append(f"A worker was started again {plural(self._restarts, 'time')}.")
         record["notes"] += notes + ([] if record["error"] else list(self._notes.values()))
         return record | {"workers": [about for _, about in self._launched]}

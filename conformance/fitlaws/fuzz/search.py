@@ -38,7 +38,7 @@ from fitlaws.reports.types import (
 REMEMBERED = 300
 """The latest passing cases, on which diagnoses are tested."""
 _SORTING_SHARE, _REVIEW_SHARE = 0.1, 0.05
-"""Of a worker's time: for failures that resemble a finding, and for testing diagnoses."""
+"""Shares of a worker's time: for failures that resemble a finding, and for testing diagnoses."""
 _HEAD_START = 2.0
 _TELL_SECONDS = 0.5
 _RETRIES, _RETRY_SECONDS = 5, 5.0
@@ -66,7 +66,7 @@ class Search:
         check.require_entries(job.ops)
         ops = [op for op in job.ops if not judge.unsupported(op)]
         for op in ops:
-            check.recheck(op)
+            (check.recheck if job.recheck else check.rely_on_recording)(op)
         hello = adapter.hello
         about = target_record(job.target, check, operations=job.ops)
         edition = digest([hello.name, hello.version, hello.declared])
@@ -180,7 +180,7 @@ class Search:
                 case, repeats = self.retry(suspects)
                 self._tell(BrokeDown(first | {"case": case, "repeats": repeats, "times": 0}))
         self.picker.broke(suspects[0]["op"], time.monotonic() - self._progressed_at)
-        if self.picker.hopeless:
+        if self.picker.always_breaks:
             raise error
 
     def retry(self, suspects: Sequence[Case]) -> tuple[Case, Repeats]:

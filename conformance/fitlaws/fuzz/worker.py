@@ -64,7 +64,7 @@ class Worker:
         signal.signal(signal.SIGUSR1, self._abort)
         streams.guard()
         try:
-            self._channel.setcallback(self._hear, endmarker=None)
+            self._channel.setcallback(self._receive, endmarker=None)
             self._tell(Started(socket.gethostname(), os.getpid()))
             self._work()
         except FitlawsError as error:
@@ -108,7 +108,7 @@ class Worker:
             search.inbox = self._inbox
             search.run(until=lambda: self._stopping)
 
-    def _hear(self, data: bytes | None) -> None:
+    def _receive(self, data: bytes | None) -> None:
         """Runs in execnet's thread."""
         message: Shared | Stop = Stop(at_once=True) if data is None else pickle.loads(data)
         if isinstance(message, Shared):
@@ -130,6 +130,6 @@ class Worker:
 
     def _tell(self, message: Message) -> None:
         self._may_abort = False  # Half a message would garble the channel.
-        with suppress(OSError):  # The run is gone, and `_hear` is about to learn of it.
+        with suppress(OSError):  # The run is gone, and `_receive` is about to learn of it.
             self._channel.send(pack(message))
         self._may_abort = True

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from fitlaws.core.wire import Case
 from fitlaws.domains import OPERATIONS
@@ -48,6 +50,18 @@ def check_on(
     return target_record(target.spec, check, saved, error, ops)
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Thousands of verdicts are kept, and they form no cycles, so frequent collections would find nothing."""
+    before = gc.get_threshold()
+    gc.set_threshold(50_000, 5, 5)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
+@_collecting_rarely()
 def search_all(
     check: Check, ops: Sequence[str], entries: Sequence[Entry], settings: Settings, saved: Sequence[Case] = ()
 ) -> None:

@@ -79,13 +79,13 @@ class Entry:
     binding: bool = True
     """Whether the run fails if the case passes. Not so for a bundled entry on another version."""
     forms: tuple[StoredForm, ...] = ()
-    """None until an update has judged the entry."""
+    """Empty until an update has judged the entry."""
     scope: Scope | None = None
-    """The kinds that `behaves_as` speaks of, if not all."""
+    """The kinds that `behaves_as` applies to, if not all."""
     recordings: Mapping[tuple[str, str], Recording] = field(factory=dict)
     """All in its file, by target and operation."""
 
     @cached_property
     def key(self) -> str:
-        """Joins it to what is recorded. People may change its id and note."""
+        """Links it to its recorded cases, and stays the same when people change its id or note."""
         return sorted_digest([self.target, self.law, self.case])
