@@ -1,6 +1,6 @@
 """Explains a failure by a mutant that fails in the same way, on this case and on fresh ones.
 
-A diagnosis covered of the operation of its finding. It stands only until a case refutes it.
+A diagnosis is a claim about its finding's operation. It stands only until a case refutes it.
 """
 
 from __future__ import annotations
