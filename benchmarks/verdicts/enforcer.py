@@ -1,5 +1,7 @@
 """Chooses the tasks that must leave a node."""
 
+from dataclasses import replace
+
 from .ledger import Ledger, Mix
 from .model import Node, Task
 from .rules import Rules
@@ -17,6 +19,8 @@ class Enforcer:
             return []
         holders = [task for task in tasks if task.state in ("starting", "running")]
         self.mix(holders)
+        if "enforcer-forgets-reserved-share" in self.faults:
+            node = replace(node, reserved={})
         trial = Ledger(node, self.rules)
         victims = []
         for task in holders:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from fractions import Fraction
+from math import floor
 from typing import Any
 
 from .model import Amount, Counts, Node, Resources, Task
@@ -37,6 +38,8 @@ class Ledger:
             return True
         if kind == "memory" and "memory-unchecked" in self.faults:
             return True
+        if "free-amount-floored" in self.faults:
+            return not amount or self.rules.enough(amount, floor(self.allocatable(kind) - self.used[kind]))
         return not amount or self.rules.enough(self.used[kind] + amount, self.allocatable(kind))
 
     def has_slot(self) -> bool:
@@ -59,20 +62,28 @@ class Ledger:
                 continue
             if self.devices(kind):
                 if (picked := self._pick(kind, count, mix)) is None:
-                    return None
+                    return self._refuse(assignment)
                 assignment[kind] = picked
                 if "devices-end-the-offer" in self.faults:
                     break
             elif self.has_room(kind, count):
                 assignment[kind] = count
             else:
-                return None
+                return self._refuse(assignment)
         return assignment
+
+    def _refuse(self, partial: Resources) -> Resources | None:
+        if "failed-offer-stays-charged" in self.faults:
+            for kind, held in partial.items():
+                self.charge(kind, held)
+        return None
 
     def _pick(self, kind: str, count: Amount, mix: Mix) -> list[str] | None:
         ids, taken, unhealthy = self.devices(kind), self.taken[kind], self.node.unhealthy.get(kind, [])
         if "health-lookup-crashes" in self.faults and self.node.unhealthy:
             unhealthy = self.node.unhealthy[kind]
+        if "first-unhealthy-only" in self.faults:
+            unhealthy = unhealthy[:1]
         free = [it for it in ids if it not in taken and it not in unhealthy]
         left = len(free)
         if "held-unhealthy-counted-twice" in self.faults:
@@ -108,6 +119,8 @@ class Ledger:
             return
         self.slots -= 1
         for kind, held in task.assignment.items():
+            if "dropped-kind-crashes-release" in self.faults:
+                _ = self.node.resources[kind]
             if isinstance(held, list):
                 self._free(kind, held)
             else:
@@ -116,6 +129,8 @@ class Ledger:
                     self.used[kind] = 0
 
     def _free(self, kind: str, ids: list[str]) -> None:
+        if "release-clears-device-pool" in self.faults:
+            ids = list(self.taken[kind])
         if "one-device-freed" in self.faults:
             ids = ids[:1]
         if "vanished-device-stays-taken" in self.faults:

@@ -49,6 +49,8 @@ class Rules:
                 value: str | None = node.labels[constraint["label"]]
             else:
                 value = node.labels.get(constraint["label"])
+            if "value-under-any-label" in self.faults and constraint["value"] in node.labels.values():
+                value = constraint["value"]
             if (value == constraint["value"]) != (constraint["op"] == "=="):
                 return False
         return True
@@ -64,8 +66,13 @@ class Rules:
     def _peak(self, parts: list[Json], kind: str) -> Amount:
         total: Counts = {"main": 0, "sidecar": 0, "overhead": 0}
         startup: Amount = 0
+        if "sidecar-order-ignored" in self.faults:
+            parts = sorted(parts, key=lambda part: part["phase"] == "init")
         for part in parts:
-            amount = part["reservation"].get(kind, 0)
+            if "unlisted-kind-crashes-demand" in self.faults:
+                amount = part["reservation"][kind]
+            else:
+                amount = part["reservation"].get(kind, 0)
             if part["phase"] == "sidecar" and "last-sidecar-wins" in self.faults:
                 total["sidecar"] = amount
             elif part["phase"] != "init":

@@ -38,10 +38,14 @@ class Scheduler:
             node = replace(node, resources=old.resources | node.resources)
         if "update-merges-labels" in self.faults:
             node = replace(node, labels=old.labels | node.labels)
+        if "update-keeps-task-limit" in self.faults:
+            node = replace(node, max_tasks=old.max_tasks)
         ledger.node = node
         self.store.put_node(node)
         if node.availability == "drain":
             victims = self._running_on(node.id)
+            if "drain-spares-empty-tasks" in self.faults:
+                victims = [task for task in victims if task.assignment]
         elif "relabel-not-enforced" in self.faults and replace(old, labels=node.labels) == node:
             victims = []
         else:
@@ -70,6 +74,8 @@ class Scheduler:
             return
         if task.state == "running":
             self.ledgers[task.node].release(task)
+        elif "withdrawal-pops-the-head" in self.faults:
+            del self.queue[:1]
         else:
             self.queue.remove(task)
         task.state, task.node, task.assignment = "finished", "", {}
@@ -78,6 +84,8 @@ class Scheduler:
 
     def resize(self, task_id: str, reservation: Counts) -> None:
         task = self.tasks[task_id]
+        if "waiting-resize-ignored" in self.faults and task.state == "pending":
+            return
         placed = task.state == "running" or "resize-of-idle-task-crashes" in self.faults
         if placed and not self._refit(self.ledgers[task.node], task, reservation):
             return
@@ -120,7 +128,8 @@ class Scheduler:
         if "eviction-drops-constraints" in self.faults:
             task.constraints = []
         self.queue.append(task)
-        self.store.put_task(task)
+        if "eviction-not-stored" not in self.faults:
+            self.store.put_task(task)
 
     def _wake(self) -> None:
         """Starts every waiting task that fits, oldest first."""
@@ -147,6 +156,8 @@ class Scheduler:
                 found.append(ledger)
         self.mix(found)
         found.sort(key=self._load)
+        if "one-node-per-load" in self.faults:
+            return list({self._load(ledger): ledger for ledger in found}.values())
         return found
 
     def _load(self, ledger: Ledger) -> float:

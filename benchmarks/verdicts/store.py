@@ -15,6 +15,8 @@ class Store:
     def put_node(self, node: Node) -> None:
         if "health-not-stored" in self.faults:
             node = replace(node, unhealthy={})
+        if "availability-not-stored" in self.faults:
+            node = replace(node, availability="active")
         self.log.append(("node", node))
 
     def drop_node(self, node_id: str) -> None:

@@ -75,7 +75,7 @@ def test_a_fault_is_caught_and_equals_no_mutant(fault):
 
 
 def test_the_two_lists_are_apart():
-    assert (len(FAULTS), len(HELD_OUT), len(ALL)) == (40, 16, 56)
+    assert (len(FAULTS), len(HELD_OUT), len(ALL)) == (56, 16, 72)
 
 
 def test_an_unknown_fault_is_an_error():
