@@ -250,10 +250,10 @@ def test_a_node_and_its_tasks_become_an_enforce_case(imported):
 
 def test_tasks_stand_in_for_their_services_replicas(imported):
     tasks = [task("x", slot=2), task("y", "complete", slot=3)]
-    case, notes = imported(node(), service({"Replicated": {"Replicas": 3}}), *tasks)
-    assert list(submitted(case)) == ["web.3.y", "web.2.x", "web.1", "web.3"]
-    assert case["events"][2] == {"event": "finish", "task": "web.3.y"}
-    assert "(--op enforce keeps both): web.2.x" in notes
+    case, notes = imported(node(), service({"Replicated": {"Replicas": 3}}), *tasks, op="history")
+    assert list(submitted(case)) == ["y", "x", "web.1", "web.3"]
+    assert case["events"][2] == {"event": "finish", "task": "y"}
+    assert "(--op enforce keeps both): x, y" in notes
 
 
 def test_enforce_gives_a_case_for_each_node(imported):

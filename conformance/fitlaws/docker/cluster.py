@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from attrs import evolve, frozen
 
-from fitlaws.docker.constraints import NO_NODE, Constraint, subnet_labels
-from fitlaws.docker.inspect import Daemon, Demand, Inventory, Node, Service, Task, Versioned
+from fitlaws.docker.constraints import NO_NODE, DockerConstraint, subnet_labels
+from fitlaws.docker.inspect import Daemon, Demand, DockerNode, DockerTask, Inventory, Service, Versioned
 from fitlaws.docker.notes import Notes
-from fitlaws.docker.resources import BUILT_IN, read_terms
+from fitlaws.docker.resources import BUILT_IN, Amounts, read_terms
 from fitlaws.errors import InputError
 from fitlaws.formats.files import naming
 
 MAX_TASKS = 200_000
+_STOPPED = ("gone", "evicted")
 
 
 @frozen
@@ -23,9 +23,10 @@ class Work:
     """A task of the case: one that Docker showed, or a replica that a service calls for."""
 
     name: str
+    """A task that Docker showed keeps its id, since ids set the order in which the enforcer charges tasks."""
     demand: Demand
-    task: Task | None = None
-    home: str | None = None
+    task: DockerTask | None = None
+    home: str = ""
     """The only node for it, if its service is global."""
 
 
@@ -40,6 +41,14 @@ def _short_names(names: dict[str, str]) -> dict[str, str]:
         key: name if name and counts[name.lower()] == 1 and name not in names else key
         for key, name in names.items()
     }
+
+
+def _global_services(services: list[Service], tasks: list[DockerTask]) -> set[str]:
+    """One that the files lack is global if no task has a slot; a job only if several share slot 0."""
+    runs = Counter((task.service, task.iteration) for task in tasks if task.state not in _STOPPED)
+    likely = {it.service for it in tasks if it.iteration is None or runs[it.service, it.iteration] > 1}
+    likely -= {task.service for task in tasks if task.slot} | {service.id for service in services}
+    return likely | {service.id for service in services if service.replicas is None}
 
 
 class Cluster:
@@ -60,7 +69,9 @@ class Cluster:
             for key, versions in known.items():
                 if len(versions) > 1:
                     notes.left_out("all but the newest version", self._service_names.get(key, key))
-        tasks = self._current(sorted(_newest(inventory.tasks), key=lambda it: it.created))
+        tasks = sorted(_newest(inventory.tasks), key=lambda it: it.created)
+        self._global = _global_services(services, tasks)
+        tasks = self._current(tasks)
         self._label_subnets([it.demand for it in services] + [it.demand for it in tasks])
         self.work: list[Work] = []
         for work in self._all_work(services, tasks):
@@ -78,7 +89,7 @@ class Cluster:
             with naming(daemon.source):
                 generic = read_terms(daemon.terms)
             if not self.nodes:
-                self.nodes["node"] = [Node("node", 0, generic, daemon.labels, "active", True)]
+                self.nodes["node"] = [DockerNode("node", 0, generic, daemon.labels, "active", True)]
                 self.unmeasured = tuple(BUILT_IN.values())
                 continue
             (versions,) = self.nodes.values()
@@ -110,48 +121,48 @@ class Cluster:
                 evolve(it, labels=it.labels | subnet_labels(it.labels, subnets)) for it in versions
             ]
 
-    def _name(self, task: Task) -> str:
-        if task.service not in self._service_names:
-            return task.id
-        place = task.slot or self.node_names.get(task.node, task.node)
-        return f"{self._service_names[task.service]}.{place}.{task.id}"
-
-    def _current(self, tasks: list[Task]) -> list[Task]:
+    def _current(self, tasks: list[DockerTask]) -> list[DockerTask]:
         """Those that count. An evicted task counts if nothing took its place, so that the case asks again."""
 
-        def seat(task: Task) -> tuple[str, object]:
-            return task.service or task.id, task.slot or task.node
+        def seat(task: DockerTask) -> tuple[str, int | None, str | int]:
+            return task.service, task.iteration, task.node if task.service in self._global else task.slot
 
-        live = {seat(task) for task in tasks if task.state in ("running", "pending")}
-        evicted = {seat(task): task for task in tasks if task.state == "evicted" and seat(task) not in live}
+        taken = {seat(task) for task in tasks if task.state not in _STOPPED}
+        evicted = {seat(task): task for task in tasks if task.state == "evicted" and seat(task) not in taken}
         current = []
         for task in tasks:
             if task.node and task.node not in self.nodes:
-                self._notes.left_out("tasks on nodes that are not in the case", self._name(task))
+                self._notes.left_out("tasks on nodes that are not in the case", task.id)
             elif evicted.get(seat(task)) is task:
-                self._notes.remark("Evicted tasks stand as they were just before", self._name(task))
+                self._notes.remark("Evicted tasks stand as they were just before", task.id)
                 current.append(evolve(task, state="running"))
-            elif task.state in ("gone", "evicted"):
-                self._notes.left_out("tasks that failed or were shut down", self._name(task))
+            elif task.state in _STOPPED:
+                self._notes.left_out("tasks that failed or were shut down", task.id)
             else:
                 current.append(task)
         return current
 
-    def _all_work(self, services: list[Service], tasks: list[Task]) -> Iterator[Work]:
-        everywhere = {service.id for service in services if service.replicas is None}
-        shown: dict[str, list[Task]] = defaultdict(list)
+    def _all_work(self, services: list[Service], tasks: list[DockerTask]) -> Iterator[Work]:
+        by_id = {service.id: service for service in services}
+        shown: dict[str, list[DockerTask]] = defaultdict(list)
         for task in tasks:
             shown[task.service].append(task)
-            is_global = task.service in everywhere or (
-                task.service not in self._service_names and not task.slot
-            )
-            home = task.node if is_global and task.node else None
-            yield Work(self._name(task), self._noted(task.demand, self._name(task)), task, home)
+            demand = self._noted(self._demand(task, by_id.get(task.service)), task.id)
+            yield Work(task.id, demand, task, task.node if task.service in self._global else "")
         for service in services:
             if not (service.is_job and shown[service.id]):
                 yield from self._replicas(service, [it for it in shown[service.id] if it.state != "finished"])
 
-    def _replicas(self, service: Service, shown: list[Task]) -> Iterator[Work]:
+    def _demand(self, task: DockerTask, service: Service | None) -> Demand:
+        """The enforcer charges a task its own reservation, but holds it to its service's constraints."""
+        if service is None:
+            self._notes.remark("Without its service, a task's constraints and mode are a guess", task.id)
+            return task.demand
+        if set(task.demand.constraints) != set(service.demand.constraints):
+            self._notes.left_out("a task's own constraints, since its service's count", task.id)
+        return evolve(task.demand, constraints=service.demand.constraints)
+
+    def _replicas(self, service: Service, shown: list[DockerTask]) -> Iterator[Work]:
         """Those that the service calls for beside the tasks that were shown."""
         name = self._service_names[service.id]
         demand = self._noted(service.demand, name)
@@ -183,9 +194,9 @@ class Cluster:
         return evolve(demand, reservation=rest)
 
 
-def _takes(node: Node, constraints: tuple[Constraint, ...]) -> bool:
+def _takes(node: DockerNode, constraints: tuple[DockerConstraint, ...]) -> bool:
     return node.availability == "active" and all(it.admits(node.labels) for it in constraints)
 
 
-def _unordered(resources: dict[str, Any]) -> dict[str, Any]:
+def _unordered(resources: Amounts) -> dict[str, int | set[str]]:
     return {kind: set(it) if isinstance(it, list) else it for kind, it in resources.items()}

@@ -18,7 +18,7 @@ _NODE_LABELS, _ENGINE_LABELS = "node.labels.", "engine.labels."
 
 
 @frozen
-class Constraint:
+class DockerConstraint:
     label: str
     op: str
     value: str
@@ -26,10 +26,15 @@ class Constraint:
     """For `node.ip` against a subnet, whose members are given a label of their own."""
 
     def data(self) -> dict[str, str]:
-        return {"label": self.label, "op": self.op, "value": self.value}
+        return {"label": self.label, "op": self.op, "value": fold(self.value)}
 
     def admits(self, labels: dict[str, str]) -> bool:
-        return (labels.get(self.label, "").lower() == self.value.lower()) == (self.op == "==")
+        return (fold(labels.get(self.label, "")) == fold(self.value)) == (self.op == "==")
+
+
+def fold(value: str) -> str:
+    """Docker compares values without regard to case, letter by letter: `ß` is not `ss`."""
+    return value.lower()
 
 
 def _node_label(name: str) -> str:
@@ -37,26 +42,26 @@ def _node_label(name: str) -> str:
     return _NODE_LABELS + name if name.lower().startswith(("node.", _ENGINE_LABELS)) else name
 
 
-def read_constraint(text: str, place: str) -> Constraint:
+def read_constraint(text: str, place: str) -> DockerConstraint:
     op = "==" if "==" in text else "!="
     key, found, value = (part.strip() for part in text.partition(op))
     if not (key and found and value):
         raise Invalid(place, f"{text!r} is not of the form KEY==VALUE or KEY!=VALUE")
     folded = key.lower()
     if folded in _FACTS:
-        return Constraint(folded, op, value)
+        return DockerConstraint(folded, op, value)
     if folded.startswith(_NODE_LABELS) and (name := key[len(_NODE_LABELS) :]):
-        return Constraint(_node_label(name), op, value)
+        return DockerConstraint(_node_label(name), op, value)
     if folded.startswith(_ENGINE_LABELS) and (name := key[len(_ENGINE_LABELS) :]):
-        return Constraint(_ENGINE_LABELS + name, op, value)
+        return DockerConstraint(_ENGINE_LABELS + name, op, value)
     if folded == "node.ip":
         with suppress(ValueError):
-            return Constraint("node.ip", op, str(ipaddress.ip_address(value)))
+            return DockerConstraint("node.ip", op, str(ipaddress.ip_address(value)))
         with suppress(ValueError):
             subnet = ipaddress.ip_network(value, strict=False)
             name = str(subnet).replace("/", "_").replace(":", "-")
-            return Constraint(f"node.ip.in.{name}", op, "true", subnet)
-    return Constraint(NO_NODE, "==", "true")
+            return DockerConstraint(f"node.ip.in.{name}", op, "true", subnet)
+    return DockerConstraint(NO_NODE, "==", "true")
 
 
 def node_labels(node: Fields) -> dict[str, str]:
@@ -90,7 +95,7 @@ def daemon_labels(daemon: Fields) -> dict[str, str]:
     return labels
 
 
-def subnet_labels(labels: dict[str, str], constraints: list[Constraint]) -> dict[str, str]:
+def subnet_labels(labels: dict[str, str], constraints: list[DockerConstraint]) -> dict[str, str]:
     """The labels of the subnets that a node lies in."""
     if not constraints or "node.ip" not in labels:
         return {}

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from fitlaws.core.wire import Case
 from fitlaws.docker.cluster import Cluster, Work
-from fitlaws.docker.constraints import Constraint
-from fitlaws.docker.inspect import Inventory, Node, Task
+from fitlaws.docker.constraints import DockerConstraint, fold
+from fitlaws.docker.inspect import DockerNode, DockerTask, Inventory
 from fitlaws.docker.notes import Notes
 from fitlaws.docker.resources import BUILT_IN
 from fitlaws.domains import read_case
@@ -30,12 +29,17 @@ def import_docker(paths: Sequence[Path], op: str | None, notes: Notes) -> list[C
     for work in cluster.work:
         for kind in work.demand.reservation.keys() - offered:
             notes.remark(f"No node has any {kind!r}, which is reserved by", work.name)
-    placed = any(work.task and work.task.node for work in cluster.work)
-    if op is None:
-        op = "enforce" if len(inventory.nodes) == 1 and placed and not inventory.services else "history"
+    op = op or _fitting_op(cluster, len(inventory.nodes))
     cases = _enforce(cluster, notes) if op == "enforce" else [_history(cluster, notes)]
     with naming("the files make no valid case"):
         return [read_case(case) for case in cases]
+
+
+def _fitting_op(cluster: Cluster, nodes: int) -> str:
+    """Only `enforce` can keep a job's completed task on its node, and only a history has tasks that wait."""
+    placed = [work.task.state for work in cluster.work if work.task and work.task.node]
+    all_on_one = nodes == 1 and 0 < len(placed) == len(cluster.work)
+    return "enforce" if all_on_one or "finished" in placed else "history"
 
 
 def _only_terms(inventory: Inventory, notes: Notes) -> list[list[str]]:
@@ -48,17 +52,17 @@ def _only_terms(inventory: Inventory, notes: Notes) -> list[list[str]]:
     return [list(each) for each in terms]
 
 
-def _node(node: Node, name: str, asked: set[str], notes: Notes) -> dict[str, Any]:
+def _node(node: DockerNode, name: str, asked: set[str], notes: Notes) -> dict[str, object]:
     own = {
         label for label in node.labels if not label.startswith("node.") or label.startswith("node.labels.")
     }
     if own - asked:
         notes.left_out("labels that no constraint asks about", name)
-    labels = {label: value for label, value in node.labels.items() if label in asked}
+    labels = {label: fold(value) for label, value in node.labels.items() if label in asked}
     return {"id": name, "resources": node.resources, "labels": labels, "availability": node.availability}
 
 
-def _task(work: Work, constraints: Iterable[Constraint]) -> dict[str, Any]:
+def _task(work: Work, constraints: Iterable[DockerConstraint]) -> dict[str, object]:
     return {
         "id": work.name,
         "reservation": work.demand.reservation,
@@ -66,17 +70,13 @@ def _task(work: Work, constraints: Iterable[Constraint]) -> dict[str, Any]:
     }
 
 
-def _asked(tasks: Iterable[dict[str, Any]]) -> set[str]:
-    return {constraint["label"] for task in tasks for constraint in task["constraints"]}
-
-
-def _pin(cluster: Cluster, work: Work) -> list[Constraint]:
-    if work.home is None or len(cluster.nodes) == 1:
+def _pin(cluster: Cluster, work: Work) -> list[DockerConstraint]:
+    if not work.home or len(cluster.nodes) == 1:
         return []
     name = cluster.node_names[work.home]
     if all(node.labels.get("node.hostname") == name for node in cluster.nodes[work.home]):
-        return [Constraint("node.hostname", "==", name)]
-    return [Constraint("node.id", "==", work.home)]
+        return [DockerConstraint("node.hostname", "==", name)]
+    return [DockerConstraint("node.id", "==", work.home)]
 
 
 def _history(cluster: Cluster, notes: Notes) -> Case:
@@ -86,33 +86,36 @@ def _history(cluster: Cluster, notes: Notes) -> Case:
         """What has ended comes first, and what already runs gets its room before what waits."""
         return ["finished", "running", "pending"].index(work.task.state if work.task else "pending")
 
-    tasks, events = [], []
+    events: list[dict[str, object]] = []
+    asked: set[str] = set()
     for work in sorted(cluster.work, key=rank):
-        tasks.append(_task(work, [*work.demand.constraints, *_pin(cluster, work)]))
-        events.append({"event": "submit", "task": tasks[-1]})
+        constraints = [*work.demand.constraints, *_pin(cluster, work)]
+        asked.update(constraint.label for constraint in constraints)
+        events.append({"event": "submit", "task": _task(work, constraints)})
         if work.task and work.task.state == "finished":
             events.append({"event": "finish", "task": work.name})
-        elif work.task and work.task.node:
+        if work.task and work.task.node:
             notes.left_out("where tasks run and which devices they hold (--op enforce keeps both)", work.name)
-    asked = _asked(tasks)
     added, updated = [], []
     for key, name in sorted(cluster.node_names.items(), key=lambda item: item[1]):
         if key in cluster.nodes:
             first, *later = [_node(node, name, asked, notes) for node in cluster.nodes[key]]
             added.append({"event": "node", "node": first})
             updated += [{"event": "node", "node": node} for node in later or [first]]
-            if not tasks:
+            if not events:
                 notes.remark("There is no service or task, so nothing will run on", name)
     return {"op": "history", "events": [*added, *events, *updated]}
 
 
 def _enforce(cluster: Cluster, notes: Notes) -> list[Case]:
     """Each node as it is now, with the tasks that are on it."""
-    on: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    on: dict[str, list[dict[str, object]]] = defaultdict(list)
+    asked: dict[str, set[str]] = defaultdict(set)
     for work in cluster.work:
         if work.task and work.task.node:
             node = cluster.nodes[work.task.node][-1]
             on[work.task.node].append(_placed_task(work, work.task, node, notes))
+            asked[work.task.node].update(constraint.label for constraint in work.demand.constraints)
         else:
             notes.left_out("tasks that have no node yet (--op history keeps them)", work.name)
     if not on:
@@ -127,12 +130,12 @@ def _enforce(cluster: Cluster, notes: Notes) -> list[Case]:
             continue
         if len(versions) > 1:
             notes.left_out("all but the newest version", name)
-        newest = _node(versions[-1], name, _asked(on[key]), notes)
+        newest = _node(versions[-1], name, asked[key], notes)
         cases.append({"op": "enforce", "node": newest, "tasks": on[key]})
     return cases
 
 
-def _placed_task(work: Work, task: Task, node: Node, notes: Notes) -> dict[str, Any]:
+def _placed_task(work: Work, task: DockerTask, node: DockerNode, notes: Notes) -> dict[str, object]:
     data = _task(work, work.demand.constraints) | {"state": task.state}
     reservation = dict(work.demand.reservation)
     for kind, held in task.assigned.items():

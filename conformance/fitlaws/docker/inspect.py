@@ -5,15 +5,15 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from attrs import field, frozen
 
 from fitlaws.core import shape
-from fitlaws.docker.constraints import Constraint, daemon_labels, node_labels, read_constraint
+from fitlaws.docker.constraints import DockerConstraint, daemon_labels, node_labels, read_constraint
 from fitlaws.docker.fields import Fields
 from fitlaws.docker.notes import Notes
-from fitlaws.docker.resources import read_generic, read_reservation, read_resources
+from fitlaws.docker.resources import Amounts, read_generic, read_reservation, read_resources
 from fitlaws.errors import Invalid
 from fitlaws.formats.files import name_of, naming, read_documents
 
@@ -30,10 +30,10 @@ _STATES = {
 
 
 @frozen
-class Node:
+class DockerNode:
     id: str
     version: int
-    resources: dict[str, Any]
+    resources: Amounts
     labels: dict[str, str]
     availability: str
     ready: bool
@@ -42,7 +42,7 @@ class Node:
 @frozen
 class Demand:
     reservation: dict[str, int]
-    constraints: tuple[Constraint, ...]
+    constraints: tuple[DockerConstraint, ...]
 
 
 @frozen
@@ -58,17 +58,20 @@ class Service:
 
 
 @frozen
-class Task:
+class DockerTask:
     id: str
     version: int
     created: str
     service: str
     slot: int
+    """A replicated service counts from 1, and a replicated job from 0. A global task has 0 too."""
+    iteration: int | None
+    """Which run of its job it belongs to; None if its service is no job."""
     node: str
     state: str
     """`pending`, `running`, `finished`, `evicted` by the enforcer, or `gone` in another way."""
     demand: Demand
-    assigned: dict[str, Any]
+    assigned: Amounts
 
 
 @frozen
@@ -78,16 +81,16 @@ class Daemon:
     labels: dict[str, str]
 
 
-Versioned = TypeVar("Versioned", Node, Service, Task)
+Versioned = TypeVar("Versioned", DockerNode, Service, DockerTask)
 
 
 class Inventory:
     """All that the files hold. An object may be there in several versions, each under its `Version.Index`."""
 
     def __init__(self, paths: Iterable[Path], notes: Notes) -> None:
-        self.nodes: dict[str, dict[int, Node]] = {}
+        self.nodes: dict[str, dict[int, DockerNode]] = {}
         self.services: dict[str, dict[int, Service]] = {}
-        self.tasks: dict[str, dict[int, Task]] = {}
+        self.tasks: dict[str, dict[int, DockerTask]] = {}
         self.daemons: list[Daemon] = []
         self._notes = notes
         for path in dict.fromkeys(paths):
@@ -148,7 +151,7 @@ class Inventory:
         created = service.text("CreatedAt")
         return Service(_id(service), _version(service), name, created, demand, replicas, "Job" in chosen)
 
-    def _task(self, task: Fields) -> Task:
+    def _task(self, task: Fields) -> DockerTask:
         status = task.section("Status")
         word = status.text("State").lower() or ("running" if task.text("NodeID") else "pending")
         state = _STATES[shape.one_of(word, status.at("State"), _STATES)]
@@ -156,12 +159,13 @@ class Inventory:
             state = "evicted"
         elif task.text("DesiredState").lower() in ("shutdown", "remove"):
             state = "gone"
-        return Task(
+        return DockerTask(
             id=_id(task),
             version=_version(task),
             created=task.text("CreatedAt"),
-            service=task.text("ServiceID"),
+            service=task.text("ServiceID") or _id(task),
             slot=task.count("Slot"),
+            iteration=task.section("JobIteration").count("Index") if task.has("JobIteration") else None,
             node=task.text("NodeID"),
             state=state,
             demand=self._demand(task.section("Spec"), _id(task)),
@@ -188,10 +192,10 @@ class Inventory:
         return Demand(read_reservation(resources.section("Reservations")), constraints)
 
 
-def _node(node: Fields) -> Node:
+def _node(node: Fields) -> DockerNode:
     spec = node.section("Spec")
     availability = spec.text("Availability").lower() or "active"
-    return Node(
+    return DockerNode(
         id=_id(node),
         version=_version(node),
         resources=read_resources(node.section("Description").section("Resources")),
