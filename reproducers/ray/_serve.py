@@ -24,11 +24,11 @@ def declare(**options):
     return app._replica_config
 
 
-def new_scheduler():
+def new_scheduler(**more):
     nodes = Mock()
     nodes.get_active_node_ids.return_value = {NODE}
-    nodes.get_total_resources_per_node.return_value = {NODE: {"CPU": 1.0}}
-    nodes.get_available_resources_per_node.return_value = {NODE: {"CPU": 1.0}}
+    nodes.get_total_resources_per_node.return_value = {NODE: {"CPU": 1.0, **more}}
+    nodes.get_available_resources_per_node.return_value = {NODE: {"CPU": 1.0, **more}}
     nodes.get_node_labels.return_value = {}
     return create_deployment_scheduler(nodes, NODE, Mock())
 

@@ -18,6 +18,7 @@ from fitlaws.targets._target import Target
 pytestmark = pytest.mark.target
 
 REPRODUCERS = Path(__file__).parents[2] / "reproducers" / "ray"
+PACK_BUNDLE = Path(__file__).parents[1] / "data" / "cases" / "pack-bundle-demand.json"
 RECIPES = {
     "ray": ray.TARGET,
     "ray-autoscaler": ray_autoscaler.TARGET,
@@ -85,6 +86,28 @@ def test_2_47_1_loses_a_fraction_and_2_48_0_does_not(adapter):
     assert finding.verdict.law == "history.fits-runs"
     assert all("fraction" in form.needs for form in finding.forms)
     assert new_findings(adapter("ray@2.48.0"), "history") == []
+
+
+def test_2_55_1_charges_a_pack_bundle_no_gpu_and_2_61_0_does(command):
+    done = command("replay", PACK_BUNDLE, "ray@2.55.1", "ray@2.61.0", "--json", "report.json")
+    assert [target["replays"][0]["status"] for target in done.report["targets"]] == ["failed", "passed"]
+    assert [finding["law"] for finding in done.report["findings"]] == ["spec.demand-is-as-written"]
+    assert done.status == 1
+    assert "in the demand, gpu is" in done.out
+
+
+def test_each_shape_of_replica_is_charged_as_written(command, project):
+    groups = [{"resources": {"cpu": 2, "gpu": 0.1}}, {"resources": {"gpu": 0.2}, "attributes": {"zone": "a"}}]
+    specs = [{"resources": {"slot": 1}, "attributes": {"zone": "a"}, "options": {"max_replicas_per_node": 3}}]
+    specs += [
+        {"groups": groups[:count], "options": {"placement_group_strategy": strategy}}
+        for count in (1, 2)
+        for strategy in (None, "PACK", "STRICT_PACK")
+    ]
+    cases = [{"op": "spec", "spec": spec, "steps": ["parse", "normalise", "demand"]} for spec in specs]
+    done = command("replay", project("cases.json", cases), "ray", "--no-baseline", "--json", "report.json")
+    replays = done.report["targets"][0]["replays"]
+    assert [(it["status"], len(it["observed"])) for it in replays] == [("passed", 3)] * len(cases)
 
 
 def test_a_round_trip_failure_is_shrunk_and_not_called_flaky(adapter):
@@ -174,7 +197,11 @@ def test_releases_that_the_shims_cannot_drive_are_turned_down(name, version):
 
 def test_each_known_fault_shows_without_fitlaws():
     known = [entry.id for name in RECIPES for entry in baseline(name)]
-    fixed = ["serve-fractions-drift", "scheduling-edits-options"]
+    fixed = ["serve-fractions-drift", "scheduling-edits-options", "pack-bundle-is-not-charged"]
     assert reproduced(None, known + fixed) == known
     assert reproduced("2.47.1", fixed) == fixed
     assert reproduced("1.12.1", ["null-amount-is-compared"]) == ["null-amount-is-compared"]
+
+
+def test_what_unchecked_node_updates_hide_shows_without_fitlaws():
+    assert reproduced(None, ["serve-misses-growth"]) == ["serve-misses-growth"]

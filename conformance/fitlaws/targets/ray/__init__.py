@@ -17,9 +17,14 @@ PACKING = {"RAY_SERVE_USE_COMPACT_SCHEDULING_STRATEGY": "1", "RAY_SERVE_USE_PACK
 OLDEST_RAY_2 = (2, 47)
 
 
+def _undeclared(release: tuple[int, ...] | None) -> tuple[str, ...]:
+    """Serve 2.57 imports Jinja, which its extra does not install. The pinned release needs no help."""
+    return ("jinja2",) if release and (2, 57) <= release < (2, 61) else ()
+
+
 def setup(release: tuple[int, ...] | None) -> Setup:
     if release is None or release >= OLDEST_RAY_2:
-        return Setup(extras=("serve",), env={**NO_CLUSTER, **PACKING})
+        return Setup(extras=("serve",), requirements=_undeclared(release), env={**NO_CLUSTER, **PACKING})
     if release[:2] in [(1, 12), (1, 13)]:
         pins = ("protobuf==3.20.3", "pydantic==1.10.27", "fastapi==0.125.0")
         return Setup(python="3.9", extras=("serve",), requirements=pins, shim="ray1.py", env=NO_CLUSTER)
@@ -41,7 +46,7 @@ def sibling(folder: Path, shim: str, summary: str) -> PythonTarget:
     def sibling_setup(release: tuple[int, ...] | None) -> Setup:
         if release is not None and release < OLDEST_RAY_2:
             raise SetupError("The targets for Ray's autoscalers know Ray 2.47 or later only.")
-        return Setup(extras=("serve",), shim=shim, env=NO_CLUSTER)
+        return Setup(extras=("serve",), requirements=_undeclared(release), shim=shim, env=NO_CLUSTER)
 
     return PythonTarget(
         summary=summary,

@@ -7,6 +7,7 @@ import inspect
 from typing import Any
 
 from ray import PlacementGroupID
+from ray._raylet import IMPLICIT_RESOURCE_PREFIX
 from ray.serve._private import deployment_scheduler
 from ray.serve._private.cluster_node_info_cache import DefaultClusterNodeInfoCache
 from ray.serve._private.common import DeploymentID, ReplicaID
@@ -121,6 +122,11 @@ class Controller:
         policy = deployment_scheduler.SpreadDeploymentSchedulingPolicy()
         self.scheduler.on_deployment_created(DeploymentID(name), policy)
         self.scheduler.on_deployment_deployed(DeploymentID(name), config)
+
+    def charge(self, name: str) -> dict[str, float]:
+        """What the scheduler takes off a node for a replica, but for its mark of `max_replicas_per_node`."""
+        required = self.scheduler._deployments[DeploymentID(name)].required_resources
+        return {kind: it for kind, it in required.items() if not kind.startswith(IMPLICIT_RESOURCE_PREFIX)}
 
     def schedule(self, requests: list[Any]) -> None:
         """One scheduling round. A replica runs where Serve aimed it, or else is withdrawn for now."""

@@ -51,13 +51,19 @@ class Deployment:
         return self._view()
 
     def demand(self) -> list[Json]:
-        fields = self._fields()
-        bundles = fields["placement_group_bundles"]
+        """What the scheduler charges a replica's node, and the further bundles of the replica's request."""
+        controller = Controller(Nodes())
+        controller.deploy("app", self.config)
+        _, request = start_replica("app", self.config)
+        bundles = request.placement_group_bundles
         if not bundles:
-            return [options.demand(self.config.resource_dict, _selector(self.config))]
-        selectors = fields.get("placement_group_bundle_label_selector") or [None] * len(bundles)
+            return [options.demand(controller.charge("app"), request.actor_options.get("label_selector"))]
+        selectors = getattr(request, "placement_group_bundle_label_selector", None) or [None] * len(bundles)
         if len(selectors) < len(bundles):
             raise Nonsense(f"Serve keeps {len(selectors)} label selectors for {len(bundles)} bundles")
+        # Several STRICT_PACK bundles are charged as one sum, which is no one group's. Histories judge that.
+        if len(bundles) == 1 or request.placement_group_strategy != "STRICT_PACK":
+            bundles = [controller.charge("app"), *bundles[1:]]
         return [options.demand(bundle, selectors[index]) for index, bundle in enumerate(bundles)]
 
     def explain(self) -> Any:
