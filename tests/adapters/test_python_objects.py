@@ -1,7 +1,7 @@
 import pytest
 
 ADAPTER = """
-import sys, time
+import asyncio, sys, time
 import fitlaws
 from fitlaws_models import has_resource
 
@@ -35,7 +35,7 @@ def test_it_may_print_and_change_its_arguments(check):
         ("return object()", {}, "not plain data"),
         ("sys.exit(4)", {}, "called exit(4)"),
         ("raise fitlaws.AdapterError('no licence')", {}, "no licence"),
-        ("return True", {"head": "async def"}, "asyncio.run"),
+        ("return True", {"head": "async def", "parameters": "a"}, "must be has_resource(want, available)"),
         ("return True", {"parameters": "a, b"}, "must be has_resource(want, available)"),
         ("return (", {}, "cannot load mine.py:Adapter: SyntaxError"),
     ],
@@ -44,6 +44,11 @@ def test_a_broken_adapter_is_not_a_finding(check, body, how, message):
     run = check(body, **how)
     assert run.status == 2
     assert message in run.err
+
+
+def test_an_operation_may_be_async(check):
+    run = check("await asyncio.sleep(0); return has_resource(want, available)", head="async def")
+    assert (run.status, run.report["checked"]) == (0, 50)
 
 
 def test_a_hang_is_interrupted(check):

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
-from types import CoroutineType
 from typing import Any
 
 from fitlaws.adapters.base import Adapter, read_hello
@@ -17,7 +15,7 @@ from fitlaws.core.operation import Failure
 from fitlaws.core.wire import Case, decode, encode, plain
 from fitlaws.domains import OPERATIONS
 from fitlaws.errors import AdapterError, Interruption, SetupError
-from fitlaws.shimkit.runner import describe_exception, text_of
+from fitlaws.shimkit.runner import FACTORY, complete, describe_exception, invoke, method_for, text_of
 
 TIMEOUT = 20.0
 _HELLO = ("name", "version", "dialect", "cases", "operations")
@@ -34,26 +32,27 @@ def is_control(error: BaseException) -> bool:
 
 
 class PythonAdapter(Adapter):
-    def __init__(self, system: Any, timeout: float, name: str | None = None) -> None:
+    def __init__(self, system: object, timeout: float, name: str | None = None) -> None:
         try:
             hello = {key: getattr(system, key, None) for key in _HELLO}
         except Exception as error:  # From a property.
             raise SetupError(f"cannot load {name or system!r}: {describe_exception(error)}") from None
         offered = hello["operations"]
         if offered is None:
-            offered = [op for op in OPERATIONS if callable(getattr(system, op, None))]
+            offered = [op for op in OPERATIONS if method_for(system, op)]
         methods = public_methods(system)
         if not offered:
             guess = hint(find_lookalikes((), methods))
-            raise SetupError(f"{name or system!r} has none of the methods {', '.join(OPERATIONS)}{guess}")
+            wanted = ", ".join([*OPERATIONS, FACTORY])
+            raise SetupError(f"{name or system!r} has none of the methods {wanted}{guess}")
         hello["name"] = hello["name"] or getattr(system, "__name__", type(system).__name__)
         try:
             self.hello = read_hello(plain({**hello, "operations": offered}), methods)
         except ValueError as error:
             raise AdapterError(f"the adapter's name, dialect or operations are wrong: {error}") from None
-        self._methods: dict[str, Callable[..., Any]] = {}
+        self._methods: dict[str, Callable[..., object]] = {}
         for op in self.hello.dialects:
-            if not callable(method := getattr(system, op, None)):
+            if not (method := method_for(system, op)):
                 guess = hint(find_lookalikes(OPERATIONS.keys() - {op}, methods))
                 raise SetupError(f"{self.hello.name} lists the operation {op}, but has no such method{guess}")
             self._methods[op] = method
@@ -82,9 +81,9 @@ class PythonAdapter(Adapter):
         return answers
 
     def _call(self, case: Case, fields: Case) -> Any:
-        method = self._methods[fields.pop("op")]
+        op = fields.pop("op")
         try:
-            result = method(**fields)
+            result = complete(invoke(self._methods[op], op, fields))
             if type(result) is bool:
                 return result
             if isinstance(result, Iterator):
@@ -94,28 +93,18 @@ class PythonAdapter(Adapter):
         except BaseException as error:
             if is_control(error):
                 raise
-            return _failure(error, method, case)
-        if type(result) is CoroutineType:
-            result.close()
-            raise AdapterError(f"{case['op']} is async; wrap it in asyncio.run", case)
+            return _failure(error, case)
         try:
             return plain(result)
         except Exception as error:
             raise AdapterError(f"the adapter's answer has the wrong shape: {text_of(error)}", case) from None
 
 
-def _failure(error: BaseException, method: Callable[..., Any], case: Case) -> Failure:
+def _failure(error: BaseException, case: Case) -> Failure:
     # By name, so that a shim that cannot import fitlaws can define these classes for itself.
     names = {kind.__name__ for kind in type(error).__mro__}
     if "Refused" in names:
         return Failure("refused", text_of(error))
     if "AdapterError" in names:
         raise AdapterError(f"the adapter could not do its job: {text_of(error)}", case)
-    if isinstance(error, TypeError) and error.__traceback__ and not error.__traceback__.tb_next:
-        fields = [key for key in case if key != "op"]
-        try:
-            inspect.signature(method).bind(**dict.fromkeys(fields))
-        except (TypeError, ValueError):
-            wanted = f"{case['op']}({', '.join(fields)})"
-            raise AdapterError(f"the adapter's method must be {wanted}, with these names: {error}") from None
     return Failure("crash", describe_exception(error))

@@ -4,7 +4,7 @@ This script runs in the environment of the system under test, which may be old a
 keeps to the standard library of Python 3.8, and leaves no folder of ours on `sys.path`, where it could
 shadow the system. A shim reaches the files beside it by relative import: `from . import specs`.
 
-fitlaws imports it too, so that a crash reads the same wherever the system runs.
+fitlaws imports it too, so that a history is played, and a crash reads, the same wherever the system runs.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ import sys
 if __name__ == "__main__" and sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
     del sys.path[0]
 
+import difflib
 import importlib.util
 import inspect
 import json
@@ -23,9 +24,11 @@ import numbers
 import re
 import traceback
 import types
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import Any, BinaryIO
 
 PROTOCOL = 1
@@ -34,6 +37,13 @@ ERROR_TYPES = {"Refused": "refused", "AdapterError": "adapter"}
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "targets", "")
 WRONG_ARGUMENTS = re.compile(r"\(\) (got an unexpected|got multiple|takes|missing \d+ required) ")
+FACTORY = "new_system"
+OPT_OUTS = {  # The choice of a dialect that keeps each event away. Only messages and early checks need it.
+    "on_finish": ("finish", False),
+    "on_restart": ("restart", False),
+    "on_remove": ("node_remove", "unsupported"),
+    "on_resize": ("resize", "unsupported"),
+}
 
 
 class AdapterError(Exception):
@@ -44,7 +54,7 @@ class Nonsense(Exception):
     """The system did something that no answer can express."""
 
 
-def encode(value: Any) -> str:
+def encode(value: object) -> str:
     """JSON text for a result. The `json` module cannot write a decimal exactly."""
     if value is None or isinstance(value, (str, bool)):
         return json.dumps(value)
@@ -64,7 +74,7 @@ def encode(value: Any) -> str:
     raise AdapterError(f"the result holds a {type(value).__name__}, which is not plain data")
 
 
-def encode_member(key: Any, value: Any) -> str:
+def encode_member(key: object, value: object) -> str:
     if not isinstance(key, str):
         raise AdapterError(f"the result has the key {key!r}, which is not text")
     return f"{json.dumps(key)}:{encode(value)}"
@@ -86,10 +96,10 @@ def encode_number(value: Any) -> str:
     return repr(float(value))
 
 
-def hello(adapter: Any, protocol: Any) -> dict[str, Any]:
+def hello(adapter: Any, protocol: object) -> dict[str, object]:
     if protocol != PROTOCOL:
         raise AdapterError(f"this adapter speaks protocol {PROTOCOL}, not {protocol}")
-    result = {"name": type(adapter).__name__, "operations": list(adapter.operations)}
+    result: dict[str, object] = {"name": type(adapter).__name__, "operations": list(adapter.operations)}
     for field in ("name", "version", "dialect", "cases"):
         if getattr(adapter, field, None) is not None:
             result[field] = getattr(adapter, field)
@@ -100,21 +110,120 @@ def call(adapter: Any, fields: dict[str, Any], bundled: bool) -> Any:
     operation = fields.pop("op", None)
     if operation == "hello":
         return hello(adapter, fields.get("protocol"))
-    if operation not in list(adapter.operations) or not hasattr(adapter, operation):
+    if operation not in list(adapter.operations) or not (method := method_for(adapter, operation)):
         raise AdapterError(f"this adapter has no operation {operation!r}")
-    method = getattr(adapter, operation)
-    try:
-        result = method(**fields)
-    except TypeError:
-        # A method that cannot take the request is the adapter's fault, not a crash of the system.
-        try:
-            inspect.signature(method).bind(**fields)
-        except TypeError as mismatch:
-            raise AdapterError(f"{operation}() cannot take this request: {mismatch}") from None
-        raise
+    result = complete(invoke(method, operation, fields))
     if bundled:
         check_sense(operation, result)
     return result
+
+
+def method_for(adapter: object, operation: str) -> Callable[..., object] | None:
+    method, factory = getattr(adapter, operation, None), getattr(adapter, FACTORY, None)
+    if operation == "history" and not callable(method) and callable(factory):
+        return partial(play, adapter, factory)
+    return method if callable(method) else None
+
+
+def invoke(method: Callable[..., object], name: str, fields: Mapping[str, object]) -> object:
+    """A method that cannot take the request is the adapter's fault, not a crash of the system."""
+    try:
+        return method(**fields)
+    except TypeError as error:
+        try:
+            if len(places(error)) == 1 or WRONG_ARGUMENTS.search(text_of(error)):
+                inspect.signature(method).bind(**fields)
+        except (TypeError, ValueError):
+            wanted = f"it must be {name}({', '.join(fields)}), with these names"
+            raise AdapterError(f"{name}() cannot take this request; {wanted}: {error}") from None
+        raise
+
+
+def complete(result: object) -> object:
+    """A coroutine gets an event loop of its own, and the tasks that it leaves are cancelled."""
+    if not inspect.iscoroutine(result):
+        return result
+    import asyncio  # Slow to import, and most adapters never need it.
+
+    outer = asyncio._get_running_loop()
+    try:
+        return asyncio.run(result)
+    finally:  # A timeout may cut asyncio's own clean-up short, and the next case must not crash for that.
+        asyncio._set_running_loop(outer)
+
+
+def allowed_events(adapter: object) -> list[str]:
+    """The methods of the events in `OPT_OUTS` that the adapter's dialect does not keep away."""
+    general = getattr(adapter, "dialect", None) or {}
+    own = (general.get("per_operation") or {}).get("history") or {}
+    layers = [*general.items(), *own.items()]
+    choices = {"resize": "unsupported", **{key: value for key, value in layers if value is not None}}
+    return [name for name, (choice, off) in OPT_OUTS.items() if choices.get(choice) != off]
+
+
+def play(adapter: object, factory: Callable[[], object], events: list[dict[str, object]]) -> object:
+    """`history` on a live system. A plain one gets no event loop, so that it may run one of its own."""
+    steps = [(f"on_{event.pop('event')}", event) for event in events]
+    names = list(dict.fromkeys(["on_node", "on_submit", *allowed_events(adapter), *dict(steps), "observe"]))
+
+    def is_async(it: object) -> bool:
+        methods = [it, *(getattr(it, name, None) for name in [*names, "close"])]
+        return inspect.iscoroutine(it) or any(map(inspect.iscoroutinefunction, methods))
+
+    async def do(method: Callable[..., object], name: str, **fields: object) -> object:
+        result = invoke(method, name, fields)
+        if inspect.iscoroutine(result) and not looped:
+            result.close()
+            raise AdapterError(f"{name}() returned a coroutine, so define it with `async def`")
+        return await result if inspect.iscoroutine(result) else result
+
+    async def run() -> list[object]:
+        system = await do(make, FACTORY)
+        close, seen = getattr(system, "close", lambda: None), []
+        try:
+            methods = require(system, names)
+            for name, fields in steps:
+                await do(methods[name], name, **fields)
+                seen.append(snapshot(await do(methods["observe"], "observe")))
+        except BaseException:
+            with suppress(Exception):  # The first failure is the one to report.
+                await do(close, "close")
+            raise
+        await do(close, "close")
+        return seen
+
+    make = factory
+    if not (looped := is_async(factory)):
+        made = invoke(factory, FACTORY, {})
+        make, looped = lambda: made, is_async(made)
+    try:
+        return run() if looped else run().send(None)  # With nothing to wait for, it ends in one step.
+    except StopIteration as end:
+        return end.value
+
+
+def require(system: object, names: list[str]) -> dict[str, Callable[..., object]]:
+    """Says all that is missing at once, whichever events this history has."""
+    methods = {name: it for name in names if callable(it := getattr(system, name, None))}
+    advice = []
+    for name in (it for it in names if it not in methods):
+        advice.append(f"\n  add {name}()")
+        if name in OPT_OUTS:
+            advice.append(", or declare {!r}: {!r} in the dialect".format(*OPT_OUTS[name]))
+        others = [it for it in dir(system) if it[0] != "_" and it not in (*names, *OPT_OUTS, "close")]
+        advice += [f"; is {it!r} meant to be {name!r}?" for it in difflib.get_close_matches(name, others, 1)]
+    if advice:
+        raise AdapterError(f"the {type(system).__name__} from {FACTORY}() lacks methods:{''.join(advice)}")
+    return methods
+
+
+def snapshot(value: object) -> object:
+    """A copy that later events cannot change. `deepcopy` takes neither views nor generators."""
+    if isinstance(value, (str, int, bytes)) or not isinstance(value, Iterable):
+        return value
+    if isinstance(value, Mapping):
+        return {key: snapshot(item) for key, item in value.items()}
+    return set(value) if isinstance(value, (set, frozenset)) else [snapshot(item) for item in value]
 
 
 def check_sense(operation: str, result: Any) -> None:
@@ -148,6 +257,10 @@ def is_standard(code: types.CodeType) -> bool:
 
 def places(error: BaseException) -> list[tuple[types.CodeType, int]]:
     """The innermost first."""
+    # On their way out of a coroutine, these two are replaced by exceptions that have lost the place.
+    cancelled = type(error).__name__ == type(error.__context__).__name__ == "CancelledError"
+    if error.__context__ and (cancelled or text_of(error) == "coroutine raised StopIteration"):
+        error = error.__context__
     return [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)][::-1]
 
 
@@ -196,7 +309,7 @@ def parse(line: bytes) -> dict[str, Any]:
     return request
 
 
-def answer(adapter: Any, line: bytes, bundled: bool) -> str:
+def answer(adapter: object, line: bytes, bundled: bool) -> str:
     request_id = None
     try:
         request = parse(line)
@@ -219,7 +332,7 @@ def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     return requests, answers
 
 
-def load(path: str) -> Any:
+def load(path: str) -> object:
     """Import the shim as a member of a private package, so that its name cannot clash with the system's."""
     package = types.ModuleType(PACKAGE)
     package.__path__ = [os.path.dirname(os.path.abspath(path))]

@@ -1,13 +1,34 @@
 """The pool's adapter. It needs nothing from fitlaws."""
 
-from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from fitlaws_pool import Pool
 
 
+class LivePool:
+    """One for each history. The dialect below keeps away the events that have no method here."""
+
+    def __init__(self) -> None:
+        self.pool, self.node = Pool(), None
+
+    def on_node(self, node: dict[str, Any]) -> None:
+        self.node = node["id"]
+        self.pool.set_capacity(node["resources"])
+
+    def on_submit(self, task: dict[str, Any]) -> None:
+        self.pool.submit(task["id"], task["reservation"])
+
+    def on_finish(self, task: str) -> None:
+        self.pool.finish(task)
+
+    def observe(self) -> dict[str, object]:
+        running = {job: {"node": self.node, "assignment": held} for job, held in self.pool.running.items()}
+        return {"running": running, "pending": self.pool.queue.keys()}
+
+
 class Adapter:
     name = "pool"
+    new_system = LivePool
     dialect: ClassVar = {
         "named": False,
         "max_nodes": 1,
@@ -24,16 +45,3 @@ class Adapter:
             "queue": "Pool._dispatch: strictly in order",
         },
     }
-
-    def history(self, events: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-        pool, node = Pool(), None
-        for event in events:
-            if event["event"] == "node":
-                node = event["node"]["id"]
-                pool.set_capacity(event["node"]["resources"])
-            elif event["event"] == "submit":
-                pool.submit(event["task"]["id"], event["task"]["reservation"])
-            else:
-                pool.finish(event["task"])
-            running = {job: {"node": node, "assignment": dict(held)} for job, held in pool.running.items()}
-            yield {"running": running, "pending": list(pool.queue)}
