@@ -30,6 +30,9 @@ type Adapter struct {
 	ParseResources func(terms []string) (Resources, error)
 	History        func(events []Event) ([]Observation, error)
 
+	// NewSystem answers history if History is not set. It makes a fresh System for each history.
+	NewSystem func() (System, error)
+
 	// Operations holds further operations by name: see Handle.
 	Operations map[string]Handler
 }
@@ -96,6 +99,9 @@ func (a Adapter) handlers() map[string]Handler {
 			}
 			return resources, err
 		})
+	}
+	if a.History == nil && a.NewSystem != nil {
+		a.History = a.play
 	}
 	if a.History != nil {
 		table["history"] = Handle(func(r struct{ Events []Event }) ([]Observation, error) {

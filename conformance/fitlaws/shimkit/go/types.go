@@ -2,6 +2,8 @@ package shimkit
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"sort"
 )
 
@@ -85,54 +87,6 @@ type Task struct {
 	Parts       []Part       `json:"parts"`
 }
 
-// Event is one step of a history.
-//
-//	Kind       fields set
-//	"node"     Node, NodeID
-//	"submit"   Task, TaskID
-//	"finish"   TaskID
-//	"resize"   TaskID, Reservation
-//	"remove"   NodeID
-//	"restart"
-type Event struct {
-	Kind        string
-	Node        Node
-	NodeID      string
-	Task        Task
-	TaskID      string
-	Reservation Counts
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (e *Event) UnmarshalJSON(data []byte) error {
-	var wire struct {
-		Event       string
-		Node, Task  json.RawMessage
-		Reservation Counts
-	}
-	err := json.Unmarshal(data, &wire)
-	if err != nil {
-		return err
-	}
-	*e = Event{Kind: wire.Event, Reservation: wire.Reservation}
-	switch e.Kind {
-	case "node":
-		err = json.Unmarshal(wire.Node, &e.Node)
-		e.NodeID = e.Node.ID
-	case "submit":
-		err = json.Unmarshal(wire.Task, &e.Task)
-		e.TaskID = e.Task.ID
-	case "finish", "resize":
-		err = json.Unmarshal(wire.Task, &e.TaskID)
-	case "remove":
-		err = json.Unmarshal(wire.Node, &e.NodeID)
-	case "restart":
-	default:
-		err = AdapterErrorf("unknown event %q", e.Kind)
-	}
-	return err
-}
-
 // Placement says where a task runs. A nil Assignment is left out, as `assignments: false` wants;
 // a task that holds nothing has an empty one.
 type Placement struct {
@@ -153,6 +107,20 @@ func (p Placement) MarshalJSON() ([]byte, error) {
 type Observation struct {
 	Running map[string]Placement
 	Pending []string
+}
+
+// clone is a copy that later events cannot change.
+func (o Observation) clone() Observation {
+	o.Running, o.Pending = maps.Clone(o.Running), slices.Clone(o.Pending)
+	for task, place := range o.Running {
+		place.Assignment = maps.Clone(place.Assignment)
+		for kind, amount := range place.Assignment {
+			amount.IDs = slices.Clone(amount.IDs)
+			place.Assignment[kind] = amount
+		}
+		o.Running[task] = place
+	}
+	return o
 }
 
 // MarshalJSON implements json.Marshaler.

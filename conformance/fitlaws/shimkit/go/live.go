@@ -1,0 +1,110 @@
+package shimkit
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// binding calls a method that a System may lack.
+type binding struct {
+	has  func(System) bool
+	call func(System, Event) error
+}
+
+func bind[With any](call func(With, Event) error) binding {
+	return binding{
+		has:  func(system System) bool { _, ok := system.(With); return ok },
+		call: func(system System, event Event) error { return call(system.(With), event) },
+	}
+}
+
+// play is History on a live system.
+func (a Adapter) play(events []Event) (observations []Observation, err error) {
+	system, err := a.NewSystem()
+	if err != nil {
+		return nil, err
+	}
+	if system == nil {
+		return nil, AdapterErrorf("NewSystem returned neither a system nor an error")
+	}
+	defer func() {
+		if closed := closeSystem(system); err == nil { // The first failure is the one to report.
+			err = closed
+		}
+	}()
+	if err := a.require(system, events); err != nil {
+		return nil, err
+	}
+	for _, event := range events {
+		if err := methods[event.Kind].call(system, event); err != nil {
+			return nil, err
+		}
+		observation, err := system.Observe()
+		if err != nil {
+			return nil, err
+		}
+		observations = append(observations, observation.clone())
+	}
+	return observations, nil
+}
+
+func closeSystem(system System) error {
+	switch it := system.(type) {
+	case io.Closer:
+		return it.Close()
+	case interface{ Close() }:
+		it.Close()
+	}
+	return nil
+}
+
+// require says all that is missing at once, whichever events this history has.
+func (a Adapter) require(system System, events []Event) error {
+	advice, choices := "", a.historyChoices()
+	for _, kind := range Keys(methods) {
+		method := methods[kind]
+		allowed := !method.optIn
+		if value := string(choices[method.choice]); value != "" {
+			allowed = value != method.off
+		}
+		sent := slices.ContainsFunc(events, func(event Event) bool { return event.Kind == kind })
+		if (allowed || sent) && !method.has(system) {
+			advice += fmt.Sprintf("\n  add %s, or declare %q: %s in the dialect%s",
+				method.signature, method.choice, method.off, nearMiss(system, kind))
+		}
+	}
+	if advice != "" {
+		return AdapterErrorf("the %T from NewSystem lacks methods:%s", system, advice)
+	}
+	return nil
+}
+
+func nearMiss(system System, kind string) string {
+	for i, it := 0, reflect.TypeOf(system); i < it.NumMethod(); i++ {
+		if name := it.Method(i).Name; strings.Contains(strings.ToLower(name), kind) {
+			return fmt.Sprintf("; is %s meant to be it?", name)
+		}
+	}
+	return ""
+}
+
+// historyChoices ignores errors, as fitlaws rejects a malformed dialect before it sends a history.
+func (a Adapter) historyChoices() map[string]json.RawMessage {
+	var general map[string]json.RawMessage
+	var overrides struct{ History map[string]json.RawMessage }
+	_ = json.Unmarshal(a.Dialect, &general)
+	_ = json.Unmarshal(general["per_operation"], &overrides)
+	choices := map[string]json.RawMessage{}
+	for _, layer := range []map[string]json.RawMessage{general, overrides.History} {
+		for choice, value := range layer {
+			if string(value) != "null" {
+				choices[choice] = value
+			}
+		}
+	}
+	return choices
+}
