@@ -18,7 +18,7 @@ from fitlaws.formats.files import read_text
     "-l",
     "--language",
     type=click.Choice(list(scaffold.TARGETS), case_sensitive=False),
-    help="The adapter's language [default: go beside a go.mod, and otherwise python].",
+    help="The adapter's language [default: go beside a go.mod or go.work, and otherwise python].",
 )
 @click.option("--source", metavar="URL", help="What the CI workflow installs fitlaws from.")
 def init(folder: Path, language: str | None, source: str | None) -> int:
@@ -26,10 +26,10 @@ def init(folder: Path, language: str | None, source: str | None) -> int:
 
     A file that is already there is left as it is.
     """
-    language = language or ("go" if (folder / "go.mod").exists() else "python")
+    language = language or ("go" if any((folder / it).exists() for it in ("go.mod", "go.work")) else "python")
     source = source or scaffold.installed_from()
     advice = []
-    for name, text in scaffold.files(language, source).items():
+    for name, text in scaffold.files(folder, language, source).items():
         path = folder / name
         created = _create(path, text)
         click.echo(f"{'wrote' if created else 'kept '}  {click.format_filename(path)}")

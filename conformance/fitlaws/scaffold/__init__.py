@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import json
+import os
+import re
 from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-TARGETS = {"python": "fitlaws_adapter:Adapter", "go": "cmd:go -C fitlaws-adapter run ."}
+from fitlaws.formats.files import read_text
+
+# A go.work would refuse a module that it does not list. With -mod=mod, go.mod follows the project's needs.
+TARGETS = {
+    "python": "fitlaws_adapter:Adapter",
+    "go": "cmd:env GOWORK=off go -C fitlaws-adapter run -mod=mod .",
+}
 
 _HERE = Path(__file__).parent
 _TEMPLATES = Environment(
@@ -32,7 +40,19 @@ def installed_from() -> str | None:
     return f"git+{url.geturl()}@{origin['vcs_info']['commit_id']}"
 
 
-def files(language: str, source: str | None) -> dict[str, str]:
+def _go_modules(folder: Path) -> dict[str, str]:
+    """The project's modules, each with its path from the adapter's folder."""
+    work = re.sub(r"//.*", "", read_text(folder / "go.work")) if (folder / "go.work").is_file() else ""
+    files = {path: folder / path / "go.mod" for path in [".", *re.findall(r'[^\s()"]+', work)]}
+    return {
+        name: os.path.normpath(os.path.join("..", path))
+        for path, file in files.items()
+        if file.is_file()
+        for name in re.findall(r'^module\s+"?([^\s"]+)', read_text(file), re.MULTILINE)
+    }
+
+
+def files(folder: Path, language: str, source: str | None) -> dict[str, str]:
     """The text of each file, by its path in the project."""
     templates = {
         "test_fitlaws.py": "test.py",
@@ -43,7 +63,8 @@ def files(language: str, source: str | None) -> dict[str, str]:
         templates = {"fitlaws_adapter.py": "adapter.py"} | templates
     else:
         templates = {"fitlaws-adapter/main.go": "main.go", "fitlaws-adapter/go.mod": "go.mod"} | templates
-    values = {"language": language, "target": TARGETS[language], "source": source}
+    modules = _go_modules(folder) if language == "go" else {}
+    values = {"language": language, "target": TARGETS[language], "source": source, "modules": modules}
     texts = {
         path: _TEMPLATES.get_template(f"{name}.jinja").render(values) for path, name in templates.items()
     }
