@@ -24,7 +24,7 @@ def test_the_scaffold_passes_until_its_comparison_is_flipped(command, project, l
     project("other/go.mod", "module other\ngo 1.22\n")
     assert command("init", "--language", language).status == 0
     tests = run(sys.executable, "-B", "-m", "pytest", "--fitlaws-seed", "0", "--fitlaws-cases", "300")
-    assert (tests.returncode, " passed" in tests.stdout) == (0, True), tests.stdout
+    assert (tests.returncode, "15 passed" in tests.stdout) == (0, True), tests.stdout
     if language == "go":
         assert run("gofmt", "-l", ".").stdout == ""
         assert run("env", "GOWORK=off", "go", "-C", "fitlaws-adapter", "vet", ".").returncode == 0
