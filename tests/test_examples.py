@@ -32,7 +32,8 @@ def test_an_installed_package_is_found_by_its_entry_point(root, tmp_path):
         [find_uv_bin(), "pip", "install", "-q", "-p", sys.executable, "--target", site, package], check=True
     )
     argv = [sys.executable, "-m", "fitlaws", "check", "pool", "--seed", "0", "--json", "report.json"]
-    run = subprocess.run(argv, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}, capture_output=True)
+    path = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
+    run = subprocess.run(argv, cwd=tmp_path, env=os.environ | {"PYTHONPATH": path}, capture_output=True)
     assert run.returncode == 0, run.stdout + run.stderr
     assert (
         json.loads((tmp_path / "report.json").read_text())["targets"][0]["operations"]["history"]["checked"]
