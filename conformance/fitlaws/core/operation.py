@@ -73,6 +73,8 @@ class Law:
     """Returns None if the law held."""
     excuse: Callable[[Dialect], str | None] = _always
     """Why the law does not apply under a dialect, if it does not."""
+    required: bool = False
+    """Whether a run that never tests it has no verdict. That is so for the laws that users add."""
 
 
 def no_crash(operation: str, example: str) -> Law:

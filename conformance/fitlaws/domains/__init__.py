@@ -7,7 +7,9 @@ from typing import Any
 
 from fitlaws.core import shape
 from fitlaws.core.mutant import MUTANTS as MUTANTS
-from fitlaws.core.operation import Law, Operation
+from fitlaws.core.operation import Operation
+from fitlaws.core.registry import JUDGED as JUDGED
+from fitlaws.core.registry import LAWS as LAWS
 from fitlaws.core.wire import Case
 from fitlaws.domains.cluster.enforce.operation import ENFORCE
 from fitlaws.domains.cluster.has_resource.operation import HAS_RESOURCE
@@ -37,9 +39,8 @@ _ALL = (
 )
 
 OPERATIONS: dict[str, Operation] = {operation.name: operation for operation in _ALL}
-JUDGED = OPERATIONS | {"upgrade": UPGRADE}
-"""Also what no adapter answers by itself, and so is no part of a check."""
-LAWS: dict[str, Law] = {law.name: law for operation in JUDGED.values() for law in operation.laws}
+JUDGED.update(OPERATIONS, upgrade=UPGRADE)  # No adapter answers it by itself, so it is no part of a check.
+LAWS.update({law.name: law for operation in JUDGED.values() for law in operation.laws})
 
 
 def read_case(data: Any) -> Case:
