@@ -14,6 +14,13 @@ class SetupError(FitlawsError):
     """A target could not be found, built or started."""
 
 
+class LawError(SetupError):
+    """A law that a user added is wrongly defined, or could not judge a case."""
+
+    def __init__(self, name: object, cause: str) -> None:
+        super().__init__(f"the law {name} {cause}")
+
+
 class InputError(FitlawsError):
     """A file or a setting is unreadable, ambiguous or invalid."""
 

@@ -20,6 +20,9 @@ BASELINE = "fitlaws-baseline.json"
 @frozen
 class Settings:
     targets: tuple[str, ...] = ()
+    laws: tuple[str, ...] = ()
+    folder: Path = Path()
+    """Where pyproject.toml is, from which the files of `laws` are found."""
     seed: int | None = None
     cases: int | None = None
     timeout: float | None = None
@@ -52,7 +55,7 @@ def load_settings(start: Path | None = None) -> Settings:
         return _read(tools.get("fitlaws", {}), path.parent)
 
 
-def _refuse_lookalikes(tables: list[str], tools: Any) -> None:
+def _refuse_lookalikes(tables: list[str], tools: object) -> None:
     """Settings under a misspelt heading would be ignored without a word."""
     if isinstance(tools, dict):
         tables += [f"tools.{name}" for name in tools]
@@ -61,10 +64,10 @@ def _refuse_lookalikes(tables: list[str], tools: Any) -> None:
             raise Invalid(f"[{table}]", "is not read; did you mean [tool.fitlaws]?")
 
 
-def _read(table: Any, folder: Path) -> Settings:
+def _read(table: object, folder: Path) -> Settings:
     place = "tool.fitlaws"
     data = shape.record(
-        table, place, optional=["targets", "seed", "cases", "timeout", "min_judged", "baseline"]
+        table, place, optional=["targets", "laws", "seed", "cases", "timeout", "min_judged", "baseline"]
     )
     targets, timeout = data.get("targets", []), data.get("timeout")
     if timeout is not None and (type(timeout) not in (int, float) or not 0 < timeout < 1e9):
@@ -74,6 +77,8 @@ def _read(table: Any, folder: Path) -> Settings:
         raise shape.wrong(f"{place}.min_judged", "a share from 0 to 1, such as 0.5", least)
     return Settings(
         min_judged=least,
+        laws=tuple(shape.texts(data.get("laws", []), f"{place}.laws")),
+        folder=folder,
         targets=tuple(shape.texts([targets] if isinstance(targets, str) else targets, f"{place}.targets")),
         seed=shape.whole(data["seed"], f"{place}.seed") if "seed" in data else None,
         cases=shape.whole(data["cases"], f"{place}.cases", least=1) if "cases" in data else None,
