@@ -8,6 +8,7 @@ from typing import Any
 
 from attrs import asdict, evolve
 
+from fitlaws._law import DEFINED
 from fitlaws.adapters.base import Hello, read_hello
 from fitlaws.adapters.loading import LOAD_TIMEOUT, load_object
 from fitlaws.adapters.process import ProcessAdapter
@@ -37,7 +38,7 @@ class ApartAdapter(ProcessAdapter):
     def _read_hello(self, hello: Any) -> Hello:
         if hello is None:
             raise IsRecipe
-        return evolve(read_hello(hello), lookalikes=hello["lookalikes"])
+        return evolve(read_hello(hello), lookalikes=hello["lookalikes"], laws=tuple(hello["laws"]))
 
     def _reject(self, error: Invalid) -> None:
         if isinstance(error, GaveUp):  # In the words that it would have in this process.
@@ -79,4 +80,5 @@ def _greeting(hello: Hello) -> dict[str, Any]:
         "dialect": hello.declared,
         "cases": hello.cases,
         "lookalikes": hello.lookalikes,
+        "laws": list(DEFINED),
     }

@@ -33,6 +33,8 @@ class Hello:
     """Operations that it offers and this release does not know: from a later one, or misspelt."""
     lookalikes: dict[str, str] = field(factory=dict)
     """For an operation that the adapter lacks, a method or an offered operation that nearly spells it."""
+    laws: tuple[str, ...] = ()
+    """The laws that were registered in its process, if that is a child of this one."""
 
 
 def read_hello(data: Any, methods: Iterable[str] = ()) -> Hello:
