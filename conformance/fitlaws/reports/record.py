@@ -14,6 +14,7 @@ from fitlaws.engine.finding import Finding
 from fitlaws.errors import AdapterError, FitlawsError, InputError
 from fitlaws.formats.cases import SavedCases
 from fitlaws.reports.finding import Record, finding_record, replay_command
+from fitlaws.reports.untested import out_of_reach, untested
 
 __all__ = ["Record", "finding_record", "replay_command"]
 
@@ -49,7 +50,7 @@ def _law_record(check: Check, op: str, law: Law, findings: Sequence[Record], ran
         "cases": tally.held[law.name] + tally.broken[law.name],
         "reason": reason,
         "findings": [finding["id"] for finding in own],
-    }
+    } | ({"required": True} if law.required and ran else {})
 
 
 def save_case(saved: SavedCases | None, case: Case, notes: list[str]) -> Path | None:
@@ -103,6 +104,7 @@ def target_record(
         }
     if check is None:
         return record
+    searched = findings is None and not error
     if findings is None:
         findings = [
             _saved_record(it, target, check, saved, notes)
@@ -117,7 +119,7 @@ def target_record(
         )
     if check.triage.unsorted:
         notes.append("There are too many findings to list: some failures were not sorted.")
-    return record | {
+    record |= {
         "name": check.hello.name,
         "version": check.hello.version,
         "checked": tally.checked.total(),
@@ -143,6 +145,9 @@ def target_record(
         "unjudged": [{"operation": op, "cause": cause} for op, cause in check.unjudged.items()],
         "stale": [{"id": it.id, "target": target, "law": it.law, "case": it.case} for it in check.stale],
     }
+    if searched:
+        record["unjudged"] += untested(record["laws"]) + out_of_reach(check.hello.laws, operations)
+    return record
 
 
 def status_of(target: Record) -> int:
