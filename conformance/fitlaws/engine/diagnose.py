@@ -17,6 +17,7 @@ from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import Case, digest, encode
 from fitlaws.domains import MUTANTS
 from fitlaws.engine.judge import Judge, Verdict
+from fitlaws.errors import LawError
 from fitlaws_models import Constraint, Enforcer, Node
 
 Names = tuple[str, ...]
@@ -116,7 +117,10 @@ class Diagnoser:
                 changes[_LabelsIgnoreCase] = None
             model = ReferenceAdapter(*changes, playing=self._judge.dialects)
             self._models[names] = Judge(model, self._judge.dialects)
-        return self._models[names].judge([case], follow)[0]
+        try:
+            return self._models[names].judge([case], follow)[0]
+        except LawError:  # A user's law need not cope with a mutant's answers.
+            return Verdict(case, None)
 
     def would_fail(self, names: Names, passed: Verdict) -> Verdict | None:
         """How these mutants fail a case that the system passed, if they do in every order that it may use."""
