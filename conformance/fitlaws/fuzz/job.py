@@ -17,6 +17,8 @@ class Job:
     ops: tuple[str, ...]
     required: tuple[str, ...] = ()
     """The operations that were asked for by name."""
+    laws: tuple[str, ...] = ()
+    """The laws that the user added, which the worker must have too."""
     against: str | None = None
     min_judged: float = MIN_JUDGED
     timeout: float | None = None

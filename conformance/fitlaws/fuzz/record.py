@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from fitlaws.core.registry import HOW_TO_LOAD, LAWS
 from fitlaws.core.wire import Case, digest
 from fitlaws.engine.tally import MIN_JUDGED, shortfall
 from fitlaws.errors import InputError
@@ -14,6 +15,7 @@ from fitlaws.fuzz.state import Counts, Progress, State
 from fitlaws.fuzz.store import FILE, Store
 from fitlaws.reports.record import Record, replay_command, run_record, save_case, target_record
 from fitlaws.reports.text import plural
+from fitlaws.reports.untested import untested
 
 
 def search_record(target: str, state: State, progress: Progress, saved: SavedCases) -> Record:
@@ -47,7 +49,7 @@ def search_record(target: str, state: State, progress: Progress, saved: SavedCas
         )
 
     findings = [finished(it, saves="note" not in it) for it in state.findings.values()]
-    unjudged = {it["operation"]: it["cause"] for it in record["unjudged"]}
+    unjudged = {it["operation"]: it["cause"] for it in record["unjudged"] if "law" not in it}
     for op, sent in counts.get("sent", {}).items():
         if cause := shortfall(sent, counts.get("tested", {}).get(op, 0), least, state.refusals.get(op)):
             unjudged[op] = cause
@@ -73,6 +75,9 @@ def search_record(target: str, state: State, progress: Progress, saved: SavedCas
         notes.append(
             f"Exhausted {it['operation']}: {it['scope']} ({plural(it['cases'], 'case')} in the dialect)."
         )
+    unknown = sorted({law for finding in findings for law in finding["laws"]} - LAWS.keys())
+    notes += [f"A finding is kept for the unknown law {law}. {HOW_TO_LOAD}" for law in unknown]
+    laws = [_law_record(law, counts, findings, unjudged) for law in record["laws"]]
     return record | {
         "checked": progress.checked,
         "seconds": round(progress.millis / 1000, 1),
@@ -81,11 +86,11 @@ def search_record(target: str, state: State, progress: Progress, saved: SavedCas
             op: _operation_record(op, counts) | {"recorded": recorded.get(op, 0)}
             for op in counts.get("checked", {})
         },
-        "laws": [_law_record(law, counts, findings, unjudged) for law in record["laws"]],
+        "laws": laws,
         "findings": [finding for finding in findings if "note" not in finding],
         "known": [finding for finding in findings if "note" in finding],
         "fixed": [finished(it, saves=False) for it in state.fixed.values()],
-        "unjudged": [{"operation": op, "cause": cause} for op, cause in unjudged.items()],
+        "unjudged": [{"operation": op, "cause": cause} for op, cause in unjudged.items()] + untested(laws),
         "notes": list(dict.fromkeys(notes)),
         "breakdowns": breakdowns,
         "exhausted": exhausted,

@@ -18,10 +18,12 @@ from typing import Any
 
 from attrs import evolve
 
+from fitlaws._law import DEFINED, load_laws
 from fitlaws.adapters.ending import limit_exit
+from fitlaws.core.registry import HOW_TO_LOAD
 from fitlaws.core.wire import encode_any_text
 from fitlaws.engine.other import open_other
-from fitlaws.errors import FitlawsError, Interruption, own_trouble
+from fitlaws.errors import FitlawsError, Interruption, LawError, own_trouble
 from fitlaws.formats import streams
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.link import Link, Trail
@@ -58,7 +60,8 @@ class Worker:
             self._tell("started", {"host": socket.gethostname(), "pid": os.getpid()})
             self._work()
         except FitlawsError as error:
-            self._tell("failed", {"message": str(error), "case": getattr(error, "case", None)})
+            kind = "fault" if isinstance(error, LawError) else "failed"  # No other worker makes up for it.
+            self._tell(kind, {"message": str(error), "case": getattr(error, "case", None)})
         except Interruption:
             if self._search:
                 self._search.abandon()
@@ -75,7 +78,10 @@ class Worker:
 
     def _work(self) -> None:
         job = self._job
+        load_laws()
         target = Target(job.target, bool(job.against), job.timeout)
+        for name in sorted(set(job.laws) - DEFINED.keys()):
+            raise LawError(name, f"is unknown to the worker in {Path.cwd()}. {HOW_TO_LOAD}")
         against = Target(job.against, True, job.timeout) if job.against else None
         left, retried = self._trail.read()
         if left:
