@@ -11,6 +11,7 @@ from typing import NoReturn
 
 import click
 
+from fitlaws._law import load_laws
 from fitlaws.adapters.ending import limit_exit
 from fitlaws.errors import FitlawsError, own_trouble
 from fitlaws.formats import streams
@@ -32,6 +33,7 @@ COMMANDS = {
     "mutants": ("listings", "List the mutants, or score the laws against them."),
     "schema": ("listings", "Print the JSON Schema of the protocol and of case files."),
 }
+_WITH_OWN_LAWS = ("check", "replay", "upgrade", "export", "fuzz", "report", "laws")
 
 
 class _Commands(click.Group):
@@ -60,6 +62,8 @@ def cli() -> None:
 
     Exit status: 0 conforms, 1 a law is broken, 2 could not judge, 130 interrupted.
     """
+    if click.get_current_context().invoked_subcommand in _WITH_OWN_LAWS:
+        load_laws()
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

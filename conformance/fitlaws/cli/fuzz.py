@@ -13,6 +13,7 @@ from typing import Any
 
 import click
 
+from fitlaws._law import DEFINED
 from fitlaws.cli import common, verdicts
 from fitlaws.domains import OPERATIONS
 from fitlaws.formats.cases import STATE, SavedCases
@@ -130,6 +131,7 @@ def fuzz(
         stream=secrets.token_hex(16),
         ops=tuple(op for op in OPERATIONS if op in ops or not ops),
         required=ops,
+        laws=tuple(DEFINED),
         against=against,
         min_judged=settings.min_judged,
         timeout=settings.timeout,
