@@ -13,8 +13,9 @@ from fitlaws.baseline.entry import Entry, Recording
 from fitlaws.baseline.recorded import Known, Unreadable, name_for, pack_recorded, read_recorded
 from fitlaws.baseline.signature import read_signature
 from fitlaws.core import shape
+from fitlaws.core.registry import known_law
 from fitlaws.core.wire import pretty
-from fitlaws.domains import LAWS, MUTANTS, read_case
+from fitlaws.domains import MUTANTS, read_case
 from fitlaws.domains.cluster.read import items
 from fitlaws.errors import Invalid
 from fitlaws.formats.files import naming, read_documents, write_bytes, write_text
@@ -69,7 +70,7 @@ def _read_entry(value: Any, place: str, binding: bool) -> Entry:
         raise Invalid(f"{place}.id", "is empty")
     return Entry(
         id=words["id"],
-        law=shape.one_of(data["law"], f"{place}.law", LAWS),
+        law=known_law(data["law"], f"{place}.law"),
         case=case,
         target=words["target"] or None,
         note=words["note"],

@@ -12,6 +12,7 @@ from fitlaws.baseline.strain import STRAINS, strains
 from fitlaws.baseline.traits import TRAITS
 from fitlaws.core import shape
 from fitlaws.core.operation import Failure
+from fitlaws.core.registry import HOW_TO_LOAD
 from fitlaws.domains import LAWS
 from fitlaws.domains.cluster.read import items
 from fitlaws.engine.judge import Verdict
@@ -64,7 +65,7 @@ def read_signature(value: Any, place: str) -> Signature:
     law = shape.text(data["law"], f"{place}.law")
     operations = {name.partition(".")[0] for name in LAWS if fnmatchcase(name, law)}
     if not operations:
-        raise Invalid(f"{place}.law", f"no law matches {law!r}; {shape.suggestion(law, LAWS)}")
+        raise Invalid(f"{place}.law", f"no law matches {law!r}; {shape.suggestion(law, LAWS)}\n{HOW_TO_LOAD}")
     traits = {trait for operation in operations for trait in TRAITS[operation]}
     needs = frozenset(shape.one_of(*item, traits) for item in items(data, "needs", place))
     also_with = frozenset(shape.one_of(*item, {"*", *traits}) for item in items(data, "also_with", place))

@@ -9,8 +9,9 @@ from typing import Any
 from attrs import frozen
 
 from fitlaws.core import shape
+from fitlaws.core.registry import known_law
 from fitlaws.core.wire import Case, digest
-from fitlaws.domains import LAWS, read_case
+from fitlaws.domains import read_case
 from fitlaws.domains.cluster.read import items
 from fitlaws.errors import AdapterError, InputError, Invalid
 from fitlaws.formats.cases import SavedCases, read_cases
@@ -153,7 +154,7 @@ def _exhibit(finding: Record, place: str, systems: dict[str, str], known: bool) 
         id=_text(finding, "id", place) or digest(case),
         target=target,
         system=systems.get(target) or target,
-        law=shape.one_of(finding.get("law"), f"{place}.law", LAWS),
+        law=known_law(finding.get("law"), f"{place}.law"),
         detail=_text(finding, "detail", place),
         lines=[shape.text(*item) for item in items(finding, "lines", place)],
         diagnosis=_text(finding, "diagnosis", place),

@@ -53,11 +53,12 @@ def _body(exhibit: ExportedFinding, target: str) -> list[str]:
         *textwrap.wrap(exhibit.diagnosis, 100),
     ]
     runs = f", runs={FLAKY_RUNS}" if exhibit.flaky else ""
+    law = f", law={_literal(exhibit.law)}" if LAWS[exhibit.law].required else ""
     # JSON never has three bare quotes in a row, so nothing in it can end the raw string.
     return [
         *(f"# {safe(line)}".rstrip() for line in story),
         'case = r"""',
         *json_lines(exhibit.case),
         '"""',
-        f"fitlaws.assert_conforms(case, {target}{runs})",
+        f"fitlaws.assert_conforms(case, {target}{runs}{law})",
     ]
