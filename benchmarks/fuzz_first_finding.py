@@ -24,7 +24,7 @@ from fitlaws.domains import MUTANTS
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.score import score
-from fitlaws.fuzz.guided import growing_cases
+from fitlaws.pytest.drawn import growing_cases
 from fitlaws.targets._target import Target
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -38,7 +38,7 @@ GUIDED_TEST = """
 import pathlib, time
 from hypothesis import HealthCheck, given, settings
 from fitlaws.engine.judge import Judge
-from fitlaws.fuzz.guided import growing_cases
+from fitlaws.pytest.drawn import growing_cases
 from fitlaws.targets._target import Target
 
 settings.load_profile("default")

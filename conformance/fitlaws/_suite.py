@@ -75,6 +75,6 @@ def upgrade_suite(
     `new` is a target, as for `suite`. `old` is a target too, or a corpus: the path of a .json file or of a
     folder of them, from the test file's folder.
     """
-    declared = UpgradeSuite(new, None, baseline, cases)
+    declared = UpgradeSuite(new, (), baseline, cases)
     declared.old = old
     return declared

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pytest
 
+from fitlaws._law import DEFINED
 from fitlaws._suite import Suite, UpgradeSuite, suite
 from fitlaws.adapters.ending import limit_exit
+
+if TYPE_CHECKING:
+    from _pytest.terminal import TerminalReporter
+    from xdist.workermanage import WorkerController  # type: ignore[import-untyped]
 
 RANDOM_SEED = pytest.StashKey[int]()
 """The seed to use if none is given. Every xdist worker gets the same one."""
@@ -30,7 +35,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.hookimpl(optionalhook=True)
-def pytest_configure_node(node: Any) -> None:
+def pytest_configure_node(node: WorkerController) -> None:
     node.workerinput["fitlaws_seed"] = node.config.stash[RANDOM_SEED]
 
 
@@ -56,6 +61,10 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
         items += session.genitems(
             SuiteCollector.from_parent(session, name=name, nodeid=name, suite=suite(target))
         )
+    if DEFINED:
+        from fitlaws.pytest.own_laws import add_tests
+
+        add_tests(session, items)
 
 
 @pytest.hookimpl(trylast=True)
@@ -63,7 +72,7 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
     limit_exit(int(session.exitstatus))
 
 
-def pytest_terminal_summary(terminalreporter: Any) -> None:
+def pytest_terminal_summary(terminalreporter: TerminalReporter) -> None:
     reports = (report for group in terminalreporter.stats.values() for report in group)
     properties = [pair for report in reports for pair in getattr(report, "user_properties", ())]
     for note in dict.fromkeys(str(value) for name, value in properties if name == "fitlaws-note"):

@@ -1,7 +1,7 @@
 """A suite as pytest tests.
 
 The laws of one operation share their cases, so the first of its tests to run does the search, and each test
-reports its own law. That is the same search as `fitlaws check`, with the same findings for a seed.
+reports its own law. That is the search of `fitlaws check`, with a phase that Hypothesis draws.
 """
 
 from __future__ import annotations
@@ -15,21 +15,27 @@ from typing import Any
 import hypothesis
 import pytest
 
+from fitlaws._law import DEFINED, load_laws
 from fitlaws._suite import Suite
 from fitlaws.baseline import Entry
 from fitlaws.core.shape import suggestion
+from fitlaws.core.wire import Case
 from fitlaws.domains import OPERATIONS
-from fitlaws.engine.check import Check
+from fitlaws.engine.judge import Judge
 from fitlaws.engine.other import open_other
-from fitlaws.errors import FitlawsError, InputError
+from fitlaws.errors import AdapterError, FitlawsError, InputError, LawError
 from fitlaws.formats.cases import SavedCases
 from fitlaws.formats.settings import Settings, load_settings
-from fitlaws.fuzz.guided import GuidedLaws, under_hypothesis_fuzz
+from fitlaws.fuzz.search import REMEMBERED
+from fitlaws.pytest.drawn import DrawnCheck, given_test, growing_cases, patient, under_hypothesis_fuzz
 from fitlaws.pytest_plugin import RANDOM_SEED
-from fitlaws.reports.record import Record, target_record
+from fitlaws.reports.record import Record, finding_record, save_case, target_record
 from fitlaws.reports.text import error_lines, finding_lines, safe, stale_lines
 from fitlaws.targets._target import Target
 
+COLLECTED = pytest.StashKey[set[str]]()
+"""The laws that users had added when the tests were collected."""
+SUITES = pytest.StashKey[list["SuiteCollector"]]()
 _USUAL_EXAMPLES = 100
 """Hypothesis's default `max_examples`, which stands for the default budget."""
 
@@ -42,40 +48,67 @@ class SuiteCollector(pytest.Collector):
     def __init__(self, *, suite: Suite, **options: Any) -> None:
         super().__init__(**options)
         self.suite = suite
-        self._check: Check | None = None
+        self.ops = [op for op in OPERATIONS if suite.operations is None or op in suite.operations]
+        self.laws: set[str] = set()
+        """Those that have been given a test."""
+        self._check: DrawnCheck | None = None
+        self._started = ExitStack()
         self._error: FitlawsError | None = None
         self._records: dict[str | None, Record] = {}
+        self.config.stash.setdefault(SUITES, []).append(self)
 
     def collect(self) -> Iterator[pytest.Item]:
         try:
             self.settings = self._settings()
-            against = self.config.getoption("fitlaws_against") or self.suite.against
-            timeout = self.settings.timeout
-            self.other = None if against is None else Target(against, apart=True, timeout=timeout)
-            self.target = Target(self.suite.target, self.other is not None, timeout)
+            yield from self._tests()
         except FitlawsError as error:
             raise self.CollectError("\n".join(map(safe, str(error).split("\n")))) from None
+
+    def _tests(self) -> Iterator[pytest.Item]:
         for op in self.suite.operations or ():
             if op not in OPERATIONS:
                 raise self.CollectError(f"unknown operation {op!r}; {suggestion(op, OPERATIONS)}")
+        against = self.config.getoption("fitlaws_against") or self.suite.against
+        self.other = None if against is None else Target(against, apart=True, timeout=self.settings.timeout)
+        self.target = Target(self.suite.target, self.other is not None, self.settings.timeout)
         if under_hypothesis_fuzz():
-            yield from self._given_tests()
-            return
-        for op, operation in OPERATIONS.items():
-            if self.suite.operations is None or op in self.suite.operations:
-                yield from (LawItem.from_parent(self, name=law.name, op=op) for law in operation.laws)
-        yield BaselineItem.from_parent(self, name="baseline")
+            yield from self._fuzz_tests()
+        else:
+            yield from [*self.new_tests(), BaselineItem.from_parent(self, name="baseline")]
 
-    def _given_tests(self) -> Iterator[pytest.Item]:
+    def new_tests(self) -> list[pytest.Item]:
+        """One for each law of the suite's operations that has none yet."""
+        due = {it.name: op for op in self.ops for it in OPERATIONS[op].laws if it.name not in self.laws}
+        self.laws.update(due)
+        return [LawItem.from_parent(self, name=name, op=op) for name, op in due.items()]
+
+    def _fuzz_tests(self) -> Iterator[pytest.Item]:
+        """One for each operation. This process may never run them, so the adapter is not kept."""
+        self._baseline()  # A broken one stops the collection.
+        with self.target.open(self.settings.timeout) as adapter:
+            judge = Judge(adapter)
+        for op in self.ops:
+            if not (reason := judge.unsupported(op)):
+                test = patient()(given_test(growing_cases(op, judge.dialects[op]), self._judge_one))
+                yield pytest.Function.from_parent(self, name=op, callobj=test)
+            elif own := [law.name for law in OPERATIONS[op].laws if law.required]:
+                raise LawError(own[0], f"cannot run: {reason}")
+
+    def _judge_one(self, case: Case) -> None:
+        check = self._check or self._start(remembered=REMEMBERED)
         try:
-            tests = GuidedLaws(self.target, self._baseline(), self.settings.timeout, self.other).tests()
-        except FitlawsError as error:
-            raise self.CollectError("\n".join(map(safe, str(error).split("\n")))) from None
-        for op, test in tests.items():
-            if self.suite.operations is None or op in self.suite.operations:
-                item = pytest.Function.from_parent(self, name=op, callobj=test)
-                item.add_marker("hypothesis")
-                yield item
+            (verdict,) = check.judge.judge([case])
+            finding = check.identify(verdict) if verdict.broken else None
+        except AdapterError as error:
+            save_case(SavedCases(), error.case or case, [])
+            self._started.close()
+            self._check = None
+            raise
+        if finding and finding.is_new:
+            path = save_case(SavedCases(), finding.verdict.case, [])
+            raise AssertionError("\n".join(finding_lines(finding_record(finding, self.target.spec, path))))
+        if verdict.broken and not finding:
+            raise AssertionError(f"{verdict.law}: {verdict.violation.detail}")
 
     def _baseline(self) -> list[Entry]:
         wanted = self.suite.baseline is not False and not self.config.getoption("fitlaws_no_baseline")
@@ -90,6 +123,7 @@ class SuiteCollector(pytest.Collector):
         if seed is None and (text := option("hypothesis_seed", None)):
             seed = int(text) if text.isdecimal() else int.from_bytes(text.encode())
         folder = self.path if self.path.is_dir() else self.path.parent
+        load_laws(folder)
         named = None if isinstance(baseline, bool) else folder / baseline
         return load_settings(folder).overridden(
             seed=seed, cases=cases, baseline=named, timeout=self.suite.timeout
@@ -110,33 +144,41 @@ class SuiteCollector(pytest.Collector):
                     self._search(op, saved)
             except FitlawsError as error:
                 self._error = error
-            self._records[op] = target_record(self.target.spec, self._check, saved, self._error)
+            self._records[op] = target_record(self.target.spec, self._check, saved, self._error, self.ops)
         return self._records[op]
 
+    def _start(self, **options: int) -> DrawnCheck:
+        entries, timeout = self._baseline(), self.settings.timeout
+        adapter = self._started.enter_context(self.target.open(timeout, say))
+        other = self._started.enter_context(open_other(self.other, timeout, say))
+        self._check = check = DrawnCheck(adapter, self.seed, other, **options)
+        check.key, check.most, check.min_judged = self.nodeid, self.settings.cases, self.settings.min_judged
+        check.require(self.suite.operations or ())
+        check.load_baseline(entries)
+        check.require_entries(self.ops)
+        return check
+
     def _search(self, op: str | None, saved: SavedCases) -> None:
-        if self._check is None:
-            entries = self._baseline()
-            timeout, stack = self.settings.timeout, ExitStack()
-            self.config.add_cleanup(stack.close)
-            adapter = stack.enter_context(self.target.open(timeout, say))
-            self._check = Check(adapter, self.seed, stack.enter_context(open_other(self.other, timeout, say)))
-            self._check.min_judged = self.settings.min_judged
-            self._check.require(self.suite.operations or ())
-            self._check.load_baseline(entries)
-            self._check.require_entries(self.suite.operations or OPERATIONS)
+        self.config.add_cleanup(self._started.close)
+        check = self._check or self._start()
+        for name in DEFINED.keys() - self.config.stash.get(COLLECTED, set()):
+            raise LawError(name, "has no test, as it was registered after pytest had collected them")
         if op is None:
             return
         profile = hypothesis.settings()
         first, notes = saved.load() if hypothesis.Phase.reuse in profile.phases else ([], [])
         for note in notes:
             self.warn(pytest.PytestWarning(safe(note)))
-        count = self.settings.cases or max(
-            1, self._check.budget(op) * profile.max_examples // _USUAL_EXAMPLES
-        )
-        self._check.search(op, count if hypothesis.Phase.generate in profile.phases else 0, first)
+        count = self.settings.cases or max(1, check.budget(op) * profile.max_examples // _USUAL_EXAMPLES)
+        check.search(op, count if hypothesis.Phase.generate in profile.phases else 0, first)
 
 
-class _SuiteItem(pytest.Item):
+class NamedItem(pytest.Item):
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class _SuiteItem(NamedItem):
     def record(self, op: str | None) -> Record:
         assert isinstance(self.parent, SuiteCollector)
         self.user_properties.append(("fitlaws-seed", self.parent.seed))
@@ -145,11 +187,11 @@ class _SuiteItem(pytest.Item):
             pytest.fail("\n".join(error_lines(record)), pytrace=False)
         return record
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name
-
 
 class LawItem(_SuiteItem):
+    obj = staticmethod(patient()(given_test(hypothesis.strategies.nothing(), id)))
+    """Never called. Hypothesis's plugin gathers statistics only from an item with such an `obj`."""
+
     def __init__(self, *, op: str, **options: Any) -> None:
         super().__init__(**options)
         self.op = op
@@ -163,7 +205,8 @@ class LawItem(_SuiteItem):
             findings = [finding for finding in record["findings"] if self.name in finding["laws"]]
             text = "\n\n".join("\n".join(finding_lines(finding)) for finding in findings)
             pytest.fail(text or "broken, among more faults than a run lists", pytrace=False)
-        causes = [it["cause"] for it in record["unjudged"] if it["operation"] == self.op]
+        unjudged = [it for it in record["unjudged"] if it["operation"] == self.op]
+        causes = [it["cause"] for it in unjudged if it.get("law", self.name) == self.name]
         if causes and law["status"] != "not-applicable":
             pytest.fail(safe(f"no verdict on {self.op}: {causes[0]}"), pytrace=False)
         if law["status"] == "known":

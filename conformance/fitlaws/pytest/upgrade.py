@@ -11,7 +11,7 @@ from fitlaws._suite import UpgradeSuite
 from fitlaws.domains.specs.upgrade.operation import UPGRADE
 from fitlaws.errors import FitlawsError
 from fitlaws.formats.cases import SavedCases
-from fitlaws.pytest.items import BaselineItem, LawItem, SuiteCollector, say
+from fitlaws.pytest.items import BaselineItem, LawItem, NamedItem, SuiteCollector, say
 from fitlaws.reports.record import Record
 from fitlaws.reports.text import safe
 from fitlaws.targets._target import Target
@@ -22,13 +22,9 @@ from fitlaws.upgrade.corpus import SIZE, record_corpus
 class UpgradeCollector(SuiteCollector):
     suite: UpgradeSuite
 
-    def collect(self) -> Iterator[pytest.Item]:
-        try:
-            self.settings = self._settings()
-            self.target = Target(self.suite.target, timeout=self.settings.timeout)
-            old = origin(self.suite.old, self.settings.timeout)
-        except FitlawsError as error:
-            raise self.CollectError("\n".join(map(safe, str(error).split("\n")))) from None
+    def _tests(self) -> Iterator[pytest.Item]:
+        self.target = Target(self.suite.target, timeout=self.settings.timeout)
+        old = origin(self.suite.old, self.settings.timeout)
         self.old = self.path.parent / old if isinstance(old, Path) else old
         if isinstance(self.old, Path) and self.config.getoption("fitlaws_record_corpus"):
             yield RecordItem.from_parent(self, name="record-corpus")
@@ -42,10 +38,9 @@ class UpgradeCollector(SuiteCollector):
         return self._records[None]
 
     def _run(self) -> Record:
-        wanted = self.suite.baseline is not False and not self.config.getoption("fitlaws_no_baseline")
         run, error = None, None
         try:
-            entries = self.target.baseline(self.settings) if wanted else []
+            entries = self._baseline()
             with open_upgrade(self.old, self.target, self.seed, self.settings.timeout, say) as run:
                 run.min_judged = self.settings.min_judged
                 run.load_baseline(entries)
@@ -56,7 +51,7 @@ class UpgradeCollector(SuiteCollector):
         return upgrade_record(self.old, self.target, run, SavedCases(), error)
 
 
-class RecordItem(pytest.Item):
+class RecordItem(NamedItem):
     """Adds the new version to the corpus, for the releases after it."""
 
     def runtest(self) -> None:
@@ -68,6 +63,3 @@ class RecordItem(pytest.Item):
                 record_corpus(adapter, suite.old, suite.settings.cases or SIZE, suite.settings.seed or 0)
         except FitlawsError as error:
             raise pytest.fail.Exception(safe(str(error)), pytrace=False) from None
-
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name

@@ -8,11 +8,11 @@ from typing import Any, ClassVar
 from attrs import evolve
 from hypothesis import Phase, note, settings
 from hypothesis import strategies as st
-from hypothesis.control import current_build_context
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from fitlaws.adapters.python import PythonAdapter
-from fitlaws.core.wire import plain
+from fitlaws.core.operation import Exchange, Violation
+from fitlaws.core.wire import encode, plain
 from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.history.operation import HISTORY
 from fitlaws.domains.cluster.show import show_event
@@ -37,20 +37,23 @@ class SchedulerMachine(RuleBasedStateMachine):
     """Subclass it, make a fresh system in `__init__`, write `apply`, and expose `TestCase`."""
 
     dialect: ClassVar[Declared] = None
+    _shrunk: ClassVar[tuple[bytes, Finding] | None] = None
+    """The last failing events with their finding, as Hypothesis plays them again to report them."""
 
     def __init_subclass__(cls) -> None:
         # Hypothesis takes minutes to shrink choices that depend on earlier steps. Ours edits the events.
         phases = set(settings().phases) - {Phase.shrink, Phase.explain}
+        cls._shrunk = None
         cls.TestCase.settings = settings(cls.TestCase.settings, phases=phases, stateful_step_count=20)
 
-    def apply(self, event: dict[str, Any]) -> Any:
+    def apply(self, event: dict[str, Any]) -> object:
         """Tell the system of one event, and return the observation once it has settled."""
         raise NotImplementedError("a SchedulerMachine needs an apply(event) method")
 
     @initialize(story=st.runner().flatmap(lambda machine: _beginnings(machine.dialect)))
     def begin(self, story: HistoryBuilder) -> None:
         self._story = story
-        self._observations: list[Any] = []
+        self._observations: list[object] = []
         self._catch_up()
 
     @rule(choices=st.runner().flatmap(lambda machine: machine._next_move()))
@@ -77,20 +80,23 @@ class SchedulerMachine(RuleBasedStateMachine):
             self._observations.append(plain(self.apply(plain(event))))
         case = {"op": "history", "events": events}
         HISTORY.check_answer(case, self._observations, dialect)
-        for law, violation in HISTORY.study(case, self._observations, dialect).items():
-            if violation:
+        exchange = Exchange(case, self._observations, dialect)
+        own = {law.name: law.check(exchange) for law in HISTORY.laws if law.required}
+        for law, violation in {**HISTORY.study(case, self._observations, dialect), **own}.items():
+            if isinstance(violation, Violation):
                 verdict = Verdict(case, self._observations, broken={law: violation})
-                finding = self._smallest(verdict) if current_build_context().is_final else None
-                record = finding_record(finding or Finding(verdict), type(self).__name__)
+                if not (shrunk := self._shrunk) or shrunk[0] != encode(case):
+                    shrunk = type(self)._shrunk = encode(case), self._smallest(verdict) or Finding(verdict)
+                record = finding_record(shrunk[1], type(self).__name__)
                 raise AssertionError("\n".join(finding_lines(record)))
 
     def _smallest(self, verdict: Verdict) -> Finding | None:
         """Shrink and diagnose, playing each candidate on a new machine."""
 
-        def history(events: list[dict[str, Any]]) -> list[Any]:
+        def history(events: list[object]) -> list[object]:
             machine = type(self)()
             try:
-                return [plain(machine.apply(event)) for event in events]
+                return [plain(machine.apply(plain(event))) for event in events]
             finally:
                 machine.teardown()
 
