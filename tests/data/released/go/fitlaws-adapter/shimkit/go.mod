@@ -1,0 +1,3 @@
+module fitlaws/shimkit
+
+go 1.22
