@@ -45,6 +45,11 @@ def test_the_table_of_laws_is_current(root):
     assert (root / "docs/laws.md").read_text() == page, "run scripts/write_laws.py"
 
 
+def test_the_reference_is_current(root):
+    page = runpy.run_path(str(root / "scripts/write_reference.py"))["page"]()
+    assert (root / "docs/reference.md").read_text() == page, "run scripts/write_reference.py"
+
+
 def test_every_choice_of_a_dialect_is_documented(root):
     page = (root / "docs/dialects.md").read_text()
     assert [choice.name for choice in fields(Dialect) if f"| `{choice.name}` |" not in page] == []
