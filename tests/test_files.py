@@ -215,7 +215,7 @@ def test_a_baseline_may_name_every_trait_that_cases_have(op):
         ("[tool.fitlaws]\nseeds = 1", "tool.fitlaws: unknown field 'seeds'; did you mean 'seed'?"),
         (
             "[tool.fitlaws]\ncases = 1.5",
-            "tool.fitlaws.formats.cases: expected a whole number of 1 or more, found 1.5",
+            "tool.fitlaws.cases: expected a whole number of 1 or more, found 1.5",
         ),
         ("[tool.fitlaws]\nseed = 1\nseed = 2", "not valid TOML: Cannot overwrite a value"),
         ("[tool.fitlaw]\nseed = 1", "[tool.fitlaw]: is not read; did you mean [tool.fitlaws]?"),

@@ -165,7 +165,7 @@ def test_laws_from_anywhere_get_one_test_in_an_earlier_suite(run, listed, projec
     project("conftest.py", law(name="has_resource.shared"))
     project("test_a.py", SUITE.format("counts:", ["has_resource"]))
     project("test_z.py", law("assert not answer, 'it fits'", "has_resource.late"))
-    done = run("pytest")
+    done = run("pytest -n 1")
     assert "1 failed, 10 passed" in done.stdout
     assert "FAILED test_a.py::test_laws::has_resource.late" in done.stdout
     assert "→ it fits\n" in done.stdout
@@ -188,6 +188,15 @@ def test_under_pytest_a_law_that_never_runs_fails_alone(run, project, text, mess
     project("test_it.py", text)
     done = run("pytest test_it.py")
     assert (done.returncode, message in done.stdout, " 1 failed" in done.stdout) == (1, True, True), done.text
+
+
+def test_under_pytest_a_law_that_skips_is_an_error(run, project):
+    project(
+        "test_it.py", "import pytest\n" + law("pytest.skip()") + SUITE.format("counts:", ["has_resource"])
+    )
+    done = run("pytest -k mine")
+    assert (done.returncode, "has_resource.mine raised Skipped" in done.stdout) == (1, True)
+    assert "Flaky" not in done.stdout
 
 
 def test_a_law_of_conftest_spares_a_run_of_other_files(run, project):

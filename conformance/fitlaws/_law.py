@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from fitlaws.errors import Interruption, LawError
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from fitlaws.core.operation import Exchange, LawResult
 
-Predicate = Callable[[Any, Any], object]
+Predicate = Callable[..., object]
 Check = TypeVar("Check", bound=Predicate)
 
 DEFINED: dict[str, Predicate] = {}

@@ -78,9 +78,9 @@ class SuiteCollector(pytest.Collector):
 
     def new_tests(self) -> list[pytest.Item]:
         """One for each law of the suite's operations that has none yet."""
-        due = {it.name: op for op in self.ops for it in OPERATIONS[op].laws if it.name not in self.laws}
+        due = [it.name for op in self.ops for it in OPERATIONS[op].laws if it.name not in self.laws]
         self.laws.update(due)
-        return [LawItem.from_parent(self, name=name, op=op) for name, op in due.items()]
+        return [LawItem.from_parent(self, name=name) for name in due]
 
     def _fuzz_tests(self) -> Iterator[pytest.Item]:
         """One for each operation. This process may never run them, so the adapter is not kept."""
@@ -192,12 +192,8 @@ class LawItem(_SuiteItem):
     obj = staticmethod(patient()(given_test(hypothesis.strategies.nothing(), id)))
     """Never called. Hypothesis's plugin gathers statistics only from an item with such an `obj`."""
 
-    def __init__(self, *, op: str, **options: Any) -> None:
-        super().__init__(**options)
-        self.op = op
-
     def runtest(self) -> None:
-        record = self.record(self.op)
+        record = self.record(op := self.name.partition(".")[0])
         fixed = [it for it in record["fixed"] if it["law"] == self.name]
         self.user_properties += [("fitlaws-note", safe(f"fixed {it['law']}: {it['detail']}")) for it in fixed]
         law = next(law for law in record["laws"] if law["name"] == self.name)
@@ -205,13 +201,13 @@ class LawItem(_SuiteItem):
             findings = [finding for finding in record["findings"] if self.name in finding["laws"]]
             text = "\n\n".join("\n".join(finding_lines(finding)) for finding in findings)
             pytest.fail(text or "broken, among more faults than a run lists", pytrace=False)
-        unjudged = [it for it in record["unjudged"] if it["operation"] == self.op]
+        unjudged = [it for it in record["unjudged"] if it["operation"] == op]
         causes = [it["cause"] for it in unjudged if it.get("law", self.name) == self.name]
         if causes and law["status"] != "not-applicable":
-            pytest.fail(safe(f"no verdict on {self.op}: {causes[0]}"), pytrace=False)
+            pytest.fail(safe(f"no verdict on {op}: {causes[0]}"), pytrace=False)
         if law["status"] == "known":
             pytest.xfail(safe(f"known: {', '.join(law['findings'])}"))
-        if law["status"] == "unchecked" and self.op not in record["operations"]:
+        if law["status"] == "unchecked" and op not in record["operations"]:
             pytest.fail(
                 "\n".join(map(safe, [f"nothing was checked: {law['reason']}", *record["notes"]])), False
             )

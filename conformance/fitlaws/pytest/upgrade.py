@@ -29,7 +29,7 @@ class UpgradeCollector(SuiteCollector):
         if isinstance(self.old, Path) and self.config.getoption("fitlaws_record_corpus"):
             yield RecordItem.from_parent(self, name="record-corpus")
             return
-        yield from (LawItem.from_parent(self, name=law.name, op="upgrade") for law in UPGRADE.laws)
+        yield from (LawItem.from_parent(self, name=law.name) for law in UPGRADE.laws)
         yield BaselineItem.from_parent(self, name="baseline")
 
     def record(self, op: str | None) -> Record:
