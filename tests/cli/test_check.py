@@ -89,7 +89,7 @@ def test_settings_and_the_options_that_override_them(command, project):
     ("setting", "message"),
     [
         ("sead = 1", "did you mean 'seed'?"),
-        ("cases = 1.5", "tool.fitlaws.formats.cases"),
+        ("cases = 1.5", "tool.fitlaws.cases"),
         ("seed =", "not valid TOML"),
     ],
 )
