@@ -18,8 +18,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from fitlaws.core.registry import JUDGED
 from fitlaws.core.source import RandomSource
-from fitlaws.domains import JUDGED
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
 from fitlaws.reports.finding import finding_record

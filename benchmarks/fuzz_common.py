@@ -9,11 +9,12 @@ from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, settings
 
+from fitlaws.adapters.python import TIMEOUT
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.messages import Counted, Reported
 from fitlaws.fuzz.restartable import RestartableAdapter
 from fitlaws.fuzz.search import Search
-from fitlaws.targets._target import TIMEOUT, Target
+from fitlaws.targets._target import Target
 
 SIMPLE = Path(__file__).with_name("simple_adapter.py").absolute()
 IN_PROCESS = f"{SIMPLE}:Simple"

@@ -10,9 +10,10 @@ from typing import Any
 from attrs import frozen
 
 from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.core.mutant import MUTANTS
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import Case
-from fitlaws.domains import MUTANTS, OPERATIONS
+from fitlaws.domains import OPERATIONS
 from fitlaws.engine.against import Other
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge

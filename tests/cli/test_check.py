@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from fitlaws.domains import LAWS, MUTANTS
+from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.registry import LAWS
 
 QUICK = ("--op", "has_resource", "--cases", 200, "--json", "report.json")
 
@@ -89,7 +90,7 @@ def test_settings_and_the_options_that_override_them(command, project):
     ("setting", "message"),
     [
         ("sead = 1", "did you mean 'seed'?"),
-        ("cases = 1.5", "tool.fitlaws.formats.cases"),
+        ("cases = 1.5", "tool.fitlaws.cases"),
         ("seed =", "not valid TOML"),
     ],
 )

@@ -8,9 +8,10 @@ import fitlaws_models as models
 from fitlaws import strategies
 from fitlaws.adapters.reference import Reference, play
 from fitlaws.core.dialect import read_dialect
+from fitlaws.core.mutant import MUTANTS
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import decode, encode
-from fitlaws.domains import MUTANTS, OPERATIONS, read_case
+from fitlaws.domains import OPERATIONS, read_case
 from fitlaws.domains.cluster.survey import Survey
 
 OPS = ("has_resource", "enforce", "parse_resources", "history")

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.core.dialect import read_dialect
+from fitlaws.core.mutant import MUTANTS
 from fitlaws.core.source import RandomSource
-from fitlaws.domains import MUTANTS
 from fitlaws.domains.quantities.dialect import notation_of
 from fitlaws.domains.quantities.operation import QUANTITY
 from fitlaws.domains.quantities.reference import answer_with

@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import fitlaws
-from fitlaws.domains import LAWS
+from fitlaws.core.registry import LAWS
 from fitlaws.errors import InputError
 
 ADAPTER = """

@@ -9,8 +9,9 @@ from verdicts.adapter import Adapter
 from verdicts.faults import FAULTS, HELD_OUT
 
 from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.core.mutant import MUTANTS
 from fitlaws.core.source import RandomSource
-from fitlaws.domains import MUTANTS, OPERATIONS
+from fitlaws.domains import OPERATIONS
 from fitlaws.engine.judge import Judge
 from fitlaws.targets._target import Target
 
@@ -74,7 +75,7 @@ def test_a_fault_is_caught_and_equals_no_mutant(fault):
 
 
 def test_the_two_lists_are_apart():
-    assert (len(FAULTS), len(HELD_OUT), len(ALL)) == (40, 16, 56)
+    assert (len(FAULTS), len(HELD_OUT), len(ALL)) == (56, 16, 72)
 
 
 def test_an_unknown_fault_is_an_error():

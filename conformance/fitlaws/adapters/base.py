@@ -14,8 +14,9 @@ from fitlaws.adapters.lookalikes import find_lookalikes, hint
 from fitlaws.core import shape
 from fitlaws.core.dialect import Dialect, read_dialect
 from fitlaws.core.operation import Failure
+from fitlaws.core.registry import JUDGED
 from fitlaws.core.wire import Case, show
-from fitlaws.domains import JUDGED, OPERATIONS
+from fitlaws.domains import OPERATIONS
 from fitlaws.errors import AdapterError, Invalid
 
 _FIELDS = ("name", "operations", "version", "dialect", "cases")
@@ -34,6 +35,8 @@ class Hello:
     """Operations that it offers and this release does not know: from a later one, or misspelt."""
     lookalikes: dict[str, str] = field(factory=dict)
     """For an operation that the adapter lacks, a method or an offered operation that nearly spells it."""
+    laws: tuple[str, ...] = ()
+    """The laws that were registered in its process, if that is a child of this one."""
 
 
 def read_hello(data: object, methods: Iterable[str] = ()) -> Hello:

@@ -7,8 +7,8 @@ from typing import Any
 from attrs import define, field
 
 from fitlaws.core.operation import Failure, Operation, Violation
+from fitlaws.core.registry import JUDGED
 from fitlaws.core.wire import Case
-from fitlaws.domains import JUDGED
 
 
 @define(eq=False)

@@ -10,10 +10,10 @@ from attrs import evolve
 
 from fitlaws.adapters.base import Adapter
 from fitlaws.adapters.lookalikes import hint
+from fitlaws.core.registry import JUDGED
 from fitlaws.core.source import RandomSource, Source
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case, digest
-from fitlaws.domains import JUDGED
 from fitlaws.engine.against import Other
 from fitlaws.engine.comparison import Comparison, TargetComparison
 from fitlaws.engine.events import BatchJudged, Listener, OperationStarted, ignore

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
+from fitlaws.core.registry import JUDGED
 from fitlaws.core.verdict import Verdict
-from fitlaws.domains import JUDGED
 
 _TRIGGERS = frozenset(
     {"finish", "withdrawal", "node-update", "node-grows", "node-shrinks", "node-removal", "resize"}

@@ -12,9 +12,9 @@ from attrs import define, field
 from fitlaws.adapters.base import Adapter
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.operation import UNTESTED, Exchange, Failure, FollowUp, LawResult, Violation
+from fitlaws.core.registry import JUDGED
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case
-from fitlaws.domains import JUDGED
 
 
 def crash_symptom(message: str) -> str:

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import islice
 
+from fitlaws.core.registry import JUDGED
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import Case, encode
-from fitlaws.domains import JUDGED
 from fitlaws.engine.form import crash_of
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.sources import sendable

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 
-from fitlaws.domains import LAWS
+from fitlaws.core.registry import LAWS
 from fitlaws.export.sources import ExportedFinding
 from fitlaws.reports.layout import json_lines, shell_line
 from fitlaws.reports.text import safe

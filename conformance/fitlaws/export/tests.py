@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from fitlaws.domains import LAWS
+from fitlaws.core.registry import LAWS
 from fitlaws.export.sources import ExportedFinding
 from fitlaws.reports.layout import json_lines
 from fitlaws.reports.text import safe
@@ -53,11 +53,12 @@ def _body(finding: ExportedFinding, target: str) -> list[str]:
         *textwrap.wrap(finding.diagnosis, 100),
     ]
     runs = f", runs={FLAKY_RUNS}" if finding.flaky else ""
+    law = f", law={_literal(finding.law)}" if LAWS[finding.law].required else ""
     # JSON never has three bare quotes in a row, so nothing in it can end the raw string.
     return [
         *(f"# {safe(line)}".rstrip() for line in comment),
         'case = r"""',
         *json_lines(finding.case),
         '"""',
-        f"fitlaws.assert_conforms(case, {target}{runs})",
+        f"fitlaws.assert_conforms(case, {target}{runs}{law})",
     ]

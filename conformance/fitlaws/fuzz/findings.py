@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 
+from fitlaws.core.registry import LAWS
 from fitlaws.core.wire import digest
-from fitlaws.domains import LAWS
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.repeats import TRIES, reproduce

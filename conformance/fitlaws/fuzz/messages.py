@@ -64,6 +64,7 @@ class NewBehaviour(Message, frozen=True):
 class Failed(Message, frozen=True):
     error: ErrorRecord
     our_fault: bool = False
+    """Whether the error lies in fitlaws or in a law, so that no other worker makes up for it."""
 
 
 class Done(Message, frozen=True):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from fitlaws.core.registry import HOW_TO_LOAD, LAWS
 from fitlaws.core.wire import Case, digest
 from fitlaws.engine.tally import Tally
 from fitlaws.errors import InputError
@@ -22,6 +23,7 @@ from fitlaws.reports.types import (
     Report,
     TargetRecord,
 )
+from fitlaws.reports.untested import untested
 
 
 def search_record(target: str, state: State, progress: Progress, saved: SavedCases) -> TargetRecord:
@@ -45,7 +47,7 @@ def search_record(target: str, state: State, progress: Progress, saved: SavedCas
         return own
 
     findings = [with_replays(counted(it), replay) for it in state.findings.values()]
-    unjudged = {it["operation"]: it["cause"] for it in record["unjudged"]}
+    unjudged = {it["operation"]: it["cause"] for it in record["unjudged"] if "law" not in it}
     unjudged |= {op: cause for op in tally.sent if (cause := tally.shortfall(op, least))}
     record["unjudged"] = [{"operation": op, "cause": cause} for op, cause in unjudged.items()]
     record = with_results(record, findings, tally, recorded)
@@ -71,6 +73,9 @@ def search_record(target: str, state: State, progress: Progress, saved: SavedCas
         notes.append(
             f"Exhausted {it['operation']}: {it['scope']} ({plural(it['cases'], 'case')} in the dialect)."
         )
+    unknown = sorted({law for finding in findings for law in finding["laws"]} - LAWS.keys())
+    notes += [f"A finding is kept for the unknown law {law}. {HOW_TO_LOAD}" for law in unknown]
+    record["unjudged"] += untested(record["laws"])
     return record | {
         "seconds": round(progress.millis / 1000, 1),
         "fixed": [counted(it) for it in state.fixed.values()],

@@ -18,9 +18,12 @@ from pathlib import Path
 from attrs import evolve
 from execnet.gateway_base import Channel
 
+from fitlaws._law import DEFINED, load_laws
 from fitlaws.adapters.ending import limit_exit
+from fitlaws.adapters.python import TIMEOUT
+from fitlaws.core.registry import HOW_TO_LOAD
 from fitlaws.engine.against import open_other
-from fitlaws.errors import FitlawsError, Interruption, own_trouble
+from fitlaws.errors import FitlawsError, Interruption, LawError, own_trouble
 from fitlaws.formats import streams
 from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.messages import (
@@ -36,7 +39,8 @@ from fitlaws.fuzz.messages import (
 )
 from fitlaws.fuzz.restartable import CrashLog, RestartableAdapter
 from fitlaws.fuzz.search import Search, breakdown
-from fitlaws.targets._target import TIMEOUT, Target
+from fitlaws.reports.types import ErrorRecord
+from fitlaws.targets._target import Target
 
 
 def collect_rarely() -> None:
@@ -68,7 +72,8 @@ class Worker:
             self._tell(Started(socket.gethostname(), os.getpid()))
             self._work()
         except FitlawsError as error:
-            self._tell(Failed({"message": str(error), "case": getattr(error, "case", None)}))
+            failure: ErrorRecord = {"message": str(error), "case": getattr(error, "case", None)}
+            self._tell(Failed(failure, our_fault=isinstance(error, LawError)))
         except Interruption:
             if self._search:
                 self._search.abandon()
@@ -87,7 +92,10 @@ class Worker:
 
     def _work(self) -> None:
         job = self._job
+        load_laws()
         target = Target(job.target, bool(job.against), job.timeout)
+        for name in sorted(set(job.laws) - DEFINED.keys()):
+            raise LawError(name, f"is unknown to the worker in {Path.cwd()}. {HOW_TO_LOAD}")
         against = Target(job.against, True, job.timeout) if job.against else None
         left, retried = self._crash_log.read()
         if left:

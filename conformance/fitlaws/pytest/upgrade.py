@@ -10,7 +10,7 @@ import pytest
 from fitlaws._suite import UpgradeSuite
 from fitlaws.domains.specs.upgrade.operation import UPGRADE
 from fitlaws.errors import FitlawsError
-from fitlaws.pytest.items import BaselineItem, LawItem, SuiteCollector, say
+from fitlaws.pytest.items import BaselineItem, LawItem, NamedItem, SuiteCollector, say
 from fitlaws.reports.record import target_record
 from fitlaws.reports.text import safe
 from fitlaws.reports.types import (
@@ -23,18 +23,14 @@ from fitlaws.targets._target import Target
 class UpgradeCollector(SuiteCollector):
     suite: UpgradeSuite
 
-    def collect(self) -> Iterator[pytest.Item]:
-        try:
-            self.settings = self._settings()
-            self.target = Target(self.suite.target, timeout=self.settings.timeout)
-            old = origin(self.suite.old, self.settings.timeout)
-        except FitlawsError as error:
-            raise self.CollectError("\n".join(map(safe, str(error).split("\n")))) from None
+    def _tests(self) -> Iterator[pytest.Item]:
+        self.target = Target(self.suite.target, timeout=self.settings.timeout)
+        old = origin(self.suite.old, self.settings.timeout)
         self.old = self.path.parent / old if isinstance(old, Path) else old
         if isinstance(self.old, Path) and self.config.getoption("fitlaws_record_corpus"):
             yield RecordItem.from_parent(self, name="record-corpus")
             return
-        yield from (LawItem.from_parent(self, name=law.name, op="upgrade") for law in UPGRADE.laws)
+        yield from (LawItem.from_parent(self, name=law.name) for law in UPGRADE.laws)
         yield BaselineItem.from_parent(self, name="baseline")
 
     def record(self, op: str | None) -> TargetRecord:
@@ -49,7 +45,7 @@ class UpgradeCollector(SuiteCollector):
             return target_record(self.target.spec, None, error=error)
 
 
-class RecordItem(pytest.Item):
+class RecordItem(NamedItem):
     """Adds the new version to the corpus, for the releases after it."""
 
     def runtest(self) -> None:
@@ -61,6 +57,3 @@ class RecordItem(pytest.Item):
                 record_corpus(adapter, suite.old, suite.settings.cases or SIZE, suite.settings.seed or 0)
         except FitlawsError as error:
             raise pytest.fail.Exception(safe(str(error)), pytrace=False) from None
-
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name

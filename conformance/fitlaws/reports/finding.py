@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from fitlaws.core.operation import Failure
+from fitlaws.core.registry import LAWS
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import digest
-from fitlaws.domains import LAWS
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form
 from fitlaws.formats.baseline import Signature

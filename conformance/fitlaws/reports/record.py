@@ -7,8 +7,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from fitlaws.core.operation import Law
+from fitlaws.core.registry import JUDGED
 from fitlaws.core.wire import Case
-from fitlaws.domains import JUDGED, OPERATIONS
+from fitlaws.domains import OPERATIONS
 from fitlaws.engine.check import Check
 from fitlaws.engine.tally import Tally
 from fitlaws.errors import AdapterError, FitlawsError, InputError
@@ -21,6 +22,7 @@ from fitlaws.reports.types import (
     Report,
     TargetRecord,
 )
+from fitlaws.reports.untested import out_of_reach, untested
 
 FORMAT = 1
 _UNTESTED = "no case put it to the test"
@@ -51,7 +53,8 @@ def _unjudged_law(check: Check, op: str, law: Law, ran: bool) -> LawRecord:
         status = "not-applicable"
     else:
         status, reason = "unchecked", _UNTESTED if ran else "this run left it out"
-    return {"name": law.name, "operation": op, "status": status, "cases": 0, "reason": reason, "findings": []}
+    record = LawRecord(name=law.name, operation=op, status=status, cases=0, reason=reason, findings=[])
+    return record | {"required": True} if law.required and ran else record
 
 
 def _law_record(
@@ -147,6 +150,7 @@ def target_record(
         }
     if check is None:
         return record
+    searched = findings is None and not error
     if findings is None:
         shown = [it for it in check.findings if it.op in operations or it.failures]
         findings = [with_replays(finding_record(it, target), replay) for it in shown]
@@ -160,7 +164,10 @@ def target_record(
     record["fixed"] = [finding_record(it, against or "") for it in check.comparison.fixes]
     record["unjudged"] = [{"operation": op, "cause": cause} for op, cause in check.unjudged.items()]
     record["stale"] = [{"id": it.id, "target": target, "law": it.law, "case": it.case} for it in check.stale]
-    return with_results(record, findings, check.tally, check.rechecked)
+    record = with_results(record, findings, check.tally, check.rechecked)
+    if searched:
+        record["unjudged"] += untested(record["laws"]) + out_of_reach(check.hello.laws, operations)
+    return record
 
 
 def status_of(target: TargetRecord) -> int:

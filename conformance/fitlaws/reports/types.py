@@ -65,6 +65,7 @@ class LawRecord(TypedDict):
     cases: int
     reason: str | None
     findings: list[str]
+    required: NotRequired[bool]
 
 
 class OperationRecord(TypedDict):
@@ -110,6 +111,7 @@ class StaleRecord(TypedDict):
 class Unjudged(TypedDict):
     operation: str
     cause: str
+    law: NotRequired[str]
 
 
 class Exhausted(TypedDict):

@@ -9,8 +9,10 @@ from pathlib import Path
 from attrs import evolve
 
 from fitlaws.core import shape
+from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.registry import known_law
 from fitlaws.core.wire import pretty
-from fitlaws.domains import LAWS, MUTANTS, read_case
+from fitlaws.domains import read_case
 from fitlaws.domains.cluster.read import items
 from fitlaws.errors import Invalid
 from fitlaws.formats.baseline.entry import Entry, Recording
@@ -68,7 +70,7 @@ def _read_entry(value: object, place: str, binding: bool) -> Entry:
         raise Invalid(f"{place}.id", "is empty")
     return Entry(
         id=words["id"],
-        law=shape.one_of(data["law"], f"{place}.law", LAWS),
+        law=known_law(data["law"], f"{place}.law"),
         case=case,
         target=words["target"] or None,
         note=words["note"],

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from fitlaws.domains import LAWS
+from fitlaws.core.registry import LAWS
 from fitlaws.reports.html.bars import bars
 from fitlaws.reports.html.lanes import lanes
 from fitlaws.reports.html.progress import charts, duration

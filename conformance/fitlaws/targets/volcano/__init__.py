@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from fitlaws.targets._go import GoTarget, Upstream
+from fitlaws.targets._go import GoTarget
+from fitlaws.targets._go_source import Upstream
 
 APIS = "volcano.sh/apis"
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from fitlaws.targets._go import GoTarget, Upstream
+from fitlaws.targets._go import GoTarget
+from fitlaws.targets._go_source import Upstream
 
 INTERFACE = "github.com/apache/yunikorn-scheduler-interface"
 
