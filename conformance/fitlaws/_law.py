@@ -12,7 +12,8 @@ from fitlaws.errors import Interruption, LawError
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from fitlaws.core.operation import Exchange, LawResult
+    from fitlaws.core.law import Exchange, LawResult
+    from fitlaws.core.operation import Case
 
 Predicate = Callable[..., object]
 Check = TypeVar("Check", bound=Predicate)
@@ -38,10 +39,9 @@ def law(name: str, when: Predicate | None = None) -> Callable[[Check], Check]:
     import inspect
     import re
 
-    from fitlaws.core.operation import Law
-    from fitlaws.core.registry import LAWS, add_law
+    from fitlaws.core.law import Law
+    from fitlaws.core.registry import LAWS, OPERATIONS, add_law
     from fitlaws.core.shape import suggestion
-    from fitlaws.domains import OPERATIONS
 
     if not (isinstance(name, str) and re.fullmatch(r"\w+\.[\w-]+", name)):
         raise LawError(name, 'needs a name such as "history.my-law": an operation, a dot and a word')
@@ -79,16 +79,21 @@ def _same(old: Predicate, new: Predicate) -> bool:
     return place_of(old) == place_of(new) and (alike or old.__globals__ is not new.__globals__)
 
 
-def _judge(name: str, check: Predicate, when: Predicate | None, exchange: Exchange) -> LawResult:
+def _judge(
+    name: str, check: Predicate, when: Predicate | None, exchange: Exchange[Case, object]
+) -> LawResult:
     import traceback
 
-    from fitlaws.core.operation import UNTESTED, Failure, Violation
+    from fitlaws.core.codec import write
+    from fitlaws.core.law import UNTESTED, Failure, Violation
     from fitlaws.core.wire import plain, show
     from fitlaws.shimkit.runner import describe_exception
 
-    case, answer = exchange.case, exchange.answer
+    case, answer = exchange.case.data, write(exchange.answer)
     try:
-        if isinstance(answer, Failure) or (when is not None and not when(plain(case), plain(answer))):
+        if isinstance(exchange.answer, Failure) or (
+            when is not None and not when(plain(case), plain(answer))
+        ):
             return UNTESTED
         try:
             result, detail = check(plain(case), plain(answer)), "the law returned False"
@@ -103,8 +108,7 @@ def _judge(name: str, check: Predicate, when: Predicate | None, exchange: Exchan
         if result is None or result is True:
             return None
         if result is False:
-            last = max(len(answer) - 1, 0) if case["op"] in ("history", "spec") else 0
-            return Violation("broken", detail, step=last)
+            return Violation("broken", detail, step=max(exchange.case.operation.steps(exchange.case) - 1, 0))
         trouble = f"returned {result!r:.60}, not None, True or False"
     raise LawError(name, f"{trouble}\n  case    {show(case, 2000)}\n  answer  {show(answer, 2000)}")
 

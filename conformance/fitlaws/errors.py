@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import traceback
-from typing import Any
 
 
 class FitlawsError(Exception):
@@ -28,7 +27,7 @@ class InputError(FitlawsError):
 class AdapterError(FitlawsError):
     """An adapter died, hung or broke the protocol, on `case` if that is known."""
 
-    def __init__(self, message: str, case: dict[str, Any] | None = None) -> None:
+    def __init__(self, message: str, case: dict[str, object] | None = None) -> None:
         super().__init__(message)
         self.case = case
 
@@ -39,6 +38,12 @@ class Invalid(ValueError):
     def __init__(self, place: str, cause: str) -> None:
         place = place.replace("\n", "\\n")  # It may hold the user's keys, and messages are printed by lines.
         super().__init__(f"{place}: {cause}" if place else cause)
+        self.place, self.cause = place, cause
+
+    def inside(self, outer: str) -> Invalid:
+        """The same complaint about data that lies at `outer`."""
+        joint = "." if outer and self.place and not self.place.startswith("[") else ""
+        return Invalid(outer + joint + self.place, self.cause)
 
 
 class Interruption(BaseException):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
+from fitlaws_models import events
 from fitlaws_models.cluster import Node, Task
 from fitlaws_models.demand import Demand
 from fitlaws_models.enforcer import Enforcer
@@ -13,7 +14,7 @@ from fitlaws_models.resources import Reservation, Resources
 
 
 class Allocator(Enforcer, Demand):
-    """Tell it what happened, then call `schedule`.
+    """Give each event to `handle`; or tell it what happened, and then call `schedule`.
 
     `nodes` and `tasks` are its storage and survive a restart. `free` is its memory, and is rebuilt.
     """
@@ -22,6 +23,30 @@ class Allocator(Enforcer, Demand):
         self.nodes: dict[str, Node] = {}
         self.tasks: dict[str, Task] = {}
         self.free: dict[str, Resources] = {}
+
+    def handle(self, event: events.Event) -> events.Observation:
+        self.apply(event)
+        self.schedule()
+        tasks = self.tasks.values()
+        places = {
+            it.id: events.Placement(it.node or "", it.assignment) for it in tasks if it.state == "running"
+        }
+        return events.Observation(places, [it.id for it in tasks if it.state == "pending"])
+
+    def apply(self, event: events.Event) -> None:
+        match event:
+            case events.SubmitEvent():
+                self.submit(event.task)
+            case events.NodeEvent():
+                self.set_node(event.node)
+            case events.FinishEvent():
+                self.finish(event.task)
+            case events.RemoveEvent():
+                self.remove_node(event.node)
+            case events.ResizeEvent():
+                self.resize(event.task, event.reservation)
+            case events.RestartEvent():
+                self.restart()
 
     def set_node(self, node: Node) -> None:
         """Add a node or change one. Tasks that may not stay go back to waiting."""

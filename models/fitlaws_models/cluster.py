@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from attrs import field, frozen
 
 from fitlaws_models.resources import Ids, Reservation, Resources
 
+Positive: TypeAlias = Annotated[int, "1 or more"]
 Availability: TypeAlias = Literal["active", "pause", "drain"]
 State: TypeAlias = Literal["pending", "starting", "running", "finished", "failed"]
 Phase: TypeAlias = Literal["main", "init", "sidecar", "overhead"]
@@ -22,7 +23,7 @@ class Node:
     availability: Availability = "active"
     reserved: Reservation = field(factory=dict)
     """Set aside for the system itself."""
-    max_tasks: int | None = None
+    max_tasks: Positive | None = None
     unhealthy: Mapping[str, Ids] = field(factory=dict)
     """Devices that no task may be given. A task that holds one keeps it."""
 

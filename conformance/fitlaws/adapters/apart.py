@@ -14,8 +14,9 @@ from fitlaws.adapters.loading import LOAD_TIMEOUT, load_object
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import TIMEOUT, PythonAdapter
 from fitlaws.adapters.reply import GaveUp
-from fitlaws.core.operation import Failure
-from fitlaws.core.wire import decode, encode, plain
+from fitlaws.core.law import Failure
+from fitlaws.core.registry import trusted_case
+from fitlaws.core.wire import Data, decode, encode, plain
 from fitlaws.errors import AdapterError, FitlawsError, Invalid, SetupError
 from fitlaws.shimkit.runner import take_standard_streams
 from fitlaws.targets._recipe import Recipe
@@ -44,7 +45,7 @@ class ApartAdapter(ProcessAdapter):
         if isinstance(error, GaveUp):  # In the words that it would have in this process.
             case = self._asked[0]
             self.close()
-            raise SetupError(error.reason) if case["op"] == "hello" else AdapterError(error.reason, case)
+            raise SetupError(error.reason) if case.op == "hello" else AdapterError(error.reason, case.data)
         super()._reject(error)
 
 
@@ -55,11 +56,11 @@ def serve() -> None:
     requests, answers = take_standard_streams()
     adapter = None
     for line in requests:
-        case = decode(line)
-        reply = {"id": case.pop("id")}
+        request = decode(line)
+        reply = {"id": request.pop("id")}
         try:
             if adapter:
-                (answer,) = adapter.ask([case])
+                (answer,) = adapter.ask([trusted_case(request)])
             elif isinstance(system := load_object(spec, timeout), Recipe):
                 answer = None
             else:
@@ -72,7 +73,7 @@ def serve() -> None:
         answers.flush()
 
 
-def _greeting(hello: Hello) -> dict[str, Any]:
+def _greeting(hello: Hello) -> Data:
     return {
         "name": hello.name,
         "version": hello.version,

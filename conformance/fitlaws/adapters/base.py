@@ -12,11 +12,11 @@ from attrs import define, field, frozen
 
 from fitlaws.adapters.lookalikes import find_lookalikes, hint
 from fitlaws.core import shape
-from fitlaws.core.dialect import Dialect, read_dialect
-from fitlaws.core.operation import Failure
-from fitlaws.core.registry import JUDGED
-from fitlaws.core.wire import Case, show
-from fitlaws.domains import OPERATIONS
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.law import Failure
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import OPERATIONS, read_dialect
+from fitlaws.core.wire import show
 from fitlaws.errors import AdapterError, Invalid
 
 _FIELDS = ("name", "operations", "version", "dialect", "cases")
@@ -53,8 +53,6 @@ def read_hello(data: object, methods: Iterable[str] = ()) -> Hello:
             declared.get("per_operation") or {}, "dialect.per_operation", (), [*OPERATIONS, *offered]
         )
         dialects = {op: read_dialect(declared, op) for op in OPERATIONS if op in offered}
-        for op, dialect in dialects.items():
-            OPERATIONS[op].check_dialect(dialect)
         budgets = shape.mapping(hello.get("cases") or {}, "cases")
         cases = {op: shape.whole(count, f"cases.{op}", least=1) for op, count in budgets.items()}
     except Invalid as error:
@@ -79,6 +77,8 @@ class Adapter(ABC):
     hello: Hello
     pipelined: bool = False
     """Whether asking many cases at once costs little more time than asking one."""
+    typed: bool = False
+    """Whether its results are typed values already, and not plain data."""
 
     @abstractmethod
     def ask(self, cases: Sequence[Case]) -> list[object]:
@@ -96,17 +96,22 @@ class Adapter(ABC):
         """The case with all that a later run needs to replay it."""
         return case
 
-    def check_answers(
-        self, cases: Sequence[Case], answers: Sequence[object], dialects: Mapping[str, Dialect]
-    ) -> None:
-        """Raises `AdapterError` if a result has the wrong shape."""
-        for case, answer in zip(cases, answers, strict=True):
-            if type(answer) is not Failure:
-                try:
-                    JUDGED[case["op"]].check_answer(case, answer, dialects[case["op"]])
-                except Invalid as error:
-                    message = f"the adapter's answer has the wrong shape: {error}\n  | {show(answer, 300)}"
-                    raise AdapterError(message + self.stderr_tail(), case) from None
+    def read_answers(
+        self, cases: Sequence[Case], answers: list[object], dialects: Mapping[str, Dialect]
+    ) -> list[object]:
+        """Each result as a typed value. Raises `AdapterError` if one has the wrong shape."""
+        if self.typed:
+            return answers
+        read: list[object] = []
+        try:
+            for case, it in zip(cases, answers, strict=True):
+                read.append(
+                    it if type(it) is Failure else case.operation.read_answer(case, it, dialects[case.op])
+                )
+        except Invalid as error:
+            message = f"the adapter's answer has the wrong shape: {error}\n  | {show(it, 300)}"
+            raise AdapterError(message + self.stderr_tail(), case.data) from None
+        return read
 
     def stderr_tail(self) -> str:
         """The last of what the adapter logged, ready to append to a message."""

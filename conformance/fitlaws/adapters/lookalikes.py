@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Collection, Iterable, Mapping
 from difflib import SequenceMatcher
 
-from fitlaws.domains import OPERATIONS
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.shimkit.runner import FACTORY
 
 

@@ -18,15 +18,23 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from attrs import frozen
+
 from fitlaws.adapters.base import Adapter, Hello, Ticket, read_hello
 from fitlaws.adapters.reply import Lines, read_reply
-from fitlaws.core.operation import Failure
-from fitlaws.core.wire import Case, encode
+from fitlaws.core.law import Failure
+from fitlaws.core.operation import Case
 from fitlaws.errors import AdapterError, Invalid, SetupError
 
 _TAIL_BYTES, _TAIL_LINES = 4000, 15
 # Waits for fitlaws to end, in whatever way, and then ends the adapter's whole process group.
 _REAPER = ("/bin/sh", "-c", 'trap "" INT TERM HUP; read _; kill -s KILL 0')
+
+
+@frozen
+class Greeting(Case):
+    op = "hello"
+    protocol: int = 1
 
 
 class ProcessAdapter(Adapter):
@@ -44,7 +52,7 @@ class ProcessAdapter(Adapter):
         self._closed = False
         self._start(argv, env or {})
         try:
-            (hello,) = self.ask([{"op": "hello", "protocol": 1}])
+            (hello,) = self.ask([Greeting()])
             if isinstance(hello, Failure):
                 self._fail(f"the adapter answered hello with an error: {hello.message}")
             self.hello = self._read_hello(hello)
@@ -93,7 +101,7 @@ class ProcessAdapter(Adapter):
         if self._closed:
             raise AdapterError("the adapter has been stopped")
         for case in cases:
-            self._unsent += b'{"id":%d,%b\n' % (self._next_id, encode(case)[1:])
+            self._unsent += b'{"id":%d,%b\n' % (self._next_id, case.text[1:])
             self._next_id += 1
         self._asked.extend(cases)
         self._tickets.append(Ticket(cases))
@@ -116,7 +124,7 @@ class ProcessAdapter(Adapter):
                 answers.append(read_reply(line, self._next_id - len(self._asked)))
             except Invalid as error:
                 self._reject(error)
-            if self._asked.popleft()["op"] == "enforce" and answers[-1] is None:
+            if self._asked.popleft().op == "enforce" and answers[-1] is None:
                 answers[-1] = []  # Go and others write an empty list as null.
         return answers
 
@@ -186,7 +194,7 @@ class ProcessAdapter(Adapter):
         return "\nIts standard error ended with:\n" + "\n".join(f"  | {it}" for it in lines) if lines else ""
 
     def _fail(self, message: str) -> NoReturn:
-        case = self._asked[0] if self._asked and self._asked[0]["op"] != "hello" else None
+        case = self._asked[0].data if self._asked and self._asked[0].op != "hello" else None
         when = "" if case or not self._asked else "before it answered hello, "
         error = AdapterError(when + message + self.stderr_tail(), case)
         self.close()

@@ -6,14 +6,14 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
-from typing import Any
 
 from fitlaws.adapters.base import Adapter, read_hello
 from fitlaws.adapters.lookalikes import find_lookalikes, hint, public_methods
 from fitlaws.adapters.watchdog import Watchdog
-from fitlaws.core.operation import Failure
-from fitlaws.core.wire import Case, decode, encode, plain
-from fitlaws.domains import OPERATIONS
+from fitlaws.core.law import Failure
+from fitlaws.core.operation import Case, as_array
+from fitlaws.core.registry import OPERATIONS
+from fitlaws.core.wire import Data, decode, plain
 from fitlaws.errors import AdapterError, Interruption, SetupError
 from fitlaws.shimkit.runner import FACTORY, complete, describe_exception, invoke, method_for, text_of
 
@@ -58,17 +58,17 @@ class PythonAdapter(Adapter):
             self._methods[op] = method
         self._timeout = timeout
 
-    def ask(self, cases: Sequence[Case]) -> list[Any]:
-        return self.ask_encoded(cases, encode(cases))
+    def ask(self, cases: Sequence[Case]) -> list[object]:
+        return self.ask_encoded(cases, as_array(cases))
 
-    def ask_encoded(self, cases: Sequence[Case], encoded: bytes) -> list[Any]:
+    def ask_encoded(self, cases: Sequence[Case], encoded: bytes) -> list[object]:
         """For a caller that has the cases as JSON already."""
-        answers: list[Any] = []
+        answers: list[object] = []
         copies = decode(encoded)  # The system may change what it is given.
 
         def blame(place: str) -> AdapterError:
             message = f"the adapter gave no answer in {self._timeout:g} s; it was in {place}"
-            return AdapterError(message, cases[min(len(answers), len(cases) - 1)])
+            return AdapterError(message, cases[min(len(answers), len(cases) - 1)].data)
 
         def work() -> None:
             for case, fields in zip(cases, copies, strict=True):
@@ -80,7 +80,7 @@ class PythonAdapter(Adapter):
             watchdog.run(work)
         return answers
 
-    def _call(self, case: Case, fields: Case) -> Any:
+    def _call(self, case: Case, fields: Data) -> object:
         op = fields.pop("op")
         try:
             result = complete(invoke(self._methods[op], op, fields))
@@ -89,7 +89,7 @@ class PythonAdapter(Adapter):
             if isinstance(result, Iterator):
                 result = list(result)
         except SystemExit as error:  # As when a program adapter exits.
-            raise AdapterError(f"the adapter called exit({error.code!r})", case) from None
+            raise AdapterError(f"the adapter called exit({error.code!r})", case.data) from None
         except BaseException as error:
             if is_control(error):
                 raise
@@ -97,7 +97,9 @@ class PythonAdapter(Adapter):
         try:
             return plain(result)
         except Exception as error:
-            raise AdapterError(f"the adapter's answer has the wrong shape: {text_of(error)}", case) from None
+            raise AdapterError(
+                f"the adapter's answer has the wrong shape: {text_of(error)}", case.data
+            ) from None
 
 
 def _failure(error: BaseException, case: Case) -> Failure:
@@ -106,5 +108,5 @@ def _failure(error: BaseException, case: Case) -> Failure:
     if "Refused" in names:
         return Failure("refused", text_of(error))
     if "AdapterError" in names:
-        raise AdapterError(f"the adapter could not do its job: {text_of(error)}", case)
+        raise AdapterError(f"the adapter could not do its job: {text_of(error)}", case.data)
     return Failure("crash", describe_exception(error))

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from fitlaws.core import shape
-from fitlaws.core.operation import Failure
+from fitlaws.core.law import Failure
 from fitlaws.core.wire import decode
 from fitlaws.errors import Invalid
 from fitlaws.formats.strict_json import MAX_DEPTH, parse_values

@@ -9,13 +9,16 @@ from typing import Any
 from attrs import evolve
 
 from fitlaws.adapters.base import Adapter
-from fitlaws.core.operation import Failure
-from fitlaws.core.wire import Case
+from fitlaws.core import codec
+from fitlaws.core.law import Failure
+from fitlaws.core.operation import Case
+from fitlaws.domains.specs.cases import SpecSteps, StepOutcome, Stored, Upgrade, Upgraded
 from fitlaws.domains.specs.dialect import spec_dialect
+from fitlaws.domains.specs.neutral import Step, Written
 from fitlaws.errors import AdapterError, SetupError
 
-STORING = ("parse", "normalise", "dump", "load", "demand", "explain")
-LOADING = ("load", "demand", "explain")
+STORING: Sequence[Step] = ("parse", "normalise", "dump", "load", "demand", "explain")
+LOADING: Sequence[Step] = ("load", "demand", "explain")
 
 
 def stores_specs(adapter: Adapter) -> bool:
@@ -34,31 +37,31 @@ def release_name(adapter: Adapter) -> str:
     return " ".join(filter(None, [adapter.hello.name, adapter.hello.version]))
 
 
-def store(old: Adapter, specs: Sequence[object]) -> list[dict[str, Any] | Failure]:
+def store(old: Adapter, specs: Sequence[Written]) -> list[Stored | Failure]:
     """A record of each spec that the version accepts, and can itself load and use once it is stored."""
-    records: list[dict[str, Any] | Failure] = []
-    for outcomes in _take(old, STORING, [{"spec": spec} for spec in specs]):
+    records: list[Stored | Failure] = []
+    steps = _steps(old, STORING)
+    for outcomes in _take(old, [SpecSteps(spec=spec, steps=steps) for spec in specs]):
         if error := next((each["error"] for each in outcomes.values() if "error" in each), None):
             cause = shorten(error["message"], 120, placeholder=" …")
             records.append(Failure("refused", f"{release_name(old)} cannot store it: {cause}"))
-            continue
-        meant = outcomes.get("demand", {}).get("result")
-        records.append({"by": release_name(old), "stored": outcomes["dump"]["result"], "meant": meant})
+        else:
+            meant = outcomes.get("demand", {}).get("result")
+            records.append(Stored(release_name(old), outcomes["dump"]["result"], meant))
     return records
 
 
-def _take(adapter: Adapter, steps: Sequence[str], starts: Sequence[Case]) -> list[dict[str, Any]]:
-    """For each start, the outcome of every step that was taken."""
-    had = [step for step in steps if step in spec_dialect(adapter.hello.dialects["spec"]).steps]
-    cases = [{"op": "spec", **start, "steps": had} for start in starts]
-    answers: list[Any] = adapter.ask(cases)
-    adapter.check_answers(cases, answers, adapter.hello.dialects)
-    taken = []
-    for answer in answers:
-        if isinstance(answer, Failure):
-            answer = [{"error": {"type": answer.type, "message": answer.message}}]
-        taken.append(dict(zip(had, answer, strict=False)))
-    return taken
+def _steps(adapter: Adapter, wanted: Sequence[Step]) -> list[Step]:
+    return [step for step in wanted if step in spec_dialect(adapter.hello.dialects["spec"]).steps]
+
+
+def _take(adapter: Adapter, cases: Sequence[SpecSteps]) -> list[dict[str, StepOutcome]]:
+    """For each case, the outcome of every step that was taken."""
+    answers: list[Any] = adapter.read_answers(cases, adapter.ask(cases), adapter.hello.dialects)
+    return [
+        dict(zip(case.steps, [{"error": codec.write(it)}] if isinstance(it, Failure) else it, strict=False))
+        for case, it in zip(cases, answers, strict=True)
+    ]
 
 
 class Upgrading(Adapter):
@@ -66,46 +69,46 @@ class Upgrading(Adapter):
 
     def __init__(self, new: Adapter, old: Adapter | None = None) -> None:
         self._new, self._old = new, old
-        self.pipelined = new.pipelined
+        self.pipelined, self.typed = new.pipelined, new.typed
         self.hello = new.hello
         if stores_specs(new):
             dialect = (old or new).hello.dialects["spec"]
             self.hello = evolve(new.hello, dialects={**new.hello.dialects, "upgrade": dialect})
 
     def ask(self, cases: Sequence[Case]) -> list[object]:
-        upgrades = iter(self._upgrade([case for case in cases if case["op"] == "upgrade"]))
-        others = iter(self._new.ask([case for case in cases if case["op"] != "upgrade"]))
-        return [next(upgrades if case["op"] == "upgrade" else others) for case in cases]
+        upgrades = iter(self._upgrade([case for case in cases if isinstance(case, Upgrade)]))
+        others = iter(self._new.ask([case for case in cases if case.op != "upgrade"]))
+        return [next(upgrades if case.op == "upgrade" else others) for case in cases]
 
-    def _upgrade(self, cases: Sequence[Case]) -> list[object]:
+    def _upgrade(self, cases: Sequence[Upgrade]) -> list[object]:
         if not cases:
             return []
-        records = self._records(cases)
-        stored = [
-            {**case, "record": it} for case, it in zip(cases, records, strict=True) if isinstance(it, dict)
-        ]
+        records, steps = self._records(cases), _steps(self._new, LOADING)
+        stored = [(case, it) for case, it in zip(cases, records, strict=True) if isinstance(it, Stored)]
         try:
-            taken = iter(_take(self._new, LOADING, [{"stored": case["record"]["stored"]} for case in stored]))
+            taken = iter(_take(self._new, [SpecSteps(stored=it.stored, steps=steps) for _, it in stored]))
         except AdapterError as error:
             text = error.case and error.case.get("stored")
-            blamed = next((case for case in stored if case["record"]["stored"] == text), None)
-            raise AdapterError(str(error), blamed) from None
-        return [it if isinstance(it, Failure) else {"record": it, "outcomes": next(taken)} for it in records]
+            blamed = (evolve(case, record=it).data for case, it in stored if it.stored == text)
+            raise AdapterError(str(error), next(blamed, None)) from None
+        return [it if isinstance(it, Failure) else Upgraded(it, next(taken)) for it in records]
 
-    def _records(self, cases: Sequence[Case]) -> list[dict[str, Any] | Failure]:
+    def _records(self, cases: Sequence[Upgrade]) -> list[Stored | Failure]:
         if self._old is None:
             missing = Failure("refused", "the case has no record, and there is no old version to store it")
-            return [case.get("record", missing) for case in cases]
+            return [case.record or missing for case in cases]
         try:
-            made = iter(store(self._old, [case["spec"] for case in cases if "record" not in case]))
+            made = iter(store(self._old, [case.spec for case in cases if not case.record]))
         except AdapterError as error:
             # Its case would be replayed on the new version, which is not the one that broke.
             raise AdapterError(f"the old version, {release_name(self._old)}: {error}") from None
-        return [case.get("record") or next(made) for case in cases]
+        return [case.record or next(made) for case in cases]
 
     def replayable(self, case: Case, answer: object) -> Case:
         """With what the old version stored, the new one alone can replay the case."""
-        return {**case, "record": answer["record"]} if isinstance(answer, dict) else case
+        if isinstance(case, Upgrade) and isinstance(answer, Upgraded):
+            return Upgrade(case.spec, answer.record)
+        return case
 
     def stderr_tail(self) -> str:
         return self._new.stderr_tail()

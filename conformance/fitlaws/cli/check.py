@@ -9,7 +9,7 @@ import click
 from attrs import evolve
 
 from fitlaws.cli import common, verdicts
-from fitlaws.domains import OPERATIONS
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.formats.settings import load_settings
 from fitlaws.reports.record import run_record
 from fitlaws.reports.text import target_lines

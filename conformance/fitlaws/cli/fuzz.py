@@ -14,7 +14,7 @@ import click
 
 from fitlaws._law import DEFINED
 from fitlaws.cli import common, verdicts
-from fitlaws.domains import OPERATIONS
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.formats.cases import STATE, SavedCases
 from fitlaws.formats.settings import load_settings
 from fitlaws.fuzz.fleet import MAX_WORKERS, gateways

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from fitlaws.cli import common
-from fitlaws.core.wire import Case
+from fitlaws.core.wire import Data
 from fitlaws.docker.convert import import_docker
 from fitlaws.docker.notes import Notes
 from fitlaws.formats.files import STREAM, in_bulk, write_text
@@ -49,7 +49,7 @@ def docker(files: tuple[Path, ...], op: str | None) -> int:
     return 0
 
 
-def _summary(cases: list[Case]) -> str:
+def _summary(cases: list[Data]) -> str:
     op = cases[0]["op"]
     if op == "history":
         events = cases[0]["events"]

@@ -8,11 +8,10 @@ from typing import Any
 import click
 
 from fitlaws.cli import common
-from fitlaws.core.mutant import MUTANTS
-from fitlaws.core.registry import LAWS
+from fitlaws.core.registry import LAWS, MUTANTS
 from fitlaws.core.shape import suggestion
+from fitlaws.core.text import columns
 from fitlaws.core.wire import pretty, show
-from fitlaws.domains.cluster.show import columns
 from fitlaws.engine import score as scoring
 from fitlaws.errors import InputError, SetupError
 from fitlaws.formats.baseline import load_baseline

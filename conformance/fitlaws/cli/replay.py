@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from fitlaws.cli import common, verdicts
+from fitlaws.core.text import columns
 from fitlaws.core.wire import show
-from fitlaws.domains.cluster.show import columns
 from fitlaws.formats.cases import load_cases
 from fitlaws.formats.files import STREAM
 from fitlaws.formats.settings import load_settings

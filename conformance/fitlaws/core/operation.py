@@ -1,158 +1,138 @@
-"""What the engine needs to know about an operation. `fitlaws.domains` lists them."""
+"""What the engine needs to know about an operation and its cases."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Generator, Hashable, Iterable, Mapping
-from enum import Enum
-from typing import Any, TypeAlias
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
-from attrs import define, field, frozen
+from attrs import field, frozen
 
+from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
+from fitlaws.core.law import AnswerT, Exchange, Failure, Law, Violation
 from fitlaws.core.source import Source
-from fitlaws.core.wire import Case
+from fitlaws.core.wire import Data, encode
+from fitlaws.errors import Invalid
 
 
-@frozen
-class Failure:
-    """An answer that is an error: `type` is "refused" or "crash"."""
+class Case(codec.Whole):
+    """A request that can be saved, replayed and sent to any adapter. Each operation has a frozen subclass."""
 
-    type: str
-    message: str
+    operation: ClassVar[AnyOperation]
 
+    @property
+    def data(self) -> Data:
+        return {"op": self.op, **codec.write(self)}
 
-@frozen
-class Violation:
-    """How a law was broken."""
-
-    symptom: str
-    """One of a few fixed words for this law. It tells faults apart, so it holds no ids or amounts."""
-    detail: str
-    """What was seen and why it is wrong, with this case's values."""
-    expected: Any = None
-    step: int = 0
-    """In a sequence, where it broke. Only the violations of the earliest step are kept."""
-    extent: Hashable = None
-    """In a sequence, what else a mutant must predict. It may not depend on a lawful choice."""
+    @cached_property
+    def text(self) -> bytes:
+        return encode(self.data)
 
 
-class Untested(Enum):
-    """A law's answer when the case gives it nothing to check. Such a case is not counted as a pass."""
-
-    UNTESTED = "vacuous"
+CaseT = TypeVar("CaseT", bound=Case)
 
 
-UNTESTED = Untested.UNTESTED
-
-LawResult: TypeAlias = Violation | Untested | None
-FollowUp: TypeAlias = Generator[Case, Any, LawResult]
-"""A law that needs more answers yields each request, and is sent its result or a `Failure`."""
-
-
-@define
-class Exchange:
-    """What a law looks at."""
-
-    case: Case
-    answer: Any
-    dialect: Dialect
-    facts: Any = None
-    """The operation's `study` of the other three, made once for all its laws."""
-
-
-def _always(dialect: Dialect) -> None:
+def _nothing(*_: object) -> None:
     return None
 
 
-@frozen(eq=False)
-class Law:
-    name: str
-    meaning: str
-    example: str
-    check: Callable[[Exchange], LawResult | FollowUp]
-    """Returns None if the law held."""
-    excuse: Callable[[Dialect], str | None] = _always
-    """Why the law does not apply under a dialect, if it does not."""
-    required: bool = False
-    """Whether a run that never tests it has no verdict. That is so for the laws that users add."""
-
-
-def no_crash(operation: str, example: str) -> Law:
-    """The law that every operation has first. The engine itself breaks it when an answer is a crash."""
-    meaning = "A valid request is answered or cleanly refused, and never crashes the system."
-    return Law(f"{operation}.no-crash", meaning, example, lambda exchange: None)
-
-
-def _nothing(*_: Any) -> None:
-    return None
+def _none(*_: object) -> frozenset[Any]:
+    return frozenset()
 
 
 @frozen(eq=False, kw_only=True)
-class Family:
+class Family(Generic[CaseT]):
     """Operations whose cases are made of the same pieces, so that one fault can show in several of them."""
 
     directions: Mapping[str, str] = field(factory=dict)
-    """Symptoms that err in the same direction have the same value. Any other leans as its law does."""
-    details: Callable[[Case], frozenset[str]] = lambda case: frozenset()
+    """Symptoms that err in the same direction have the same value."""
+    details: Callable[[CaseT], frozenset[str]] = _none
     """Finer than traits: a shrink may gain or lose them, so only an experiment shows that one matters."""
-    counts: Callable[[Case], Mapping[str, int]] = lambda case: {}
+    counts: Callable[[CaseT], Mapping[str, int]] = lambda case: {}
     """How many there are of each piece, by its noun."""
-    swaps: Callable[[Case], Iterable[Case]] = lambda case: ()
+    swaps: Callable[[CaseT], Iterable[CaseT]] = _none
     """Cases of the same size, each without one of the details."""
-    near: Callable[[Case, Source], Case] | None = None
+    near: Callable[[CaseT, Source], CaseT] | None = None
     """A case a few random edits away. Like a shrink, it may be invalid."""
-    renamed: Callable[[Case, int, Dialect], Case] = lambda case, number, dialect: case
+    renamed: Callable[[CaseT, int, Dialect], CaseT] = lambda case, number, dialect: case
     """One of many cases that mean the same, for a system whose choices follow the hashes of names."""
 
 
 @frozen(eq=False, kw_only=True)
-class Operation:
-    name: str
-    laws: tuple[Law, ...]
-    """`no_crash` first, then the most general: a finding is named after the first law that it breaks."""
+class Operation(Generic[CaseT, AnswerT]):
+    case: type[CaseT]
+    result: object
+    """The type of an answer, or None if no adapter answers this operation by itself."""
+    laws: list[Law] = field(factory=list)
+    """Filled in by the registry. The first is `no-crash`."""
     cases: int
     """How many cases a default check generates."""
-
-    generate: Callable[[Source, Dialect], Case]
-    read: Callable[[Case], Case]
-    """The case with its defaults filled in, or `Invalid`. The shrinker relies on it to drop nonsense."""
-    outside: Callable[[Case, Dialect], str | None] = _nothing
+    generate: Callable[[Source, Dialect], CaseT]
+    validate: Callable[[CaseT], CaseT] = lambda case: case
+    """The case with what it implies filled in, or `Invalid`. The shrinker relies on it to drop nonsense."""
+    outside: Callable[[CaseT, Dialect], str | None] = _nothing
     """Why a valid case may not be sent under a dialect, if it may not."""
-    check_answer: Callable[[Case, Any, Dialect], object]
+    read_answer: Callable[[CaseT, object, Dialect], AnswerT]
     """Raises `Invalid` if a result has the wrong shape: that is a broken adapter, not a finding."""
     check_dialect: Callable[[Dialect], object] = _nothing
-    study: Callable[[Case, Any, Dialect], Any] = _nothing
+    study: Callable[[CaseT, AnswerT, Dialect], Exchange[CaseT, Any]] = Exchange
     judges_refusals: bool = False
     """Whether laws see a `Failure` of type "refused" as the answer. Otherwise that case is unchecked."""
-    asks: Callable[[Dialect], Collection[str]] = lambda dialect: ()
-    """Further operations that an adapter must have, because this one's laws ask them."""
-
-    traits: Callable[[Case], frozenset[str]]
+    reference: Callable[[tuple[type, ...], Dialect | None], Callable[[CaseT], AnswerT]] | None = None
+    """The reference with the changes of some mutants, and perhaps in the dialect of another system."""
+    traits: Callable[[CaseT], frozenset[str]]
     """What is notable in a case. Those that are left after shrinking help to tell faults apart."""
-    seen: Callable[[Case, Any], frozenset[str]] = lambda case, answer: frozenset()
-    """Further traits that only the result shows."""
+    seen: Callable[[CaseT, AnswerT], frozenset[str]] = _none
+    """Further traits that only the answer shows."""
+    old_traits: Callable[[CaseT, AnswerT], frozenset[str]] = _none
+    """Those that only baselines of format 1 know."""
     incidental: frozenset[str] = frozenset()
     """Traits that come and go among the smallest cases of one fault, and so never mark another."""
-    classes: Callable[[Case], Iterable[str]] = lambda case: ()
+    classes: Callable[[CaseT], Iterable[str]] = _none
     """Further classes of input, counted beside the traits to show what a run reached."""
-
-    family: Family
-    before: Callable[[Case, int], Case | None] = _nothing
+    behaviours: Callable[[CaseT, AnswerT], Iterable[str]] = _none
+    """What the system did, in words. The long search keeps a case that shows a new one."""
+    scopes: Mapping[str, Callable[[], Iterable[CaseT]]] = field(factory=dict)
+    """Sets of cases small enough to try whole, each under its description."""
+    family: Family[Any] = field(factory=Family)
+    steps: Callable[[CaseT], int] = lambda case: 1
+    before: Callable[[CaseT, int], CaseT | None] = _nothing
     """The part of a sequence that comes before a step."""
-
-    shrinks: Callable[[Case, bool], Iterable[Case]]
+    shrinks: Callable[[CaseT, bool], Iterable[CaseT]]
     """Simpler cases, likeliest first; invalid ones are dropped. With False, only small steps that are
     unlikely to leave one fault for another. With True, leaps too."""
     exact: bool = True
     """Whether a mutant can predict a real system's wrong answer, or only which law breaks where."""
-    comparable: Callable[[Any], Hashable] = field(default=repr)
-    """What of a wrong result must be equal for a mutant to agree with it."""
-    orders: Callable[[Case], Iterable[Case]] = lambda case: (case,)
+    comparable: Callable[[AnswerT], Hashable] = field(default=repr)
+    """What of a wrong answer must be equal for a mutant to agree with it."""
+    orders: Callable[[CaseT], Iterable[CaseT]] = lambda case: (case,)
     """The same case in other orders that a system is free to use. A mutant may agree in any of them."""
+    contains: Callable[[Any, Violation], Iterable[tuple[Case, object]]] = _none
+    """Given the `Exchange`: simpler requests inside a failing case, each with the answer that would account
+    for the failure, or with None if any wrong one would. The failure then belongs to that one's finding."""
+    describe: Callable[[CaseT, AnswerT | Failure, Violation | None], list[str]]
+    """A case and its answer as a few short lines."""
 
-    contains: Callable[[Exchange, Violation], Iterable[tuple[Case, Any]]] = lambda exchange, violation: ()
-    """Simpler requests inside a failing case, each with the result that would account for the failure, or
-    with None if any wrong result would. The failure then belongs to the finding of that request."""
+    @property
+    def name(self) -> str:
+        return self.case.op
 
-    describe: Callable[[Case, Any, Violation | None], list[str]]
-    """A case and its answer, which may be a `Failure`, as a few short lines."""
+
+AnyOperation: TypeAlias = Operation[Any, Any]
+
+
+def valid_cases(drafts: Iterable[Case], but: Iterable[bytes] = ()) -> Iterator[Case]:
+    """Each of the drafts that is valid, once. `but` are the texts of cases to leave out."""
+    met = set(but)
+    for draft in drafts:
+        with suppress(Invalid):
+            case = draft.operation.validate(draft)
+            if (text := case.text) not in met:
+                met.add(text)
+                yield case
+
+
+def as_array(cases: Iterable[Case]) -> bytes:
+    return b"[%b]" % b",".join([case.text for case in cases])

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import Any
 
-from fitlaws.core.wire import Number, show
+from fitlaws.core.wire import Data, Number, show
 from fitlaws.errors import Invalid
 
 
@@ -31,42 +31,48 @@ def wrong(place: str, expected: str, value: object) -> Invalid:
     return Invalid(place, f"expected {expected}, found {found}")
 
 
-def mapping(value: Any, place: str) -> dict[str, Any]:
+def mapping(value: object, place: str) -> Data:
     if not isinstance(value, dict):
         raise wrong(place, "an object", value)
     return value
 
 
-def record(
-    value: Any, place: str, required: Collection[str] = (), optional: Collection[str] = ()
-) -> dict[str, Any]:
+def record(value: object, place: str, required: Collection[str] = (), optional: Collection[str] = ()) -> Data:
     """An object with these fields and no others."""
-    for key in mapping(value, place):
+    data = mapping(value, place)
+    for key in data:
         if key not in required and key not in optional:
             raise Invalid(place, f"unknown field {key!r}; {suggestion(key, [*required, *optional])}")
     for key in required:
-        if key not in value:
+        if key not in data:
             raise Invalid(place, f"the field {key!r} is missing")
-    return mapping(value, place)
+    return data
 
 
-def array(value: Any, place: str) -> list[Any]:
+def array(value: object, place: str) -> list[Any]:
     if not isinstance(value, list):
         raise wrong(place, "a list", value)
     return value
 
 
-def text(value: Any, place: str) -> str:
+def items(data: Data, key: str, place: str) -> list[tuple[object, str]]:
+    """The items of a list that may be missing or null, each with its place."""
+    place = inside(place, key)
+    listed = [] if data.get(key) is None else array(data[key], place)
+    return [(item, f"{place}[{index}]") for index, item in enumerate(listed)]
+
+
+def text(value: object, place: str) -> str:
     if not isinstance(value, str):
         raise wrong(place, "text", value)
     return value
 
 
-def texts(value: Any, place: str) -> list[str]:
-    for index, item in enumerate(array(value, place)):
+def texts(value: object, place: str) -> list[str]:
+    for index, item in enumerate(items := array(value, place)):
         if type(item) is not str:
             text(item, f"{place}[{index}]")
-    return list(value)
+    return list(items)
 
 
 def distinct(values: Iterable[str], place: str) -> None:
@@ -77,26 +83,26 @@ def distinct(values: Iterable[str], place: str) -> None:
         seen.add(value)
 
 
-def flag(value: Any, place: str) -> bool:
+def flag(value: object, place: str) -> bool:
     if not isinstance(value, bool):
         raise wrong(place, "true or false", value)
     return value
 
 
-def number(value: Any, place: str) -> Number:
+def number(value: object, place: str) -> Number:
     """An exact number, not negative."""
     if isinstance(value, bool) or not isinstance(value, (int, Fraction)) or value.numerator < 0:
         raise wrong(place, "a number of 0 or more", value)
     return value
 
 
-def whole(value: Any, place: str, least: int = 0) -> int:
+def whole(value: object, place: str, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, int) or value < least:
         raise wrong(place, f"a whole number of {least} or more", value)
     return value
 
 
-def one_of(value: Any, place: str, options: Collection[str]) -> str:
-    if text(value, place) not in options:
-        raise Invalid(place, f"unknown value {value!r}; {suggestion(value, options)}")
-    return text(value, place)
+def one_of(value: object, place: str, options: Collection[str]) -> str:
+    if (word := text(value, place)) not in options:
+        raise Invalid(place, f"unknown value {word!r}; {suggestion(word, options)}")
+    return word

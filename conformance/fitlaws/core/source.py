@@ -7,7 +7,7 @@ ordered: 0, the first option and False are the simplest, which is the way that H
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import TypeVar
 
@@ -73,3 +73,12 @@ class RandomSource(Source):
     def feature(self, name: str, probability: float) -> bool:
         pinned = self._pin(name) if self._pin else None
         return self._random() < probability if pinned is None else pinned
+
+
+def without_some(values: Sequence[T]) -> Iterator[tuple[T, ...]]:
+    """For shrinking: the values with ever smaller runs cut out, later ones first."""
+    size = len(values) // 2 or 1
+    while size:
+        for start in reversed(range(0, len(values), size)):
+            yield (*values[:start], *values[start + size :])
+        size //= 2

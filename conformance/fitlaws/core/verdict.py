@@ -6,9 +6,8 @@ from typing import Any
 
 from attrs import define, field
 
-from fitlaws.core.operation import Failure, Operation, Violation
-from fitlaws.core.registry import JUDGED
-from fitlaws.core.wire import Case
+from fitlaws.core.law import Failure, Violation
+from fitlaws.core.operation import AnyOperation, Case
 
 
 @define(eq=False)
@@ -26,8 +25,8 @@ class Verdict:
     _conditions: frozenset[str] | None = None
 
     @property
-    def operation(self) -> Operation:
-        return JUDGED[self.case["op"]]
+    def operation(self) -> AnyOperation:
+        return self.case.operation
 
     @property
     def judged(self) -> bool:

@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-Case: TypeAlias = dict[str, Any]
+Data: TypeAlias = dict[str, Any]
+"""A JSON object, as it is on the wire or in a file."""
 Number: TypeAlias = int | Fraction
 
 MAX_EXPONENT = 400

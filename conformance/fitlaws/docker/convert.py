@@ -6,18 +6,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from fitlaws.core.wire import Case
+from fitlaws.core.registry import read_case
+from fitlaws.core.wire import Data
 from fitlaws.docker.cluster import Cluster, Work
 from fitlaws.docker.constraints import DockerConstraint, fold
 from fitlaws.docker.inspect import DockerNode, DockerTask, Inventory
 from fitlaws.docker.notes import Notes
 from fitlaws.docker.resources import BUILT_IN
-from fitlaws.domains import read_case
 from fitlaws.errors import InputError
 from fitlaws.formats.files import naming
 
 
-def import_docker(paths: Sequence[Path], op: str | None, notes: Notes) -> list[Case]:
+def import_docker(paths: Sequence[Path], op: str | None, notes: Notes) -> list[Data]:
     """One case, but for `enforce` on several nodes. Without an `op`, what the files hold decides."""
     inventory = Inventory(paths, notes)
     if inventory.daemons and not (inventory.nodes or inventory.services or inventory.tasks or op):
@@ -32,7 +32,7 @@ def import_docker(paths: Sequence[Path], op: str | None, notes: Notes) -> list[C
     op = op or _fitting_op(cluster, len(inventory.nodes))
     cases = _enforce(cluster, notes) if op == "enforce" else [_history(cluster, notes)]
     with naming("the files make no valid case"):
-        return [read_case(case) for case in cases]
+        return [read_case(case).data for case in cases]
 
 
 def _fitting_op(cluster: Cluster, nodes: int) -> str:
@@ -79,7 +79,7 @@ def _pin(cluster: Cluster, work: Work) -> list[DockerConstraint]:
     return [DockerConstraint("node.id", "==", work.home)]
 
 
-def _history(cluster: Cluster, notes: Notes) -> Case:
+def _history(cluster: Cluster, notes: Notes) -> Data:
     """Add the nodes, submit the tasks, and update each node: that is when the enforcer looks at them."""
 
     def rank(work: Work) -> int:
@@ -107,7 +107,7 @@ def _history(cluster: Cluster, notes: Notes) -> Case:
     return {"op": "history", "events": [*added, *events, *updated]}
 
 
-def _enforce(cluster: Cluster, notes: Notes) -> list[Case]:
+def _enforce(cluster: Cluster, notes: Notes) -> list[Data]:
     """Each node as it is now, with the tasks that are on it."""
     on: dict[str, list[dict[str, object]]] = defaultdict(list)
     asked: dict[str, set[str]] = defaultdict(set)

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from attrs import frozen
 
 from fitlaws.adapters.base import Adapter
-from fitlaws.core.operation import Failure
+from fitlaws.core.law import Failure
+from fitlaws.core.operation import Case
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case
 from fitlaws.engine.filter import Filter
 from fitlaws.engine.finding import Evidence
 from fitlaws.engine.judge import Judge
@@ -76,7 +76,7 @@ def verdicts_of_other(
 ) -> list[Verdict | None]:
     """The other's verdict on each case, or None where its dialect does not take the case."""
     if ours.adapter.hello.declared == theirs.adapter.hello.declared:
-        sendable = [case["op"] in theirs.dialects for case in cases]
+        sendable = [case.op in theirs.dialects for case in cases]
     else:
         sendable = [not theirs.cannot_send(case) for case in cases]
     verdicts = iter(theirs.judge([case for case, ok in zip(cases, sendable, strict=True) if ok], follow))

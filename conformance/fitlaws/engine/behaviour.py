@@ -5,13 +5,11 @@ The marks come from requests and answers alone, so they guide the search on an a
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable
 from zlib import crc32
 
-from fitlaws.core.operation import Failure
+from fitlaws.core.law import Failure
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case
 
 
 def marks(verdict: Verdict, classes: Iterable[str]) -> set[int]:
@@ -20,9 +18,9 @@ def marks(verdict: Verdict, classes: Iterable[str]) -> set[int]:
     outcome = verdict.key if verdict.broken else _outline(answer)
     names = [f"{name} {outcome}" for name in classes]
     names.append(" ".join(sorted(verdict.held)))
-    if case["op"] == "history" and not isinstance(answer, Failure):
-        names += _turns(case, answer)
-    start = crc32(case["op"].encode())
+    if not isinstance(answer, Failure):
+        names += case.operation.behaviours(case, answer)
+    start = crc32(case.op.encode())
     return {crc32(name.encode(errors="replace"), start) for name in names}
 
 
@@ -32,18 +30,3 @@ def _outline(answer: object) -> object:
     if isinstance(answer, dict):
         return len(answer).bit_length(), any(answer.values())
     return len(answer).bit_length() if isinstance(answer, list) else answer is True
-
-
-def _turns(case: Case, answer: list[dict[str, Any]]) -> Iterator[str]:
-    """Each event with its effect: beside the one before it, and beside how full the cluster was."""
-    last, running, waiting = "", 0, 0
-    for event, seen in zip(case["events"], answer, strict=True):
-        now_running, now_waiting = len(seen["running"]), len(seen["pending"])
-        turn = f"{event['event']} {_trend(now_running - running)} {_trend(now_waiting - waiting)}"
-        yield f"{last}, {turn}"
-        yield f"{turn} at {running.bit_length()} {waiting.bit_length()}"
-        last, running, waiting = turn, now_running, now_waiting
-
-
-def _trend(change: int) -> int:
-    return max(-2, min(2, change))

@@ -10,10 +10,11 @@ from attrs import evolve
 
 from fitlaws.adapters.base import Adapter
 from fitlaws.adapters.lookalikes import hint
+from fitlaws.core.operation import Case
 from fitlaws.core.registry import JUDGED
 from fitlaws.core.source import RandomSource, Source
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case, digest
+from fitlaws.core.wire import digest
 from fitlaws.engine.against import Other
 from fitlaws.engine.comparison import Comparison, TargetComparison
 from fitlaws.engine.events import BatchJudged, Listener, OperationStarted, ignore
@@ -85,10 +86,10 @@ class Check:
     def require_entries(self, ops: Iterable[str]) -> None:
         """An entry that can no longer be judged says that the adapter has lost something."""
         for entry, reason in self.known.unjudged.items():
-            if entry.binding and entry.case["op"] in ops:
+            if entry.binding and entry.case.op in ops:
                 advice = "If that is as it should be, remove the entry."
                 cause = f"the baseline's entry {entry.id} could not be judged: {reason}. {advice}"
-                self.unjudged.setdefault(entry.case["op"], cause)
+                self.unjudged.setdefault(entry.case.op, cause)
 
     def require_enough_judged(self, op: str, drawn: bool = True) -> None:
         if cause := self.tally.shortfall(op, self.min_judged, drawn):
@@ -151,7 +152,7 @@ class Check:
     def first_cases(self, op: str, saved: Sequence[Case] = ()) -> list[Case]:
         """Saved failures, and the cases of entries that no longer fail as they did."""
         cases = [*saved, *self._changed_entries]
-        return [case for case in cases if case["op"] == op and not self.judge.cannot_send(case)]
+        return [case for case in cases if case.op == op and not self.judge.cannot_send(case)]
 
     def explore(self, op: str, count: int, source: Source) -> None:
         # With recorded cases to notice a regression, look-alikes of known faults need less attention.
@@ -196,9 +197,9 @@ class Check:
 
     def probe(self, verdict: Verdict, count: int) -> None:
         """Judge cases close to a failure."""
-        near, source = verdict.operation.family.near, RandomSource(digest(verdict.case))
+        near, source = verdict.operation.family.near, RandomSource(digest(verdict.case.data))
         drafts = [near(verdict.case, source) for _ in range(count)] if near else []
-        cases = list(sendable(self.judge, verdict.operation, drafts))
+        cases = list(sendable(self.judge, drafts))
         self.take(self.judge.judge(cases, follow=False), self._requests(count))
 
     def review(self) -> None:
@@ -231,7 +232,7 @@ class Check:
         finding = self.comparison.identify(verdict)
         if finding and finding.diagnosis and not finding.entry and finding.op not in self._sampled:
             self._sampled.add(finding.op)
-            source = RandomSource(digest(verdict.case))
+            source = RandomSource(digest(verdict.case.data))
             cases = list(generated(JUDGED[finding.op], self.judge.dialects[finding.op], _SAMPLE, source))
             self.take(self.judge.judge(cases), self._requests(_SAMPLE))
             self.review()
@@ -239,13 +240,13 @@ class Check:
 
     def replay(self, case: Case) -> tuple[Verdict, Finding | None]:
         """Judge one case as it is. If it fails, the finding shows this case, with its fault's diagnosis."""
-        tries = 1 if JUDGED[case["op"]].exact else 20
+        tries = 1 if case.operation.exact else 20
         verdicts = self.judge.judge([case] * tries)
         failures = [verdict for verdict in verdicts if verdict.broken]
         verdict = (failures or verdicts)[0]
         self.tally.count([verdict])
         # Whoever wrote the case may have meant no more than that nothing crashes.
-        self.tally.tested[case["op"]] += verdict.judged and not verdict.tested
+        self.tally.tested[case.op] += verdict.judged and not verdict.tested
         self.listener(BatchJudged(Batch([case], verdicts=[verdict])))
         if not failures:
             self.take([verdict], self._requests(0))  # Another target may fail it.

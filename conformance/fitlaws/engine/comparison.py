@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
+from fitlaws.core.operation import Case
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case
 from fitlaws.engine.against import OnlyHere, Other, OtherJudge, ThereToo, shares, verdicts_of_other
 from fitlaws.engine.finding import Evidence, Finding
 from fitlaws.engine.known import Known

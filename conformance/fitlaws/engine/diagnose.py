@@ -8,18 +8,18 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 
-from attrs import define, evolve, frozen
+from attrs import define, frozen
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.mutant import MUTANTS
-from fitlaws.core.operation import Failure
+from fitlaws.core.law import Failure
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import MUTANTS
 from fitlaws.core.source import RandomSource
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case, digest, encode
+from fitlaws.core.wire import digest
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import LawError
 from fitlaws.formats.baseline.entry import Scope
-from fitlaws_models import Constraint, Enforcer, Node
 
 Names = tuple[str, ...]
 
@@ -74,15 +74,6 @@ class _Suspect:
     missed: int = 0
 
 
-class _LabelsIgnoreCase(Enforcer):
-    """Not a fault: the reference as it would be in a dialect whose label values have no case."""
-
-    def satisfies(self, node: Node, constraint: Constraint) -> bool:
-        labels = {label: value.casefold() for label, value in node.labels.items()}
-        folded = evolve(constraint, value=constraint.value.casefold())
-        return super().satisfies(evolve(node, labels=labels), folded)
-
-
 def _comparable(verdict: Verdict) -> Hashable:
     if not verdict.broken:
         return None
@@ -103,7 +94,7 @@ class Diagnoser:
 
     def _predict(self, names: Names, case: Case, follow: bool) -> Hashable:
         """Rival suspects ask about the same cases and contexts, so the latest answers are kept."""
-        key = names, follow, encode(case)
+        key = names, follow, case.text
         if key not in self._predicted:
             if len(self._predicted) > _PREDICTIONS:
                 self._predicted.clear()
@@ -113,8 +104,6 @@ class Diagnoser:
     def _play(self, names: Names, case: Case, follow: bool) -> Verdict:
         if names not in self._models:
             changes = dict.fromkeys(change for name in names for change in MUTANTS[name].changes)
-            if any(dialect.label_case == "ignored" for dialect in self._judge.dialects.values()):
-                changes[_LabelsIgnoreCase] = None
             model = ReferenceAdapter(*changes, playing=self._judge.dialects)
             self._models[names] = Judge(model, self._judge.dialects)
         try:
@@ -138,7 +127,7 @@ class Diagnoser:
 
     def explains(self, names: Names, verdict: Verdict) -> bool:
         """As `agrees`, unless the reference itself breaks a law here, in a dialect that is not its own."""
-        if verdict.case["op"] not in self._modelled or not self.agrees(names, verdict):
+        if verdict.case.op not in self._modelled or not self.agrees(names, verdict):
             return False
         return self._predict((), verdict.case, not verdict.direct) is None
 
@@ -181,7 +170,7 @@ class Diagnoser:
         """
         explained = dict.fromkeys((it.mutants for it in suspects), 0)
         if len(explained) > 1:
-            operation, source = verdict.operation, RandomSource(digest(verdict.case))
+            operation, source = verdict.operation, RandomSource(digest(verdict.case.data))
             cases = [operation.generate(source, self._judge.dialects[operation.name]) for _ in range(_ROUND)]
             sample = [it for it in self._judge.judge(cases, follow=False) if it.judged]
             for mutants in explained:
@@ -248,14 +237,14 @@ class Diagnoser:
                 return False
             return True if feature in verdict.traits else False if narrow and feature not in free else None
 
-        source = RandomSource(digest(verdict.case), pin)
-        met = {encode(verdict.case)}
+        source = RandomSource(digest(verdict.case.data), pin)
+        met = {verdict.case.text}
         for _ in range(tries):
             case = operation.generate(source, self._judge.dialects[operation.name])
-            if encode(case) in met or (
+            if case.text in met or (
                 scope == "builtin-kind" and "other-kind" in operation.family.details(case)
             ):
                 continue
             if not narrow or operation.traits(case) <= verdict.traits | free:
-                met.add(encode(case))
+                met.add(case.text)
                 yield case

@@ -11,7 +11,7 @@ from itertools import combinations, permutations
 
 from attrs import evolve
 
-from fitlaws.core.operation import Failure
+from fitlaws.core.law import Failure
 from fitlaws.core.verdict import Verdict
 from fitlaws.engine.diagnose import Diagnoser, Names
 from fitlaws.engine.filter import UNFILTERED, Filter
@@ -157,7 +157,7 @@ class Faults:
                     yield (finding, similar) if surer else (similar, finding)
         plain = [it for it in self.findings if it.forms and not (it.entry or it.diagnosis)]
         for one, other in permutations(plain, 2):
-            if one.proven == other.proven and any(it.shares_a_trigger(other.form) for it in one.forms):
+            if one.proven == other.proven and any(it.shares_a_route(other.form) for it in one.forms):
                 yield one, other
 
     def review(self, passes: Iterable[Verdict]) -> None:

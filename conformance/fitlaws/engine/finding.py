@@ -119,13 +119,13 @@ class Finding:
 
     def stored_forms(self) -> tuple[StoredForm, ...]:
         return tuple(
-            StoredForm(form.law, tuple(sorted(form.needs)), kind_of_crash(verdict), verdict.case)
+            StoredForm(form.law, tuple(sorted(form.needs)), kind_of_crash(verdict), verdict.case.data)
             for form, verdict in self.forms.items()
         )
 
     def as_entry(self, target: str) -> Entry:
         verdict, diagnosis = self.verdict, self.diagnosis
         mutants, scope = (diagnosis.mutants, diagnosis.scope) if diagnosis else ((), None)
-        name = f"{'+'.join(mutants) or verdict.law}-{digest([target, verdict.case])[:4]}"
+        name = f"{'+'.join(mutants) or verdict.law}-{digest([target, verdict.case.data])[:4]}"
         note, forms = verdict.violation.detail, self.stored_forms()
         return Entry(name, verdict.law, verdict.case, target, note, "", mutants, forms=forms, scope=scope)

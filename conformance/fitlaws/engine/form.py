@@ -7,17 +7,17 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from fitlaws.core.registry import JUDGED
+from fitlaws.core.registry import JUDGED, TRAITS
 from fitlaws.core.verdict import Verdict
 
-_TRIGGERS = frozenset(
-    {"finish", "withdrawal", "node-update", "node-grows", "node-shrinks", "node-removal", "resize"}
-)
-"""Events by which a history reaches a state. A fault that needs one can often do with another."""
+
+def _with_role(role: str) -> frozenset[str]:
+    return frozenset(name for name, trait in TRAITS.items() if trait.role == role)
+
+
+_ROUTES, _DECISIVE = _with_role("route"), _with_role("decisive")
 _COMMON = frozenset({"other-kind", "several-tasks", "several-kinds"})
 """Conditions that so many cases have that sharing one says little."""
-_DECISIVE = frozenset({"restart", "finish-twice", "many-tasks"})
-"""These should change nothing, so a failure that needs one has a cause of its own."""
 _ODD_AMOUNTS = frozenset({"huge", "fraction", "lookalike"})
 """A failure that needs one of these has its own cause too, unless it is a history, which shrinks badly."""
 _PLACE = re.compile(r"\(in [^()]*\)$")
@@ -33,7 +33,7 @@ def crash_of(verdict: Verdict) -> str | None:
     message = verdict.violation.detail.partition("crashed: ")[2]
     if place := _PLACE.search(message):
         return f"{kind_of_crash(verdict)} {place[0]}"
-    own = {word for text in _texts(verdict.case) for word in re.findall(r"\w+", text)}
+    own = {word for text in _texts(verdict.case.data) for word in re.findall(r"\w+", text)}
     words = re.findall(r"\w+", re.sub(r"'[^']*'|\"[^\"]*\"|[\[{].*[\]}]", "", message.partition("\n")[0]))
     return " ".join(dict.fromkeys(word for word in words if word.isalpha() and word not in own))
 
@@ -104,19 +104,17 @@ class Form:
             return 1 + len(shared) if same_way and shared == self.needs and self.op == other.op else 0
         if shared == self.needs:
             return 2 + same_way + 4 * len(shared)
-        # One slip in giving resources back shows after a finish, an eviction and a resize alike.
-        rest = self.particular - _TRIGGERS
-        return (
-            same_way + 4 * len(shared) if rest and rest <= shared and (same_way or shared & _TRIGGERS) else 0
-        )
+        # One slip in giving resources back shows after whichever event gives them back.
+        rest = self.particular - _ROUTES
+        return same_way + 4 * len(shared) if rest and rest <= shared and (same_way or shared & _ROUTES) else 0
 
-    def shares_a_trigger(self, other: Form) -> bool:
+    def shares_a_route(self, other: Form) -> bool:
         """A weaker likeness. It may join two findings that both fail the run, but never excuses one.
 
         Either this needs only some event and the other errs the same way after any event, or both show the
         same symptom after the same event.
         """
-        ours, theirs = self.needs & _TRIGGERS, other.needs & _TRIGGERS
+        ours, theirs = self.needs & _ROUTES, other.needs & _ROUTES
         if not (ours and theirs) or self.crash or other.crash or (other.needs - self.has) & _DECISIVE:
             return False
         if self.particular == ours:

@@ -6,9 +6,8 @@ from functools import partial
 
 from attrs import evolve
 
-from fitlaws.core.operation import Exchange, Failure
+from fitlaws.core.law import Failure
 from fitlaws.core.verdict import Verdict
-from fitlaws.domains import read_case
 from fitlaws.engine.diagnose import Diagnosis
 from fitlaws.engine.faults import Faults
 from fitlaws.engine.filter import Filter
@@ -91,10 +90,10 @@ class Investigator:
             return None
         operation, case, answer = verdict.operation, verdict.case, verdict.answer
         dialect = self.judge.dialects[operation.name]
-        exchange = Exchange(case, answer, dialect, operation.study(case, answer, dialect))
+        exchange = operation.study(case, answer, dialect)
         for request, blamed in operation.contains(exchange, verdict.violation):
             try:
-                request = read_case(request)
+                request = request.operation.validate(request)
             except Invalid:
                 continue
             if not self.judge.cannot_send(request):

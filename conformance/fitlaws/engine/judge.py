@@ -11,13 +11,13 @@ from attrs import define, field
 
 from fitlaws.adapters.base import Adapter
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.operation import UNTESTED, Exchange, Failure, FollowUp, LawResult, Violation
+from fitlaws.core.law import UNTESTED, Failure, FollowUp, LawResult, Violation
+from fitlaws.core.operation import Case
 from fitlaws.core.registry import JUDGED
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case
 
 
-def crash_symptom(message: str) -> str:
+def _crash_symptom(message: str) -> str:
     """What stays the same from one crash of a fault to the next: the kind of error, and where it arose."""
     kind = re.match(r"[\w.]+(?=:)", message)
     place = re.search(r"\(in [^()]*\)$", message)
@@ -38,7 +38,7 @@ class Batch:
     seconds: float = 0.0
 
 
-Judging = Generator[Sequence[Case], Sequence[object], None]
+Judging = Generator[Sequence[Case], list[object], None]
 """Yields requests and is sent their answers, until the batch has its verdicts."""
 _Pending = tuple[Verdict, str, FollowUp, Case]
 
@@ -55,18 +55,16 @@ class Judge:
         self.failures: deque[Verdict] = deque(maxlen=0)
         """Likewise, the latest that broke one."""
         self._laws = {
-            op: [(law.name, law.check) for law in JUDGED[op].laws if not law.excuse(dialect)]
+            op: [(law.name, law.check) for law in JUDGED[op].laws if not law.skip(dialect)]
             for op, dialect in self.dialects.items()
         }
 
     def unsupported(self, op: str) -> str | None:
         """Why the adapter cannot be judged on an operation."""
-        needed = [op, *JUDGED[op].asks(self.dialects[op])] if op in self.dialects else [op]
-        return next((f"the adapter has no {name}" for name in needed if name not in self.dialects), None)
+        return None if op in self.dialects else f"the adapter has no {op}"
 
     def cannot_send(self, case: Case) -> str | None:
-        op = case["op"]
-        return self.unsupported(op) or JUDGED[op].outside(case, self.dialects[op])
+        return self.unsupported(case.op) or case.operation.outside(case, self.dialects[case.op])
 
     def laws(self, op: str) -> list[str]:
         """The names of those that apply in the dialect."""
@@ -93,16 +91,14 @@ class Judge:
 
     def judging(self, batch: Batch) -> Judging:
         """As `judge`, but the caller asks the adapter, and so can keep several batches under way."""
-        answers = yield batch.cases
-        self._accept(batch, batch.cases, answers)
+        answers = self._accept(batch, batch.cases, (yield batch.cases))
         pending: list[_Pending] = []
         queue = pending if batch.follow else None
         batch.verdicts = [self.rule(*pair, queue) for pair in zip(batch.cases, answers, strict=True)]
         while pending:
             asked, pending = pending, []
             requests = [request for _, _, _, request in asked]
-            replies = yield requests
-            self._accept(batch, requests, replies)
+            replies = self._accept(batch, requests, (yield requests))
             for (verdict, law, follow_up, request), reply in zip(asked, replies, strict=True):
                 outcome = _advance(verdict, law, follow_up, reply, pending)
                 if type(outcome) is Violation:
@@ -110,18 +106,17 @@ class Judge:
 
     def rule(self, case: Case, answer: object, pending: list[_Pending] | None = None) -> Verdict:
         """The laws' verdict on an answer. Laws that need more are added to `pending`, if there is one."""
-        op = case["op"]
-        operation, dialect, laws = JUDGED[op], self.dialects[op], self._laws[op]
+        operation, dialect, laws = case.operation, self.dialects[case.op], self._laws[case.op]
         held: list[str] = []
         verdict = Verdict(case, answer, held, {})
         if type(answer) is Failure:
             if answer.type == "crash":
                 detail = f"crashed: {answer.message}"
-                verdict.broken[laws[0][0]] = Violation(crash_symptom(answer.message), detail, "an answer")
+                verdict.broken[laws[0][0]] = Violation(_crash_symptom(answer.message), detail, "an answer")
                 return verdict
             if not operation.judges_refusals:
                 return verdict
-        exchange = Exchange(case, answer, dialect, operation.study(case, answer, dialect))
+        exchange = operation.study(case, answer, dialect)
         for name, check in laws:
             outcome = check(exchange)
             if outcome is None:
@@ -139,16 +134,16 @@ class Judge:
             verdict.broken = {law: it for law, it in verdict.broken.items() if it.step == first}
         return verdict
 
-    def _accept(self, batch: Batch, cases: Sequence[Case], answers: Sequence[object]) -> None:
+    def _accept(self, batch: Batch, cases: Sequence[Case], answers: list[object]) -> list[object]:
         batch.requests += len(cases)
         self.requests += len(cases)
-        self.adapter.check_answers(cases, answers, self.dialects)
+        return self.adapter.read_answers(cases, answers, self.dialects)
 
     def _find_witness(self, verdict: Verdict, law: str, request: Case, reply: object) -> None:
         if verdict.law != law:
             return
         verdict.direct = False
-        if request["op"] == verdict.case["op"]:
+        if request.op == verdict.case.op:
             witness = self.rule(request, reply)
             verdict.witness = witness if witness.broken else None
 

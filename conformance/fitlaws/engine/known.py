@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from fitlaws.core.operation import Failure
+from fitlaws.core.law import Failure
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import trusted_case
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case
 from fitlaws.engine.diagnose import Diagnosis
 from fitlaws.engine.faults import Faults
 from fitlaws.engine.finding import Finding
@@ -37,7 +38,7 @@ class Known:
             # A project's own file comes last, and its cases stand in for those of a bundled one.
             self.recordings |= {op: it for (target, op), it in entry.recordings.items() if target == name}
             # It is for `fitlaws upgrade` to judge an entry about an upgrade.
-            foreign = entry.case["op"] == "upgrade" and "upgrade" not in self._judge.dialects
+            foreign = entry.case.op == "upgrade" and "upgrade" not in self._judge.dialects
             if entry.target in (None, name) and not foreign:
                 self._replay(entry)
         return [entry.case for entry in (*self.masked, *self.passing)]
@@ -75,9 +76,9 @@ class Known:
         finding = Finding(verdict, diagnosis, entry=entry, signatures=signatures)
         self._faults.add(finding)
         for stored in entry.forms:
-            if self._judge.cannot_send(stored.case):
+            if self._judge.cannot_send(case := trusted_case(stored.case)):
                 continue
-            shown = reproduce(self._judge, stored.case, stored.law)
+            shown = reproduce(self._judge, case, stored.law)
             if shown.broken and (shown.law, kind_of_crash(shown)) == (stored.law, stored.crash):
                 self._faults.add_form(finding, Form.of(shown, frozenset(stored.needs)), shown)
             else:

@@ -4,50 +4,12 @@ from __future__ import annotations
 
 from itertools import islice
 
+from fitlaws.core.registry import TRAITS
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import encode
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.sources import sendable
 
 _EDITS = 150
-_WORDS = {
-    "absent-kind": "a kind that a node does not list",
-    "beyond-limit": "an amount beyond 64 bits",
-    "both-levels": "needs on two levels",
-    "builtin-kind": "cpu or memory",
-    "combined": "two specs combined",
-    "constraints": "a constraint",
-    "ended-task": "a task that has ended",
-    "finish": "a task that finishes",
-    "finish-twice": "a task that finishes twice",
-    "fraction": "a fraction",
-    "huge": "a huge amount",
-    "inactive-node": "a node that is not active",
-    "lookalike": "names that look alike",
-    "many-digits": "an amount of many digits",
-    "named": "named devices",
-    "negative": "a negative amount",
-    "node-grows": "a node that grows",
-    "node-removal": "a node that is removed",
-    "node-shrinks": "a node that shrinks",
-    "node-update": "a node update",
-    "non-finite": "an amount that is not finite",
-    "null": "a null",
-    "other-kind": "a kind other than cpu and memory",
-    "parts": "a task made of parts",
-    "pending-task": "a pending task",
-    "reloaded": "a spec that is stored and loaded",
-    "reserved-share": "a reserved share",
-    "resize": "a resize",
-    "restart": "a restart",
-    "several-kinds": "several kinds",
-    "starting-task": "a starting task",
-    "task-limit": "a limit on tasks",
-    "type-change": "a kind that is both counted and named",
-    "unhealthy": "an unhealthy device",
-    "withdrawal": "a waiting task that is withdrawn",
-    "zero-request": "a request for nothing",
-}
 _SAID_BY = {
     "builtin-kind": {"cpu", "memory"},
     "finish": {"finish-twice", "withdrawal"},
@@ -69,7 +31,7 @@ def find_needs(judge: Judge, verdict: Verdict, runs: int = 1) -> tuple[frozenset
     operation = verdict.operation
     swaps = list(operation.family.swaps(verdict.case))
     drafts = [*swaps, *islice(operation.shrinks(verdict.case, True), _EDITS)]
-    edits = list(sendable(judge, operation, drafts, skip=[encode(verdict.case)]))
+    edits = list(sendable(judge, drafts, but=[verdict.case.text]))
     verdicts = judge.judge(edits * runs, follow=not verdict.direct)
     failing = {id(it.case) for it in verdicts if it.broken}
     passing = [it for it in verdicts[: len(edits)] if it.passed and id(it.case) not in failing]
@@ -99,7 +61,7 @@ def _sentence(
             fails.append(_counted(own, noun))
             passes.append(f"with {_counted(own - 1, noun)}")
     said = [it for it in sorted(needs - _COUNTS) if not needs & _SAID_BY.get(it, set())]
-    words = [_WORDS.get(it, it) for it in said]
+    words = [TRAITS[it].words if it in TRAITS else it for it in said]
     if len(said) == 1:
         passes.append(
             "with another kind" if said[0] in _OF_KINDS else f"without {words[0] if fails else 'it'}"

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, islice
 
-from fitlaws.core.operation import Failure
+from fitlaws.core.law import Failure
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import encode
 from fitlaws.engine.behaviour import marks
 from fitlaws.engine.judge import Judge
 
@@ -39,7 +38,7 @@ def _most_varied(left: list[tuple[Verdict, set[object]]]) -> Iterator[Verdict]:
 
 
 def choose(verdicts: Iterable[Verdict], count: int) -> list[Verdict]:
-    by_text = {encode(verdict.case): verdict for verdict in verdicts if verdict.tested}
+    by_text = {verdict.case.text: verdict for verdict in verdicts if verdict.tested}
     marked = [(by_text[text], _marks(by_text[text])) for text in sorted(by_text, key=len)]
     small = list(islice(_most_varied(marked[: len(marked) // 3]), int(count * _SMALL)))
     chosen = set(small)
@@ -60,7 +59,7 @@ def steady(judge: Judge, verdicts: Sequence[Verdict]) -> list[Verdict]:
         ]
         pairs = zip(verdicts, judge.judge(cases, follow=False), strict=True)
         verdicts = [first for first, again in pairs if _outcome(first) == _outcome(again)]
-    return sorted(verdicts, key=lambda it: (len(text := encode(it.case)), text))
+    return sorted(verdicts, key=lambda it: (len(it.case.text), it.case.text))
 
 
 def _outcome(verdict: Verdict) -> tuple[int, set[str]] | None:

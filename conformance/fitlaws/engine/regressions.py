@@ -8,10 +8,11 @@ from math import comb
 
 import msgspec
 
-from fitlaws.core.operation import Failure
+from fitlaws.core.law import Failure
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import trusted_case
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case, decode
-from fitlaws.domains import read_case
+from fitlaws.core.wire import Data, decode
 from fitlaws.engine.faults import Faults
 from fitlaws.engine.filter import Filter
 from fitlaws.engine.finding import Evidence, Finding
@@ -63,11 +64,9 @@ class Rerun:
         excused = before.laws if now.violation.step == before.step else ()
         return any(law in self._recording.laws and law not in excused for law in now.broken)
 
-    def _sendable(self, case: Case) -> Case | None:
-        if self._same_dialect:
-            return case
-        case = read_case(case)
-        return None if self._judge.cannot_send(case) else case
+    def _sendable(self, data: Data) -> Case | None:
+        case = trusted_case(data)
+        return case if self._same_dialect or not self._judge.cannot_send(case) else None
 
     def _verdicts(self, cases: Iterable[Case]) -> Iterator[Verdict]:
         for batch in Pipeline(self._judge, in_batches(cases, follow=False)):

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import count, islice
 
+from fitlaws.core.operation import Case
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case
 from fitlaws.engine.judge import Judge
 
 TRIES = 100

@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from attrs import frozen
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.mutant import Mutant
+from fitlaws.core.registry import OPERATIONS, Mutant
 from fitlaws.core.source import RandomSource
-from fitlaws.domains import OPERATIONS
 from fitlaws.engine.judge import Judge
 
 
@@ -44,5 +43,5 @@ def _first_catch(judge: Judge, seed: int, ops: Iterable[str]) -> Catch | None:
         ]
         for verdict in judge.judge(cases):
             if verdict.broken:
-                return Catch(verdict.case["op"], tuple(verdict.broken), index + 1)
+                return Catch(verdict.case.op, tuple(verdict.broken), index + 1)
     return None

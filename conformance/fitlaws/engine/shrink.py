@@ -10,9 +10,8 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import islice
 
-from fitlaws.core.registry import JUDGED
+from fitlaws.core.operation import Case
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case, encode
 from fitlaws.engine.form import crash_of
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.sources import sendable
@@ -23,14 +22,13 @@ Complexity = tuple[int, int, int, int, bytes]
 
 
 def sharp_traits(case: Case) -> frozenset[str]:
-    operation = JUDGED[case["op"]]
-    return operation.traits(case) - operation.incidental
+    return case.operation.traits(case) - case.operation.incidental
 
 
 def complexity(case: Case, traits: frozenset[str]) -> Complexity:
     """Orders cases by how much there is to read. Every step of a shrink lowers it, so a shrink ends."""
     pieces = magnitude = 0
-    stack: list[object] = [case]
+    stack: list[object] = [case.data]
     while stack:
         value = stack.pop()
         pieces += 1
@@ -40,8 +38,7 @@ def complexity(case: Case, traits: frozenset[str]) -> Complexity:
             stack.extend(value)
         elif type(value) is int or type(value) is Fraction:
             magnitude += abs(value.numerator) * value.denominator
-    text = encode(case)
-    return len(traits), pieces, magnitude, len(text), text
+    return len(traits), pieces, magnitude, len(case.text), case.text
 
 
 def only_large_amounts_change(old: Case, new: Case) -> bool:
@@ -97,7 +94,7 @@ class Shrinker:
             for each in self._judge.judge([it for it in batch for _ in range(tries)], not verdict.direct):
                 if self._same_fault(verdict, each) and not self._avoid(verdict, each):
                     return each
-            tried.update(map(encode, batch))
+            tried.update(it.text for it in batch)
             if self._judge.adapter.pipelined:
                 size = min(2 * size, 16)
         return None
@@ -113,7 +110,7 @@ class Shrinker:
         operation = verdict.operation
         traits = sharp_traits(verdict.case)
         bound = complexity(verdict.case, traits)
-        for case in sendable(self._judge, operation, operation.shrinks(verdict.case, self._bold), tried):
+        for case in sendable(self._judge, operation.shrinks(verdict.case, self._bold), tried):
             own = sharp_traits(case)
             if own <= traits and complexity(case, own) < bound:
                 yield case

@@ -6,19 +6,17 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.operation import Operation
+from fitlaws.core.operation import AnyOperation, Case, valid_cases
 from fitlaws.core.source import Source
-from fitlaws.core.wire import Case, encode
 from fitlaws.engine.judge import Batch, Judge
-from fitlaws.errors import Invalid
 
 _BATCH = 250
 
-CaseSource = Callable[[Operation, Dialect, int, Source], Iterable[Case]]
+CaseSource = Callable[[AnyOperation, Dialect, int, Source], Iterable[Case]]
 """Given an operation, its dialect, how many cases are wanted and a source of choices."""
 
 
-def generated(operation: Operation, dialect: Dialect, count: int, source: Source) -> Iterator[Case]:
+def generated(operation: AnyOperation, dialect: Dialect, count: int, source: Source) -> Iterator[Case]:
     return (operation.generate(source, dialect) for _ in range(count))
 
 
@@ -34,17 +32,6 @@ def in_batches(cases: Iterable[Case], follow: bool = True) -> Iterator[Batch]:
         yield Batch(some, follow)
 
 
-def sendable(
-    judge: Judge, operation: Operation, drafts: Iterable[Case], skip: Iterable[bytes] = ()
-) -> Iterator[Case]:
-    """Each draft that is a valid case in the adapter's dialect, once. `skip` are cases as JSON."""
-    met = set(skip)
-    for draft in drafts:
-        try:
-            case = operation.read(draft)
-        except Invalid:
-            continue
-        if (text := encode(case)) not in met:
-            met.add(text)
-            if not judge.cannot_send(case):
-                yield case
+def sendable(judge: Judge, drafts: Iterable[Case], but: Iterable[bytes] = ()) -> Iterator[Case]:
+    """Each draft that is a valid case in the adapter's dialect, once. `but` are the texts of cases."""
+    return (case for case in valid_cases(drafts, but) if not judge.cannot_send(case))

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
-from fitlaws.core.operation import Failure
+from fitlaws.core.law import Failure
 from fitlaws.core.verdict import Verdict
 
 _FEW = 20
@@ -49,7 +49,7 @@ class Tally:
         """The verdicts are of one operation. Classes are counted for the first `sampled`, or for all."""
         if not verdicts:
             return
-        op = verdicts[0].case["op"]
+        op = verdicts[0].case.op
         broken = [law for it in verdicts for law in it.broken]
         self.broken.update(broken)
         self.laws.update(chain(broken, *[it.held for it in verdicts]))

@@ -9,7 +9,6 @@ from itertools import chain, zip_longest
 from attrs import define
 
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import encode
 from fitlaws.engine.events import Found, Listener, ignore
 from fitlaws.engine.faults import Faults
 from fitlaws.engine.filter import UNFILTERED, Filter
@@ -37,7 +36,7 @@ class Budget:
 
 
 def _size(failure: Verdict) -> tuple[int, int]:
-    return len(failure.traits), len(encode(failure.case))
+    return len(failure.traits), len(failure.case.text)
 
 
 def _group(verdict: Verdict) -> int:
@@ -152,7 +151,7 @@ class Triage:
         )
 
     def _investigate(self, verdict: Verdict, only: Filter) -> Finding | None:
-        if sum(not it.entry and it.op == verdict.case["op"] for it in self.findings) >= MAX_FINDINGS:
+        if sum(not it.entry and it.op == verdict.case.op for it in self.findings) >= MAX_FINDINGS:
             return None
         finding, small = self.investigator.investigate(verdict, only)
         self._remember(small, finding)

@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 from attrs import evolve
 
+from fitlaws.core.operation import Case, as_array
 from fitlaws.core.source import RandomSource
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case, encode
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.recording import RUNS, choose, choose_failing, steady
@@ -70,7 +70,7 @@ class Update:
         self._passes[op] = choose(
             check.judge.passes, max(cases or check.budget(op), check.rechecked.get(op, 0))
         )
-        self._failures[op] = choose_failing(it for it in check.judge.failures if it.case["op"] == op)
+        self._failures[op] = choose_failing(it for it in check.judge.failures if it.case.op == op)
 
     def _needs(self, op: str) -> list[frozenset[str]]:
         findings = self._check.triage.findings
@@ -85,7 +85,7 @@ class Update:
         check, name = self._check, self._check.hello.name
         old = load_baseline(self._path, repairing=True) if self._path.exists() else []
         recordings = {key: it for entry in old for key, it in entry.recordings.items()}
-        stale = {entry.key for entry in check.stale if entry.case["op"] not in check.unjudged}
+        stale = {entry.key for entry in check.stale if entry.case.op not in check.unjudged}
         check.complete_findings()
         still_failing = {it.entry.key: it for it in check.triage.findings if it.entry}
         new = [finding.as_entry(name) for finding in check.triage.findings if not finding.entry]
@@ -152,8 +152,8 @@ class Update:
             entries=keys,
             runs=RUNS,
             flaky=len(self._passes[op]) - len(passes),
-            cases=msgspec.Raw(encode([it.case for it in passes])),
-            failing=tuple(FailingCase(it.case, it.violation.step, tuple(it.broken)) for it in failures),
+            cases=msgspec.Raw(as_array(it.case for it in passes)),
+            failing=tuple(FailingCase(it.case.data, it.violation.step, tuple(it.broken)) for it in failures),
             failing_flaky=len(self._failures[op]) - len(failures),
         )
 

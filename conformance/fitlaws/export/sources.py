@@ -8,10 +8,10 @@ from pathlib import Path
 from attrs import frozen
 
 from fitlaws.core import shape
-from fitlaws.core.registry import known_law
-from fitlaws.core.wire import Case, digest
-from fitlaws.domains import read_case
-from fitlaws.domains.cluster.read import items
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import known_law, read_case
+from fitlaws.core.shape import items
+from fitlaws.core.wire import Data, digest
 from fitlaws.errors import AdapterError, InputError, Invalid
 from fitlaws.formats.cases import SavedCases, read_cases
 from fitlaws.formats.files import name_of, naming, read_documents
@@ -38,7 +38,7 @@ class ExportedFinding:
     detail: str
     lines: list[str]
     diagnosis: str
-    case: Case
+    case: Data
     observed: object
     expected: object
     flaky: tuple[int, int] | None
@@ -96,7 +96,7 @@ def _in_folder(folder: Path, target: str | None, ids: Sequence[str], say: Say) -
     for note in notes:
         say(note)
     covered = {digest(it.case) for it in found if target in (None, it.target)}
-    others = [case for case in cases if digest(case) not in covered]
+    others = [case for case in cases if digest(case.data) not in covered]
     if not others or (ids and set(ids) <= {it.id for it in found if target in (None, it.target)}):
         return found
     if targets := _targets(target):
@@ -143,7 +143,7 @@ def _read_finding(
     finding: dict[str, object], place: str, systems: dict[str, str], known: bool
 ) -> ExportedFinding:
     try:
-        case = read_case(finding.get("case"))
+        case = read_case(finding.get("case")).data
     except Invalid as error:
         raise Invalid(f"{place}.case", str(error)) from None
     target = shape.text(finding.get("target"), f"{place}.target")

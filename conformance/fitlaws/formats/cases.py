@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 
-from fitlaws.core.wire import Case, digest, pretty
-from fitlaws.domains import read_case
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import read_case
+from fitlaws.core.wire import Data, digest, pretty
 from fitlaws.errors import InputError
 from fitlaws.formats.files import in_bulk, name_of, naming, read_documents, write_text
 
@@ -18,7 +18,7 @@ def load_cases(path: Path) -> list[Case]:
     return read_cases(read_documents(path), path)
 
 
-def read_cases(documents: list[Any], path: Path) -> list[Case]:
+def read_cases(documents: list[object], path: Path) -> list[Case]:
     if not documents:
         raise InputError(f"{name_of(path)}: holds no case")
     cases = []
@@ -44,7 +44,7 @@ class SavedCases:
                 notes.append(f"A saved case was skipped: {error}")
         return cases, notes
 
-    def save(self, case: Case) -> Path:
+    def save(self, case: Data) -> Path:
         path = self.folder / f"{digest(case)}.json"
         write_text(path, pretty(case))
         return path

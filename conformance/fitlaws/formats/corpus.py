@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from fitlaws.core import shape
-from fitlaws.core.wire import Case, show
-from fitlaws.domains import read_case
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import read_case
+from fitlaws.core.wire import show
 from fitlaws.errors import InputError, Invalid
 from fitlaws.formats.files import naming, read_documents, write_text
 

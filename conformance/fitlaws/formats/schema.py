@@ -1,209 +1,107 @@
-"""The JSON Schema of the protocol and of case files, generated from the types below and from `Dialect`.
+"""The JSON Schema of the protocol and of case files, derived from the types that fitlaws reads them into.
 
 It gives shapes only. Rules that span fields, such as "a task is submitted before it finishes", are checked
 when a case is read.
 """
 
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from types import NoneType
+from typing import Literal, NotRequired, TypedDict, get_args, get_origin, get_type_hints, is_typeddict
 
-import msgspec
-from attrs import fields
-from msgspec import Meta, Struct
+import attrs
 
-from fitlaws.core import dialect
-from fitlaws_models.cluster import Availability, Phase, State
-
-Count = Annotated[float, Meta(ge=0)]
-Ids = Annotated[list[str], Meta(extra_json_schema={"uniqueItems": True})]
-Resources = dict[str, Count | Ids]
-Reservation = dict[str, Count]
-Spec = Annotated[dict[str, Any], Meta(description="A neutral spec: see docs/specs.md.")]
+from fitlaws.core import codec
+from fitlaws.core.dialect import CHOICES, Dialect
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import JUDGED, OPERATIONS
+from fitlaws.core.wire import Data
+from fitlaws_models.cluster import Positive
 
 
-class Closed(Struct, forbid_unknown_fields=True):
-    pass
-
-
-class Node(Closed):
-    id: str
-    resources: Resources | None = None
-    labels: dict[str, str] | None = None
-    availability: Availability | None = None
-    reserved: Reservation | None = None
-    max_tasks: Annotated[int, Meta(ge=1)] | None = None
-    unhealthy: dict[str, Ids] | None = None
-
-
-class Constraint(Closed):
-    label: str
-    op: Literal["==", "!="]
-    value: str
-
-
-class Part(Closed):
-    phase: Phase
-    reservation: Reservation | None = None
-
-
-class _Task(Closed):
-    id: str
-    reservation: Reservation | None = None
-    constraints: list[Constraint] | None = None
-
-
-class AssignedTask(_Task):
-    state: State | None = None
-    assignment: Resources | None = None
-
-
-class SubmittedTask(_Task):
-    parts: list[Part] | None = None
-
-
-class NodeEvent(Closed, tag_field="event", tag="node"):
-    node: Node
-
-
-class SubmitEvent(Closed, tag_field="event", tag="submit"):
-    task: SubmittedTask
-
-
-class FinishEvent(Closed, tag_field="event", tag="finish"):
-    task: str
-
-
-class RestartEvent(Closed, tag_field="event", tag="restart"):
-    pass
-
-
-class RemoveEvent(Closed, tag_field="event", tag="remove"):
-    node: str
-
-
-class ResizeEvent(Closed, tag_field="event", tag="resize"):
-    task: str
-    reservation: Reservation
-
-
-class _Request(Closed, tag_field="op", kw_only=True):
-    id: int | None = None
-    protocol: Literal[1] = 1
-    schema: str | None = msgspec.field(default=None, name="$schema")
-
-
-class Hello(_Request, tag="hello"):
-    pass
-
-
-class HasResource(_Request, tag="has_resource"):
-    want: Resources | None = None
-    available: Resources | None = None
-
-
-class Enforce(_Request, tag="enforce"):
-    node: Node
-    tasks: list[AssignedTask] | None = None
-
-
-class ParseResources(_Request, tag="parse_resources"):
-    terms: list[str] | None = None
-
-
-class History(_Request, tag="history"):
-    events: list[NodeEvent | SubmitEvent | FinishEvent | RestartEvent | RemoveEvent | ResizeEvent] | None = (
-        None
-    )
-
-
-class Quantity(_Request, tag="quantity"):
-    texts: list[str]
-    places: Annotated[int, Meta(ge=0)] = 0
-
-
-class SpecSteps(_Request, tag="spec"):
-    steps: list[Literal["parse", "normalise", "validate", "dump", "load", "demand", "explain"]]
-    spec: Spec | None = None
-    stored: str | None = None
-
-
-class Match(_Request, tag="match"):
-    specs: list[Spec]
-    offer: dict[str, Any]
-
-
-class Upgrade(Struct, tag_field="op", tag="upgrade"):
-    """A case that two versions answer between them: see docs/upgrades.md."""
-
-
-class Error(Struct):
+class Error(TypedDict):
     type: Literal["refused", "crash", "adapter"]
-    message: str = ""
+    message: NotRequired[str]
 
 
-class Answer(Struct):
-    """One line from the adapter. `result` has the shape of `result.OP` for the request's operation."""
-
+class Answer(TypedDict):
     id: int
-    result: Any = None
-    error: Error | None = None
+    result: NotRequired[object]
+    error: NotRequired[Error | None]
 
 
-class Placement(Struct):
-    node: str
-    assignment: Resources | None = None
-
-
-class Observation(Struct):
-    running: dict[str, Placement] | None
-    pending: list[str] | None
-
-
-class Counts(Struct):
-    counts: list[int | None]
-    printed: list[str | None] | None = None
-    sum: int | None = None
-
-
-class Greeting(Struct):
+class Greeting(TypedDict):
     name: str
     operations: list[str]
-    version: str | None = None
-    dialect: Annotated[Any, Meta(extra_json_schema={"$ref": "#/$defs/Dialect"})] = {}
-    cases: dict[str, Annotated[int, Meta(ge=1)]] | None = None
+    version: NotRequired[str | None]
+    dialect: NotRequired[Dialect]
+    cases: NotRequired[Mapping[str, Positive]]
 
 
-_CASE = HasResource | Enforce | ParseResources | History | Quantity | SpecSteps | Match
-_TYPES = {
-    "case": _CASE | Upgrade,
-    "request": _CASE | Hello,
-    "answer": Answer,
-    "result.hello": Greeting,
-    "result.has_resource": bool,
-    "result.enforce": list[str],
-    "result.parse_resources": dict[str, int | list[str]],
-    "result.history": list[Observation],
-    "result.quantity": Counts,
-    "result.spec": list[dict[Literal["result", "error"], Any]],
-    "result.match": dict[str, bool],
-}
+def _ref(name: str) -> Data:
+    return {"$ref": f"#/$defs/{name}"}
 
 
-def _dialect() -> dict[str, Any]:
-    choices = {choice.name: choice.metadata["schema"] for choice in fields(dialect.Dialect)}
-    closed = {"type": "object", "additionalProperties": False}
-    extras = {
-        "per_operation": {"type": "object", "additionalProperties": {"$ref": "#/$defs/Choices"}},
-        "sources": {"type": "object", "additionalProperties": {"type": "string"}},
-    }
-    return {"Choices": closed | {"properties": choices}, "Dialect": closed | {"properties": choices | extras}}
-
-
-def schema() -> dict[str, Any]:
-    """Its root is a case file. Requests, answers and each operation's result are under `$defs`."""
-    named, components = msgspec.json.schema_components(_TYPES.values())
+def _object(properties: Data, required: list[str], closed: bool) -> Data:
     return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": "fitlaws protocol 1",
-        "$ref": "#/$defs/case",
-        "$defs": dict(zip(_TYPES, named, strict=True)) | components | _dialect(),
+        "type": "object",
+        "properties": properties,
+        "required": required,
+        "additionalProperties": not closed,
     }
+
+
+class _Definitions(dict[str, Data]):
+    def of(self, kind: object) -> Data:
+        origin, arguments = get_origin(kind), get_args(kind)
+        if kind in codec.SCHEMAS:
+            return codec.SCHEMAS[kind]
+        if origin is Literal:
+            return {"enum": arguments}
+        if origin in (list, tuple):
+            return {"type": ["array", "null"], "items": self.of(arguments[0])}
+        if origin in (dict, Mapping):
+            return {"type": ["object", "null"], "additionalProperties": self.of(arguments[1])}
+        if origin:
+            return {"anyOf": [self.of(it) for it in arguments]}
+        assert isinstance(kind, type), kind
+        if kind in codec.TAGGED:
+            key, subclasses = codec.TAGGED[kind]
+            return {"oneOf": [self.define(it, {key: {"const": tag}}) for tag, it in subclasses.items()]}
+        if is_typeddict(kind):
+            fields = {name: self.of(it) for name, it in get_type_hints(kind).items()}
+            return _object(fields, sorted(getattr(kind, "__required_keys__", ())), closed=False)
+        simple: dict[type, Data] = {NoneType: {"type": "null"}, Dialect: _ref("Dialect"), object: {}}
+        return self.define(kind, {}) if attrs.has(kind) else simple[kind]
+
+    def define(self, kind: type, tag: Data) -> Data:
+        fields, required = dict(_ENVELOPE if issubclass(kind, Case) else {}) | tag, list(tag)
+        for field in codec.wire_fields(kind):
+            fields[field.name] = own = self.of(field.type)
+            if codec.is_required(kind, field):
+                required.append(field.name)
+            elif get_origin(field.type) is Literal:
+                fields[field.name] = {"anyOf": [own, self.of(NoneType)]}
+        self[kind.__name__] = _object(fields, required, closed=kind not in codec.ANSWERS)
+        return _ref(kind.__name__)
+
+
+_ENVELOPE = {"id": {"type": ["integer", "null"]}, "protocol": {"const": 1}, "$schema": {"type": "string"}}
+
+
+def schema() -> Data:
+    """Its root is a case file. Requests, answers and each operation's result are under `$defs`."""
+    known = _Definitions()
+    cases = {op: known.define(it.case, {"op": {"const": op}}) for op, it in JUDGED.items()}
+    known["Hello"] = _object(_ENVELOPE | {"op": {"const": "hello"}}, ["op"], closed=True)
+    known["case"] = {"oneOf": list(cases.values())}
+    known["request"] = {"oneOf": [*(cases[op] for op in OPERATIONS), _ref("Hello")]}
+    known["answer"], known["result.hello"] = known.of(Answer), known.of(Greeting)
+    for op, operation in OPERATIONS.items():
+        known[f"result.{op}"] = known.of(operation.result)
+    choices = {name: known.of(choice.type) for name, choice in CHOICES.items()}
+    per_operation = {"type": "object", "additionalProperties": _ref("Choices")}
+    known["Choices"] = _object(choices, [], closed=True)
+    extras = {"per_operation": per_operation, "sources": known.of(Mapping[str, str])}
+    known["Dialect"] = _object(choices | extras, [], closed=True)
+    draft = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": draft, "title": "fitlaws protocol 1", **_ref("case"), "$defs": dict(known)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 
-from fitlaws.core.registry import LAWS
+from fitlaws.core.registry import LAWS, trusted_case
 from fitlaws.core.wire import digest
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
@@ -47,10 +47,10 @@ class Findings:
 
     def _adopt(self, record: FindingRecord) -> str | None:
         """Why the finding no longer stands, if it does not."""
-        judge = self._check.judge
-        if judge.cannot_send(record["case"]):
+        judge, case = self._check.judge, trusted_case(record["case"])
+        if judge.cannot_send(case):
             return "lies outside what the adapter now declares"
-        verdict = reproduce(judge, record["case"], record["law"])
+        verdict = reproduce(judge, case, record["law"])
         if record["law"] not in verdict.broken:
             return None if _could_hide(record) or not verdict.judged else "no longer fails"
         finding = self._check.identify(verdict)
@@ -103,7 +103,7 @@ class Findings:
 def _key(finding: Finding) -> str:
     if finding.entry:
         return f"known {finding.entry.id}"
-    return f"{'new' if finding.is_new else 'shared'} {digest(finding.verdict.case)}"
+    return f"{'new' if finding.is_new else 'shared'} {digest(finding.verdict.case.data)}"
 
 
 def _could_hide(record: FindingRecord) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import field, frozen
 
-from fitlaws.core.wire import Case
+from fitlaws.core.operation import Case
 from fitlaws.formats.baseline import Entry
 from fitlaws.formats.settings import MIN_JUDGED
 

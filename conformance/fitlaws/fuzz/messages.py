@@ -2,7 +2,7 @@
 
 from msgspec import Struct, json, structs
 
-from fitlaws.core.wire import Case, encode_any_text, read_number
+from fitlaws.core.wire import Data, encode_any_text, read_number
 from fitlaws.engine.tally import Counts
 from fitlaws.fuzz.corpus import CorpusEntry
 from fitlaws.reports.types import Breakdown, ErrorRecord, Exhausted, FindingRecord, TargetRecord
@@ -89,7 +89,7 @@ class Shared(Message, frozen=True):
 
     findings: list[FindingRecord] = []
     entries: list[CorpusEntry] = []
-    cases: list[Case] = []
+    cases: list[Data] = []
 
 
 class Stop(Message, frozen=True):

@@ -9,8 +9,8 @@ from itertools import islice
 
 from attrs import define, field
 
-from fitlaws.core.wire import Case
-from fitlaws.domains import OPERATIONS
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.engine.judge import Batch, Judge
 from fitlaws.fuzz.corpus import MAX_GROWTH, Corpus
 from fitlaws.fuzz.scopes import Scope
@@ -79,12 +79,12 @@ class CasePicker:
             self._schedules[scope.op].passes.append(ScopePass(scope, scope.cases(judge)))
 
     def put_first(self, cases: Iterable[Case]) -> None:
-        self._first += [it for it in cases if it["op"] in self._schedules and not self._judge.cannot_send(it)]
+        self._first += [it for it in cases if it.op in self._schedules and not self._judge.cannot_send(it)]
 
     def next(self) -> PickedBatch:
         if self._first:
             case = self._first.popleft()
-            return PickedBatch([case], op=case["op"])
+            return PickedBatch([case], op=case.op)
         now = time.monotonic()
         op, schedule = min(self._schedules.items(), key=lambda it: it[1].turn(now))
         schedule.batches += 1

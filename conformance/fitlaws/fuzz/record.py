@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from fitlaws.core.registry import HOW_TO_LOAD, LAWS
-from fitlaws.core.wire import Case, digest
+from fitlaws.core.wire import Data, digest
 from fitlaws.engine.tally import Tally
 from fitlaws.errors import InputError
 from fitlaws.formats.cases import STATE, SavedCases
@@ -34,7 +34,7 @@ def search_record(target: str, state: State, progress: Progress, saved: SavedCas
     least, recorded = record.pop("min_judged", MIN_JUDGED), record.pop("recorded", {})
     tally, notes = Tally(progress.counts, state.refusals), list[str]()
 
-    def replay(case: Case) -> str | None:
+    def replay(case: Data) -> str | None:
         stored = saved.folder / f"{digest(case)}.json"
         path = stored if stored.exists() else save_case(saved, case, notes)
         return replay_command(path, record["target"], record["against"]) if path else None

@@ -11,7 +11,9 @@ from pathlib import Path
 
 from fitlaws.adapters.base import Adapter, Ticket
 from fitlaws.adapters.python import PythonAdapter
-from fitlaws.core.wire import Case, decode, encode
+from fitlaws.core.operation import Case, as_array
+from fitlaws.core.registry import trusted_case
+from fitlaws.core.wire import decode, encode
 from fitlaws.errors import AdapterError
 
 _SUSPECTS = 40
@@ -38,7 +40,7 @@ class CrashLog:
             cases, retry = decode(self._path.read_bytes().partition(b"\n")[0])
         except (OSError, ValueError):
             return [], False
-        return cases, retry
+        return list(map(trusted_case, cases)), retry
 
     def remove(self) -> None:
         if self._file is not None:
@@ -52,7 +54,11 @@ class RestartableAdapter(Adapter):
     ) -> None:
         self._start, self._timeout = start, timeout
         self._adapter = start()
-        self.hello, self.pipelined = self._adapter.hello, self._adapter.pipelined
+        self.hello, self.pipelined, self.typed = (
+            self._adapter.hello,
+            self._adapter.pipelined,
+            self._adapter.typed,
+        )
         self._crash_log = crash_log
         self._open: list[Ticket] = []
         self._armed = 0.0
@@ -73,7 +79,7 @@ class RestartableAdapter(Adapter):
         if self._crash_log is None or not isinstance(self._adapter, PythonAdapter):
             return self._adapter.collect(ticket)
         cases = ticket.cases
-        encoded = encode(cases)
+        encoded = as_array(cases)
         self._crash_log.write(encoded, self.retrying)
         self._arm()
         try:
@@ -106,8 +112,8 @@ class RestartableAdapter(Adapter):
         unanswered = (
             [case for it in self._open if it.answers is None for case in it.cases] if self.pipelined else []
         )
-        place = next((index for index, case in enumerate(unanswered) if case is error.case), None)
-        return [error.case] if place is None else unanswered[place : place + _SUSPECTS]
+        place = next((index for index, case in enumerate(unanswered) if case.data == error.case), None)
+        return [trusted_case(error.case)] if place is None else unanswered[place : place + _SUSPECTS]
 
     def restart(self) -> None:
         """Every open ticket is void afterwards."""

@@ -11,6 +11,7 @@ from queue import Empty, SimpleQueue
 
 from attrs import evolve
 
+from fitlaws.core.registry import trusted_case
 from fitlaws.core.wire import digest
 from fitlaws.formats.cases import SavedCases
 from fitlaws.fuzz.fleet import Received, WorkerHandle
@@ -137,7 +138,8 @@ class Run:
 
     def _launch(self, place: int, delay: float = 0.0) -> None:
         state = self.journal.state
-        replays = [*self._job.saved, *(it["case"] for it in state.breakdowns.values() if not it["times"])]
+        unfinished = (trusted_case(it["case"]) for it in state.breakdowns.values() if not it["times"])
+        replays = [*self._job.saved, *unfinished]
         is_first = not any(own == place for own, _ in self._launched)
         job = evolve(
             self._job,

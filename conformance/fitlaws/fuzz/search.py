@@ -6,7 +6,9 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 
-from fitlaws.core.wire import Case, digest
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import trusted_case
+from fitlaws.core.wire import digest
 from fitlaws.engine.against import Other
 from fitlaws.engine.behaviour import marks
 from fitlaws.engine.check import Check
@@ -108,7 +110,7 @@ class Search:
             while self.inbox:
                 shared = self.inbox.popleft()
                 self._findings.expect(shared.findings)
-                self.picker.put_first(shared.cases)
+                self.picker.put_first(map(trusted_case, shared.cases))
                 for entry in shared.entries:
                     self.picker.corpus.add(entry)
             self._findings.adopt()
@@ -178,8 +180,8 @@ class Search:
             self._adapter.restart()
             if self._breakdowns[first["key"]] <= 3:
                 case, repeats = self.retry(suspects)
-                self._tell(BrokeDown(first | {"case": case, "repeats": repeats, "times": 0}))
-        self.picker.broke(suspects[0]["op"], time.monotonic() - self._progressed_at)
+                self._tell(BrokeDown(first | {"case": case.data, "repeats": repeats, "times": 0}))
+        self.picker.broke(suspects[0].op, time.monotonic() - self._progressed_at)
         if self.picker.always_breaks:
             raise error
 
@@ -208,5 +210,5 @@ class Search:
 def breakdown(case: Case, message: str) -> Breakdown:
     """Breakdowns of one operation whose messages begin alike count as one."""
     words = "".join(char for char in message.partition("\n")[0] if not char.isdigit())
-    key = f"{case['op']}: {words[:60]}"
-    return {"key": key, "case": case, "message": message[:5000], "times": 1, "repeats": None}
+    key = f"{case.op}: {words[:60]}"
+    return {"key": key, "case": case.data, "message": message[:5000], "times": 1, "repeats": None}

@@ -13,8 +13,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from urllib.parse import urlsplit
 
+from fitlaws.core.registry import OPERATIONS, read_case
 from fitlaws.core.wire import decode, encode
-from fitlaws.domains import OPERATIONS, read_case
 from fitlaws.errors import InputError, SetupError
 from fitlaws.fuzz.corpus import LIMIT, CorpusEntry
 from fitlaws.fuzz.fleet import Received
@@ -102,7 +102,7 @@ class Sharing:
             self._database.save(key, data)
         for data in filter(self._is_new, theirs - ours):
             with suppress(ValueError, RecursionError):
-                self._inbox.put((None, Shared(cases=[read_case(decode(data))])))
+                self._inbox.put((None, Shared(cases=[read_case(decode(data)).data])))
 
     def _exchange_corpus(self, store: Store) -> None:
         key = f"corpus:{self._target}".encode()

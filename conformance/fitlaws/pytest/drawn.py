@@ -13,14 +13,14 @@ from hypothesis.database import ExampleDatabase
 from hypothesis.errors import Unsatisfiable
 
 from fitlaws.core.dialect import Dialect
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.source import Source
-from fitlaws.core.wire import Case, encode
-from fitlaws.domains import OPERATIONS
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Batch
 from fitlaws.errors import FitlawsError
 from fitlaws.fuzz.picker import GROWTHS
-from fitlaws.strategies import cases
+from fitlaws.strategies._cluster import typed_cases
 from fitlaws.strategies._source import Draw, HypothesisSource
 
 
@@ -77,7 +77,7 @@ class DrawnCheck(Check):
         errors: list[FitlawsError] = []
 
         def judge(case: Case) -> None:
-            if (key := encode(case)) not in fails and not errors:
+            if (key := case.text) not in fails and not errors:
                 before = self._new_failures()
                 try:
                     self.run([Batch([case])], lambda _: budget)
@@ -94,7 +94,7 @@ class DrawnCheck(Check):
             database=profile.database and _Prefixed(profile.database, f"{self.key}::{op}"),
             verbosity=Verbosity.quiet if profile.verbosity == Verbosity.normal else profile.verbosity,
         )
-        test = seed(f"{self.seed}/{op}")(given_test(cases(op, self.judge.dialects[op]), judge))
+        test = seed(f"{self.seed}/{op}")(given_test(typed_cases(op, self.judge.dialects[op]), judge))
         with suppress(_NewFault, SkipTest, Unsatisfiable):  # The last two say that no phase had a case.
             patient(chosen)(test)()
         if errors:
@@ -121,4 +121,5 @@ class _Growing(HypothesisSource):
 @st.composite
 def growing_cases(draw: st.DrawFn, op: str, dialect: Dialect) -> Case:
     """Cases as large as those of `fitlaws fuzz`."""
-    return OPERATIONS[op].generate(_Growing(draw), dialect)
+    case: Case = OPERATIONS[op].generate(_Growing(draw), dialect)
+    return case

@@ -17,9 +17,9 @@ import pytest
 
 from fitlaws._law import DEFINED, load_laws
 from fitlaws._suite import Suite
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.shape import suggestion
-from fitlaws.core.wire import Case
-from fitlaws.domains import OPERATIONS
 from fitlaws.engine.against import open_other
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import AdapterError, FitlawsError, InputError, LawError
@@ -104,12 +104,12 @@ class SuiteCollector(pytest.Collector):
             (verdict,) = check.judge.judge([case])
             finding = check.identify(verdict) if verdict.broken else None
         except AdapterError as error:
-            save_case(SavedCases(), error.case or case, [])
+            save_case(SavedCases(), error.case or case.data, [])
             self._started.close()
             self._check = None
             raise
         if finding and finding.is_new:
-            path = save_case(SavedCases(), finding.verdict.case, [])
+            path = save_case(SavedCases(), finding.verdict.case.data, [])
             raise AssertionError("\n".join(finding_lines(finding_record(finding, self.target.spec, path))))
         if verdict.broken and not finding:
             raise AssertionError(f"{verdict.law}: {verdict.violation.detail}")
@@ -151,11 +151,11 @@ class SuiteCollector(pytest.Collector):
             self._records[op] = target_record(self.target.spec, self._check, saved, self._error, self.ops)
         return self._records[op]
 
-    def _start(self, **options: int) -> DrawnCheck:
+    def _start(self, remembered: int = 20_000) -> DrawnCheck:
         entries, timeout = self._baseline(), self.settings.timeout
         adapter = self._started.enter_context(self.target.open(timeout, say))
         other = self._started.enter_context(open_other(self.other, timeout, say))
-        self._check = check = DrawnCheck(adapter, self.seed, other, **options)
+        self._check = check = DrawnCheck(adapter, self.seed, other, remembered)
         check.key, check.most, check.min_judged = self.nodeid, self.settings.cases, self.settings.min_judged
         check.require(self.suite.operations or ())
         check.load_baseline(entries)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from fitlaws._suite import UpgradeSuite
-from fitlaws.domains.specs.upgrade.operation import UPGRADE
+from fitlaws.core.registry import JUDGED
 from fitlaws.errors import FitlawsError
 from fitlaws.pytest.items import BaselineItem, LawItem, NamedItem, SuiteCollector, say
 from fitlaws.reports.record import target_record
@@ -30,7 +30,7 @@ class UpgradeCollector(SuiteCollector):
         if isinstance(self.old, Path) and self.config.getoption("fitlaws_record_corpus"):
             yield RecordItem.from_parent(self, name="record-corpus")
             return
-        yield from (LawItem.from_parent(self, name=law.name) for law in UPGRADE.laws)
+        yield from (LawItem.from_parent(self, name=law.name) for law in JUDGED["upgrade"].laws)
         yield BaselineItem.from_parent(self, name="baseline")
 
     def record(self, op: str | None) -> TargetRecord:

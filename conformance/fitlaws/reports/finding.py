@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from fitlaws.core.operation import Failure
+from fitlaws.core import codec
+from fitlaws.core.law import Failure
 from fitlaws.core.registry import LAWS
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import digest
@@ -26,9 +27,7 @@ def replay_command(path: Path, target: str, against: str | None = None) -> str:
 
 
 def observed(answer: object) -> object:
-    return (
-        {"error": {"type": answer.type, "message": answer.message}} if isinstance(answer, Failure) else answer
-    )
+    return {"error": codec.write(answer)} if isinstance(answer, Failure) else codec.write(answer)
 
 
 def _failure_record(verdict: Verdict) -> FailureRecord:
@@ -38,7 +37,7 @@ def _failure_record(verdict: Verdict) -> FailureRecord:
         "symptom": violation.symptom,
         "detail": violation.detail,
         "step": violation.step,
-        "case": verdict.case,
+        "case": verdict.case.data,
         "observed": observed(verdict.answer),
         "lines": verdict.operation.describe(verdict.case, verdict.answer, violation),
     }
@@ -56,11 +55,11 @@ def finding_record(
     verdict, entry, diagnosis = finding.verdict, finding.entry, finding.diagnosis
     signatures = dict.fromkeys([*finding.signatures, *map(Signature.of, finding.forms.values())])
     record: FindingRecord = {
-        "id": entry.id if entry else digest(verdict.case),
+        "id": entry.id if entry else digest(verdict.case.data),
         "target": target,
         **_failure_record(verdict),  # type: ignore[typeddict-item]  # mypy wants it to have the optional keys.
         "meaning": LAWS[verdict.law].meaning,
-        "expected": verdict.violation.expected,
+        "expected": codec.write(verdict.violation.expected),
         "diagnosis": str(diagnosis) if diagnosis else None,
         "mutants": list(diagnosis.mutants) if diagnosis else [],
         "needs": finding.needs,

@@ -6,10 +6,9 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
-from fitlaws.core.operation import Law
-from fitlaws.core.registry import JUDGED
-from fitlaws.core.wire import Case
-from fitlaws.domains import OPERATIONS
+from fitlaws.core.law import Law
+from fitlaws.core.registry import JUDGED, OPERATIONS
+from fitlaws.core.wire import Data
 from fitlaws.engine.check import Check
 from fitlaws.engine.tally import Tally
 from fitlaws.errors import AdapterError, FitlawsError, InputError
@@ -28,7 +27,7 @@ FORMAT = 1
 _UNTESTED = "no case put it to the test"
 
 
-def save_case(saved: SavedCases | None, case: Case, notes: list[str]) -> Path | None:
+def save_case(saved: SavedCases | None, case: Data, notes: list[str]) -> Path | None:
     """A folder that cannot be written to costs the replay command, but not the finding."""
     try:
         return saved.save(case) if saved else None
@@ -37,7 +36,7 @@ def save_case(saved: SavedCases | None, case: Case, notes: list[str]) -> Path | 
         return None
 
 
-def with_replays(finding: FindingRecord, replay: Callable[[Case], str | None]) -> FindingRecord:
+def with_replays(finding: FindingRecord, replay: Callable[[Data], str | None]) -> FindingRecord:
     """A new finding gets a command to replay its case, and one for each of its likely forms."""
     if "note" in finding:
         return finding
@@ -49,7 +48,7 @@ def _unjudged_law(check: Check, op: str, law: Law, ran: bool) -> LawRecord:
     status: LawStatus
     if reason := check.judge.unsupported(op):
         status = "unsupported"
-    elif reason := law.excuse(check.judge.dialects[op]):
+    elif reason := law.skip(check.judge.dialects[op]):
         status = "not-applicable"
     else:
         status, reason = "unchecked", _UNTESTED if ran else "this run left it out"
@@ -120,7 +119,7 @@ def target_record(
     notes: list[str] = []
     against = check.against if check else None
 
-    def replay(case: Case, against: str | None = against) -> str | None:
+    def replay(case: Data, against: str | None = against) -> str | None:
         path = save_case(saved, case, notes)
         return replay_command(path, target, against) if path else None
 
@@ -163,7 +162,9 @@ def target_record(
     ]
     record["fixed"] = [finding_record(it, against or "") for it in check.comparison.fixes]
     record["unjudged"] = [{"operation": op, "cause": cause} for op, cause in check.unjudged.items()]
-    record["stale"] = [{"id": it.id, "target": target, "law": it.law, "case": it.case} for it in check.stale]
+    record["stale"] = [
+        {"id": it.id, "target": target, "law": it.law, "case": it.case.data} for it in check.stale
+    ]
     record = with_results(record, findings, check.tally, check.rechecked)
     if searched:
         record["unjudged"] += untested(record["laws"]) + out_of_reach(check.hello.laws, operations)

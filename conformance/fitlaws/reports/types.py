@@ -5,7 +5,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from fitlaws.core.wire import Case
+from fitlaws.core.wire import Data
 
 LawStatus = Literal["passed", "failed", "known", "unchecked", "not-applicable", "unsupported"]
 
@@ -20,7 +20,7 @@ class FailureRecord(TypedDict):
     symptom: str
     detail: str
     step: int
-    case: Case
+    case: Data
     observed: object
     lines: list[str]
 
@@ -78,7 +78,7 @@ class OperationRecord(TypedDict):
 
 class ErrorRecord(TypedDict):
     message: str
-    case: Case | None
+    case: Data | None
     replay: NotRequired[str | None]
 
 
@@ -86,7 +86,7 @@ class Breakdown(TypedDict):
     """A case on which the adapter died, hung or broke the protocol."""
 
     message: str
-    case: Case
+    case: Data
     times: int
     repeats: Repeats | None
     key: NotRequired[str]
@@ -94,7 +94,7 @@ class Breakdown(TypedDict):
 
 
 class ReplayRecord(TypedDict):
-    case: Case
+    case: Data
     status: Literal["passed", "failed", "known", "unchecked"]
     detail: str
     observed: NotRequired[object]
@@ -105,7 +105,7 @@ class StaleRecord(TypedDict):
     id: str
     target: str
     law: str
-    case: Case
+    case: Data
 
 
 class Unjudged(TypedDict):

@@ -6,8 +6,8 @@ import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from fitlaws.core.wire import Case
-from fitlaws.domains import OPERATIONS
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.engine.against import open_other
 from fitlaws.engine.check import Check
 from fitlaws.engine.events import Listener

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from fitlaws.adapters.upgrade import Upgrading
-from fitlaws.core.operation import Failure
-from fitlaws.core.wire import Case, plain
-from fitlaws.domains import read_case
+from fitlaws.core.law import Failure
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import read_case
+from fitlaws.core.wire import plain
 from fitlaws.engine.against import Other, open_other
 from fitlaws.engine.check import Check
 from fitlaws.errors import AdapterError, InputError, Invalid, SetupError
@@ -35,7 +36,7 @@ def replay_on(
 ) -> TargetRecord:
     """One target's part of a report. `path` is the file that holds the cases, for the replay command."""
     entries = target.baseline(settings) if baseline else []
-    ops = {case["op"] for case in cases}
+    ops = {case.op for case in cases}
     run, error = None, None
     replays: list[ReplayRecord] = []
     findings = []
@@ -52,13 +53,13 @@ def replay_on(
             run.stale.clear()  # A replay is about its own case.
             for case in cases:
                 if reason := run.judge.cannot_send(case):
-                    replays.append({"case": case, "status": "unchecked", "detail": reason})
-                    run.tally.sent[case["op"]] += 1
-                    run.tally.refusals.setdefault(case["op"], reason)
+                    replays.append({"case": case.data, "status": "unchecked", "detail": reason})
+                    run.tally.sent[case.op] += 1
+                    run.tally.refusals.setdefault(case.op, reason)
                     continue
                 verdict, finding = run.replay(case)
                 replayed: ReplayRecord = {
-                    "case": case,
+                    "case": case.data,
                     "observed": observed(verdict.answer),
                     "status": "unchecked",
                     "detail": "",

@@ -10,9 +10,11 @@ from pathlib import Path
 
 from fitlaws.adapters.base import Adapter
 from fitlaws.adapters.upgrade import Upgrading, release_name, require_storage, store
+from fitlaws.core.law import Failure
+from fitlaws.core.operation import Case
 from fitlaws.core.source import RandomSource
-from fitlaws.core.wire import Case, encode
-from fitlaws.domains.specs.upgrade.operation import UPGRADE
+from fitlaws.core.wire import encode
+from fitlaws.domains.specs.cases import Upgrade
 from fitlaws.engine.check import Check
 from fitlaws.engine.events import Listener, ignore
 from fitlaws.engine.sources import given
@@ -74,7 +76,7 @@ def upgrade_on(
         ):
             check = upgrade_check(adapter, source, seed)
             check.listener = listener
-            search_all(check, ["upgrade"], [it for it in entries if it.case["op"] == "upgrade"], settings)
+            search_all(check, ["upgrade"], [it for it in entries if it.case.op == "upgrade"], settings)
     except (AdapterError, SetupError) as caught:
         error = caught
     if check:
@@ -104,13 +106,13 @@ def _entries(adapter: Adapter, size: int, seed: int) -> list[dict[str, object]]:
     entries: dict[str, dict[str, object]] = {}
     refusal = ""
     for _ in range(_ROUNDS):
-        specs = [UPGRADE.generate(source, adapter.hello.dialects["spec"])["spec"] for _ in range(size)]
+        specs = [Upgrade.operation.generate(source, adapter.hello.dialects["spec"]).spec for _ in range(size)]
         for spec, record in zip(specs, store(adapter, specs), strict=True):
-            if not isinstance(record, dict):
+            if isinstance(record, Failure):
                 refusal = record.message
             elif len(entries) < size:
                 entries.setdefault(
-                    record["stored"], {"spec": spec, "stored": record["stored"], "meant": record["meant"]}
+                    record.stored, {"spec": spec, "stored": record.stored, "meant": record.meant}
                 )
         if len(entries) == size:
             break

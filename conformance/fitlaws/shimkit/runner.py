@@ -38,11 +38,10 @@ STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "targets", "")
 WRONG_ARGUMENTS = re.compile(r"\(\) (got an unexpected|got multiple|takes|missing \d+ required) ")
 FACTORY = "new_system"
-OPT_OUTS = {  # The choice of a dialect that keeps each event away. Only messages and early checks need it.
+OPT_OUTS = {  # The events that are sent unless the dialect makes this choice.
     "on_finish": ("finish", False),
     "on_restart": ("restart", False),
     "on_remove": ("node_remove", "unsupported"),
-    "on_resize": ("resize", "unsupported"),
 }
 
 
@@ -157,7 +156,7 @@ def allowed_events(adapter: object) -> list[str]:
     general = getattr(adapter, "dialect", None) or {}
     own = (general.get("per_operation") or {}).get("history") or {}
     layers = [*general.items(), *own.items()]
-    choices = {"resize": "unsupported", **{key: value for key, value in layers if value is not None}}
+    choices = {key: value for key, value in layers if value is not None}
     return [name for name, (choice, off) in OPT_OUTS.items() if choices.get(choice) != off]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from types import SimpleNamespace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from attrs import evolve
 from hypothesis import Phase, note, settings
@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from fitlaws.adapters.python import TIMEOUT, PythonAdapter
-from fitlaws.core.operation import Exchange, Violation
+from fitlaws.core.law import Violation
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import encode, plain
+from fitlaws.core.wire import Data, plain
+from fitlaws.domains.cluster.cases import History
+from fitlaws.domains.cluster.history.answers import read_answer
 from fitlaws.domains.cluster.history.generate import HistoryBuilder
-from fitlaws.domains.cluster.history.operation import HISTORY
+from fitlaws.domains.cluster.history.laws import Played
 from fitlaws.domains.cluster.show import show_event
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
@@ -27,9 +29,9 @@ from fitlaws.strategies._source import HypothesisSource
 
 @st.composite
 def _beginnings(draw: st.DrawFn, declared: Declared) -> HistoryBuilder:
-    story = HistoryBuilder(HypothesisSource(draw), dialect_for("history", declared))
-    story.begin()
-    return story
+    history = HistoryBuilder(HypothesisSource(draw), dialect_for("history", declared))
+    history.begin()
+    return history
 
 
 class SchedulerMachine(RuleBasedStateMachine):
@@ -45,13 +47,13 @@ class SchedulerMachine(RuleBasedStateMachine):
         cls._shrunk = None
         cls.TestCase.settings = settings(cls.TestCase.settings, phases=phases, stateful_step_count=20)
 
-    def apply(self, event: dict[str, Any]) -> object:
+    def apply(self, event: Data) -> object:
         """Tell the system of one event, and return the observation once it has settled."""
         raise NotImplementedError("a SchedulerMachine needs an apply(event) method")
 
-    @initialize(story=st.runner().flatmap(lambda machine: _beginnings(machine.dialect)))
-    def begin(self, story: HistoryBuilder) -> None:
-        self._story = story
+    @initialize(history=st.runner().flatmap(lambda machine: _beginnings(machine.dialect)))
+    def begin(self, history: HistoryBuilder) -> None:
+        self._history = history
         self._observations: list[object] = []
         self._catch_up()
 
@@ -62,43 +64,42 @@ class SchedulerMachine(RuleBasedStateMachine):
     def _next_move(self) -> st.SearchStrategy[None]:
         @st.composite
         def move(draw: st.DrawFn) -> None:
-            story = self._story
-            assert isinstance(story.source, HypothesisSource)
-            story.source.draw = draw
-            if story.finishes and story.source.chance(0.05):
-                story.empty_and_refill()
+            history = self._history
+            assert isinstance(history.source, HypothesisSource)
+            history.source.draw = draw
+            if history.ending and history.source.chance(0.05):
+                history.ending()
             else:
-                story.go_on()
+                history.go_on()
 
         return move()
 
     def _catch_up(self) -> None:
-        events, dialect = self._story.events, self._story.dialect
+        events, dialect = self._history.events, self._history.dialect
         for event in events[len(self._observations) :]:
             note(f"# {show_event(event)}")
-            self._observations.append(plain(self.apply(plain(event))))
-        case = {"op": "history", "events": events}
-        HISTORY.check_answer(case, self._observations, dialect)
-        exchange = Exchange(case, self._observations, dialect)
-        own = {law.name: law.check(exchange) for law in HISTORY.laws if law.required}
-        for law, violation in {**HISTORY.study(case, self._observations, dialect), **own}.items():
+            self._observations.append(plain(self.apply(plain(History((event,)).data["events"][0]))))
+        case = History(tuple(events))
+        played = Played(case, read_answer(case, self._observations, dialect), dialect)
+        own = {law.name: law.check(played) for law in case.operation.laws if law.required}
+        for law, violation in {**played.results, **own}.items():
             if isinstance(violation, Violation):
-                verdict = Verdict(case, self._observations, broken={law: violation})
-                if not (shrunk := self._shrunk) or shrunk[0] != encode(case):
-                    shrunk = type(self)._shrunk = encode(case), self._smallest(verdict) or Finding(verdict)
+                verdict = Verdict(case, played.answer, broken={law: violation})
+                if not (shrunk := self._shrunk) or shrunk[0] != case.text:
+                    shrunk = type(self)._shrunk = case.text, self._smallest(verdict) or Finding(verdict)
                 record = finding_record(shrunk[1], type(self).__name__)
                 raise AssertionError("\n".join(finding_lines(record)))
 
     def _smallest(self, verdict: Verdict) -> Finding | None:
         """Shrink and diagnose, playing each candidate on a new machine."""
 
-        def history(events: list[object]) -> list[object]:
+        def play(events: list[object]) -> list[object]:
             machine = type(self)()
             try:
                 return [plain(machine.apply(plain(event))) for event in events]
             finally:
                 machine.teardown()
 
-        adapter = PythonAdapter(SimpleNamespace(history=history), TIMEOUT)
-        adapter.hello = evolve(adapter.hello, dialects={"history": self._story.dialect})
+        adapter = PythonAdapter(SimpleNamespace(history=play), TIMEOUT)
+        adapter.hello = evolve(adapter.hello, dialects={"history": self._history.dialect})
         return Check(adapter).identify(verdict)

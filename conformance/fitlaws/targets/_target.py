@@ -18,7 +18,7 @@ from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import TIMEOUT as TIMEOUT
 from fitlaws.adapters.python import PythonAdapter
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.registry import MUTANTS
 from fitlaws.core.shape import suggestion
 from fitlaws.errors import SetupError
 from fitlaws.formats.baseline import Entry, load_baseline

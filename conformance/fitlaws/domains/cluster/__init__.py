@@ -1,1 +1,1 @@
-"""What the operations on nodes and tasks share: reading, surveying, shrinking and showing their cases."""
+"""Nodes and tasks: `has_resource`, `enforce` and `history`. What is optional in them is under `features`."""

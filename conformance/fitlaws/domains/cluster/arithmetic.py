@@ -1,61 +1,98 @@
 """The sums that laws rely on. The reference takes tasks out of a ledger one by one; laws add them all up."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import Final
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Number, exact, show_number
+from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.choices import ABSENT, ZERO_REQUEST
+from fitlaws.domains.cluster.hooks import Misfit
+from fitlaws_models import Node, Task
+from fitlaws_models.resources import Amount, Ids, Reservation, Resources
 
-Resources: TypeAlias = Mapping[str, Any]
-Data: TypeAlias = Mapping[str, Any]
-Misfit: TypeAlias = tuple[str, str]
-"""A symptom, and what is wrong in words."""
-
+LISTED: Final = (list, tuple)
+"""An amount of one of these types is ids. Any other is a number."""
 UNLIMITED = 10**500
 
 
-def show_amount(amount: Any) -> str:
-    return f"[{','.join(amount)}]" if isinstance(amount, list) else show_number(amount)
+def show_amount(amount: Amount) -> str:
+    return f"[{','.join(amount)}]" if isinstance(amount, LISTED) else show_number(amount)
 
 
 def show_resources(resources: Resources) -> str:
     return " ".join(f"{kind}={show_amount(amount)}" for kind, amount in resources.items()) or "nothing"
 
 
+def size(amount: Amount) -> Number:
+    """A number, or how many ids."""
+    return len(amount) if isinstance(amount, LISTED) else amount
+
+
+def sizes(resources: Resources) -> dict[str, Number]:
+    return {kind: size(amount) for kind, amount in resources.items()}
+
+
 def number_in(resources: Resources, kind: str, dialect: Dialect) -> Number:
     """How much of a kind there is, as a number. Ids are no number."""
     have = resources.get(kind)
     if have is None:
-        return UNLIMITED if isinstance(dialect.absent, str) else dialect.absent
-    return 0 if isinstance(have, list) else have
+        return UNLIMITED if isinstance(absent := dialect[ABSENT], str) else absent
+    return 0 if isinstance(have, LISTED) else have
 
 
-def ids_in(resources: Resources, kind: str) -> list[str]:
+def ids_in(resources: Resources, kind: str) -> Ids:
     have = resources.get(kind)
-    return have if isinstance(have, list) else []
+    return have if isinstance(have, LISTED) else ()
 
 
-def usable(node: Data) -> Resources:
-    """A node's resources, less its reserved share."""
-    resources: Resources = node["resources"]
-    reserved = node.get("reserved")
-    if not reserved:
-        return resources
-    return {**resources, **{kind: resources[kind] - share for kind, share in reserved.items()}}
+def numbers_in(maps: Iterable[Resources], kind: str) -> list[Number]:
+    return [amount for it in maps if (amount := it.get(kind)) is not None and not isinstance(amount, LISTED)]
 
 
-def left_over(capacity: Resources, holdings: list[Resources]) -> dict[str, Any]:
+def normalised(resources: Resources) -> Resources:
+    """Without empty kinds and with ids in order, for comparing."""
+    return {kind: sorted(it) if isinstance(it, LISTED) else it for kind, it in resources.items() if it}
+
+
+def usable(node: Node) -> Resources:
+    """What tasks may hold of a node."""
+    resources = node.resources
+    for less in hooks.usable:
+        resources = less(node, resources)
+    return resources
+
+
+def offered(node: Node) -> Resources:
+    """What new tasks may be given of a node."""
+    resources = usable(node)
+    for less in hooks.offered:
+        resources = less(node, resources)
+    return resources
+
+
+def demand(task: Task) -> Reservation:
+    for hook in hooks.demand:
+        if (reservation := hook(task)) is not None:
+            return reservation
+    return task.reservation
+
+
+def left_of(capacity: Resources, kind: str, held: list[Resources], dialect: Dialect) -> Number:
+    """How much of a kind, or how many devices, these holdings leave."""
+    if isinstance(have := capacity.get(kind), LISTED):
+        return len(set(have).difference(*(ids_in(holding, kind) for holding in held)))
+    return number_in(capacity, kind, dialect) - sum(numbers_in(held, kind))
+
+
+def left_over(capacity: Resources, holdings: list[Resources]) -> Resources:
     """What a capacity has beside these holdings."""
-    left: dict[str, Any] = {}
-    for kind, have in capacity.items():
-        held = [holding[kind] for holding in holdings if kind in holding]
-        if isinstance(have, list):
-            left[kind] = [each for each in have if not any(type(it) is list and each in it for it in held)]
-        else:
-            left[kind] = exact(max(0, have - sum(it for it in held if type(it) is not list)))
-    return left
+    return {
+        kind: [each for each in have if not any(each in ids_in(it, kind) for it in holdings)]
+        if isinstance(have, LISTED)
+        else exact(max(0, have - sum(numbers_in(holdings, kind))))
+        for kind, have in capacity.items()
+    }
 
 
 def misfit(holdings: Iterable[Resources], capacity: Resources, dialect: Dialect) -> Misfit | None:
@@ -64,7 +101,7 @@ def misfit(holdings: Iterable[Resources], capacity: Resources, dialect: Dialect)
     taken: set[tuple[str, str]] = set()
     for holding in holdings:
         for kind, amount in holding.items():
-            if type(amount) is not list:
+            if not isinstance(amount, LISTED):
                 counts.setdefault(kind, []).append(amount)
                 continue
             there = ids_in(capacity, kind)
@@ -80,66 +117,36 @@ def misfit(holdings: Iterable[Resources], capacity: Resources, dialect: Dialect)
             have = number_in(capacity, kind, dialect)
         if (amounts[0] if len(amounts) == 1 else sum(amounts)) > have:
             return "over-capacity", f"{kind} {' + '.join(map(show_number, amounts))} > {show_number(have)}"
-        if dialect.zero_request == "listed" and kind not in capacity and not any(amounts):
+        if kind not in capacity and dialect[ZERO_REQUEST] == "listed" and not any(amounts):
             return "kind-unlisted", f"{kind} is not listed"
     return None
 
 
-def why_it_fits(
-    holding: Resources, beside: Iterable[Resources], capacity: Resources, dialect: Dialect
-) -> str:
+def why_it_fits(holding: Resources, beside: list[Resources], capacity: Resources, dialect: Dialect) -> str:
     """The comparisons which show that a holding fits beside others."""
-    others = list(beside)
     reasons = []
     for kind, amount in holding.items():
-        if isinstance(amount, list):
+        if isinstance(amount, LISTED):
             reasons.append(f"{kind} {show_amount(amount)} is there")
             continue
-        amounts = [other[kind] for other in others if other.get(kind) and not isinstance(other[kind], list)]
+        amounts = [*filter(None, numbers_in(beside, kind)), amount]
         have = number_in(capacity, kind, dialect)
         limit = "no limit" if have == UNLIMITED else show_number(have)
-        reasons.append(f"{kind} {' + '.join(map(show_number, [*amounts, amount]))} ≤ {limit}")
+        reasons.append(f"{kind} {' + '.join(map(show_number, amounts))} ≤ {limit}")
     return ", ".join(reasons) or "it needs nothing"
 
 
-def broken_constraint(task: Data, node: Data, dialect: Dialect) -> str | None:
-    """The first of a task's constraints that the node does not meet."""
-    for constraint in task.get("constraints", ()):
-        have, want = node.get("labels", {}).get(constraint["label"]), constraint["value"]
-        if have is not None and dialect.label_case == "ignored":
-            have, want = have.casefold(), want.casefold()
-        if (have == want) != (constraint["op"] == "=="):
-            return show_constraint(constraint)
-    return None
-
-
-def show_constraint(constraint: Data) -> str:
-    return f"{constraint['label']}{constraint['op']}{constraint['value']}"
-
-
-def is_active(node: Data) -> bool:
-    return bool(node.get("availability", "active") == "active")
-
-
-def overload(node: Data, holdings: list[Resources], dialect: Dialect) -> Misfit | None:
+def overload(node: Node, holdings: list[Resources], dialect: Dialect) -> Misfit | None:
     """Why a node cannot carry tasks with these holdings, if it cannot."""
-    if len(holdings) > node.get("max_tasks", len(holdings)):
-        return "over-task-limit", f"{len(holdings)} tasks > the limit of {node['max_tasks']}"
+    for hook in hooks.overloads:
+        if reason := hook(node, holdings):
+            return reason
     return misfit(holdings, usable(node), dialect)
 
 
-def demand(task: Data) -> Resources:
-    """What a task reserves: for one made of parts, the most that is in use at any one moment."""
-    parts = task.get("parts")
-    if not parts:
-        return dict(task["reservation"])
-    overhead = [part for part in parts if part["phase"] == "overhead"]
-    moments = [[part for part in parts if part["phase"] != "init"]]
-    for index, part in enumerate(parts):
-        if part["phase"] == "init":
-            moments.append([part, *overhead, *(it for it in parts[:index] if it["phase"] == "sidecar")])
-    return {
-        kind: max(sum(each["reservation"].get(kind, 0) for each in moment) for moment in moments)
-        for part in parts
-        for kind in part["reservation"]
-    }
+def exclusion(node: Node, task: Task, dialect: Dialect) -> Misfit | None:
+    """Why a task may not be on a node at all, if it may not."""
+    for hook in hooks.excludes:
+        if reason := hook(node, task, dialect):
+            return reason
+    return None

@@ -1,74 +1,104 @@
 """Cases a few small edits away from a given one. Generators aim at common faults, and reach few of these."""
 
-from __future__ import annotations
+from collections.abc import Sequence
+from typing import TypeVar
+
+from attrs import evolve
 
 from fitlaws.core.source import Source
-from fitlaws.core.wire import Case, plain
-from fitlaws.domains.cluster.options import BUILTIN_KINDS, IDS, KINDS
-from fitlaws.domains.cluster.survey import Survey
+from fitlaws.core.wire import exact
+from fitlaws.domains.cluster.arithmetic import LISTED, sizes
+from fitlaws.domains.cluster.cases import ClusterCase, Enforce, History
+from fitlaws.domains.cluster.contents import BUILTIN_KINDS, Contents
+from fitlaws.domains.cluster.options import IDS, KINDS
+from fitlaws_models import Task
+from fitlaws_models.events import SubmitEvent
+
+T = TypeVar("T")
 
 
-def near(case: Case, source: Source) -> Case:
+def near(case: ClusterCase, source: Source) -> ClusterCase:
     """It may be invalid, or outside the dialect."""
-    copy: Case = plain(case)
-    for task in Survey(copy).tasks:
-        if task.get("assignment"):
-            task["reservation"] = {}  # Reading the case derives it from the assignment.
     for _ in range(source.between(1, 3)):
-        source.pick(_EDITS)(copy, Survey(copy), source)
-    for task in Survey(copy).tasks:
-        if task.get("state") in ("finished", "failed") and not task["assignment"]:
-            task["assignment"] = task["reservation"]
-    return copy
+        case = source.pick(_EDITS)(Contents(case), source)
+    if isinstance(case, Enforce):
+        ended = [it for it in case.tasks if it.state in ("finished", "failed") and not it.assignment]
+        tasks = (evolve(it, assignment=it.reservation) if it in ended else it for it in case.tasks)
+        return Enforce(case.node, tuple(tasks))
+    return case
 
 
-def _change_amount(case: Case, survey: Survey, source: Source) -> None:
-    if places := [(resources, kind) for resources in survey.maps for kind in resources]:
+def _change_amount(found: Contents, source: Source) -> ClusterCase:
+    maps = found.copy_maps()
+    if places := [(resources, kind) for resources in maps for kind in resources]:
         resources, kind = source.pick(places)
         old = resources[kind]
-        if not isinstance(old, list):
-            resources[kind] = source.pick((old + 1, old - 1, 2 * old, old + 3))
+        if not isinstance(old, LISTED):
+            resources[kind] = exact(source.pick((old + 1, old - 1, 2 * old, old + 3)))
         elif old and source.chance(0.3):
-            old.remove(source.pick(old))
+            gone = source.pick(old)
+            resources[kind] = [each for each in old if each != gone]
         else:
-            old.append(source.pick([each for each in IDS[:5] if each not in old] or ["spare"]))
+            resources[kind] = [*old, source.pick([each for each in IDS[:5] if each not in old] or ["spare"])]
+    return found.with_maps(maps)
 
 
-def _add_kind(case: Case, survey: Survey, source: Source) -> None:
-    kind = source.pick([*BUILTIN_KINDS, *KINDS[:3]])
-    for resources in survey.supplies + survey.requests:
+def _add_kind(found: Contents, source: Source) -> ClusterCase:
+    kind, maps = source.pick([*BUILTIN_KINDS, *KINDS[:3]]), found.copy_maps()
+    for resources in maps[: len(found.supplies) + len(found.requests)]:
         if source.chance(0.8):
             resources.setdefault(kind, source.between(1, 3))
+    return found.with_maps(maps)
 
 
-def _rename_kind(case: Case, survey: Survey, source: Source) -> None:
-    new = source.pick([*BUILTIN_KINDS, *KINDS[:2]])
-    if survey.kinds and new not in survey.kinds and not survey.is_named(old := source.pick(survey.kinds)):
-        for resources in survey.maps:
+def _rename_kind(found: Contents, source: Source) -> ClusterCase:
+    new, maps = source.pick([*BUILTIN_KINDS, *KINDS[:2]]), found.copy_maps()
+    if found.kinds and new not in found.kinds and (old := source.pick(found.kinds)) not in found.ids:
+        for resources in maps:
             if old in resources:
                 resources[new] = resources.pop(old)
+    return found.with_maps(maps)
 
 
-def _repeat_step(case: Case, survey: Survey, source: Source) -> None:
+def _repeat_step(found: Contents, source: Source) -> ClusterCase:
     """A task or an event once more, somewhere after it. A task gets an id, and devices, of its own."""
-    if steps := case.get("tasks") or case.get("events"):
-        at = source.below(len(steps))
-        step = plain(steps[at])
-        task = step if "id" in step else step.get("task")
-        if isinstance(task, dict):
-            task["id"] = f"t{len(survey.tasks) + 1}"
-            for kind, held in task.get("assignment", {}).items():
-                if isinstance(held, list):
-                    held[:] = [each for each in IDS if each not in survey.ids(kind)][: len(held)]
-        steps.insert(source.between(at + 1, len(steps)), step)
+
+    def twin(step: T) -> T:
+        if isinstance(step, SubmitEvent):
+            return evolve(step, task=twin(step.task))
+        if not isinstance(step, Task):
+            return step
+        held = {
+            kind: [each for each in IDS if each not in found.ids[kind]][: len(it)]
+            if isinstance(it, LISTED)
+            else it
+            for kind, it in step.assignment.items()
+        }
+        reservation = sizes(held) or step.reservation
+        return evolve(step, id=f"t{len(found.tasks) + 1}", reservation=reservation, assignment=held)
+
+    def repeated(steps: Sequence[T]) -> tuple[T, ...]:
+        to = source.between((at := source.below(len(steps))) + 1, len(steps))
+        return (*steps[:to], twin(steps[at]), *steps[to:])
+
+    if isinstance(case := found.case, Enforce) and case.tasks:
+        return Enforce(case.node, repeated(case.tasks))
+    return History(repeated(found.events)) if found.events else case
 
 
-def _move_step(case: Case, survey: Survey, source: Source) -> None:
+def _move_step(found: Contents, source: Source) -> ClusterCase:
     """To another place, or out of the case."""
-    if len(steps := case.get("tasks") or case.get("events") or []) > 1:
-        step = steps.pop(source.below(len(steps)))
-        if source.chance(0.6):
-            steps.insert(source.between(0, len(steps)), step)
+
+    def moved(old: Sequence[T]) -> tuple[T, ...]:
+        if len(steps := list(old)) > 1:
+            step = steps.pop(source.below(len(steps)))
+            if source.chance(0.6):
+                steps.insert(source.between(0, len(steps)), step)
+        return tuple(steps)
+
+    if isinstance(case := found.case, Enforce):
+        return Enforce(case.node, moved(case.tasks))
+    return History(moved(found.events)) if found.events else case
 
 
 _EDITS = (*[_change_amount] * 4, _add_kind, _rename_kind, _repeat_step, _repeat_step, _move_step)

@@ -3,134 +3,119 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import ClassVar
 
+from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.choices import MAX_DEVICES
 from fitlaws.domains.cluster.options import CaseOptions, Kind
+from fitlaws_models import Node
 
-_ORDER = ("id", "resources", "labels", "availability", "reserved", "max_tasks", "unhealthy")
+
+class NodeExtra:
+    """A feature's part of one generated node."""
+
+    trait: ClassVar[str]
+    odds: ClassVar[float]
+
+    def __init__(self, plan: NodePlan) -> None:
+        self.plan, self.source = plan, plan.options.source
+        self.begin()
+
+    @staticmethod
+    def allowed(options: CaseOptions) -> object:
+        raise NotImplementedError
+
+    def begin(self) -> None:
+        self.change()
+
+    def change(self) -> None:
+        raise NotImplementedError
+
+    def withheld(self, kind: Kind) -> int:
+        """How many of the kind's steps or devices a new task cannot have."""
+        return 0
+
+    def added_to(self, node: Node) -> Node:
+        raise NotImplementedError
+
+
+def choose_extras(options: CaseOptions) -> list[type[NodeExtra]]:
+    """The optional features of nodes that a case uses."""
+    return [
+        it for it in hooks.node_extras if it.allowed(options) and options.source.feature(it.trait, it.odds)
+    ]
 
 
 class NodePlan:
     """A node's present description. Discrete capacities are kept in steps."""
 
-    @staticmethod
-    def extras(options: CaseOptions) -> frozenset[str]:
-        """The optional features of nodes that a case uses."""
-        dialect = options.dialect
-        offered = (
-            ("reserved-share", dialect.reserved, 0.15),
-            ("task-limit", dialect.max_tasks, 0.15),
-            ("unhealthy", dialect.health and options.named, 0.3),
-            ("constraints", dialect.labels, 0.2),
-            ("inactive-node", bool(dialect.availability), 0.15),
-        )
-        return frozenset(name for name, has, odds in offered if has and options.source.feature(name, odds))
-
-    def __init__(self, options: CaseOptions, name: str, extras: frozenset[str]) -> None:
-        self.id = name
-        self._options = options
+    def __init__(self, options: CaseOptions, name: str, extras: list[type[NodeExtra]]) -> None:
+        self.id, self.options = name, options
         self._source = source = options.source
-        self._extras = extras
-        self._have: dict[Kind, int | list[str]] = {}
-        self._reserved: dict[Kind, int] = {}
-        self._unhealthy: dict[Kind, list[str]] = {}
+        self.have: dict[Kind, int | list[str]] = {}
         for kind in options.kinds:
             if options.absent_kind and source.chance(0.3):
                 continue
             if options.zero_capacity and source.chance(0.3):
-                self._have[kind] = [] if kind.named else 0
+                self.have[kind] = [] if kind.named else 0
             else:
-                self._have[kind] = self._fresh(kind, kind.named)
+                self.have[kind] = self._fresh(kind, kind.named)
                 self._trim(kind)
-        self._set_aside("reserved-share")
-        self._max_tasks = source.between(1, 3) if "task-limit" in extras else None
-        self._set_aside("unhealthy")
-        self.labels = options.labels() if "constraints" in extras else {}
-        self._availability = "active"
-        if "inactive-node" in extras and source.chance(0.25):
-            self._availability = source.pick(options.dialect.availability)
+        self._extras = [extra(self) for extra in extras]
 
     def _fresh(self, kind: Kind, named: bool) -> int | list[str]:
         return kind.some_ids(self._source.between(1, self._source.size(4))) if named else kind.steps()
 
     def _trim(self, kind: Kind) -> None:
         """Drop those of a kind's devices that take the node over the dialect's limit."""
-        most, have = self._options.dialect.max_devices, self._have.get(kind)
+        most, have = self.options.dialect[MAX_DEVICES], self.have.get(kind)
         if most and isinstance(have, list):
-            others = sum(len(it) for it in self._have.values() if isinstance(it, list)) - len(have)
+            others = sum(len(it) for it in self.have.values() if isinstance(it, list)) - len(have)
             del have[most - others :]
 
-    def _set_aside(self, what: str) -> None:
-        source = self._source
-        for kind, have in self._have.items() if what in self._extras else ():
-            if isinstance(have, list):
-                if what == "unhealthy":
-                    self._unhealthy[kind] = [each for each in have if source.chance(0.35)]
-            elif what == "reserved-share" and have:
-                self._reserved[kind] = 1 + source.below(max(1, have // 2))
-
     def usable(self, kind: Kind) -> int:
-        """How many steps, or healthy devices, the node has for tasks."""
-        have = self._have.get(kind, 0)
-        if isinstance(have, list):
-            return sum(each not in self._unhealthy.get(kind, ()) for each in have)
-        return max(0, have - self._reserved.get(kind, 0))
+        """How many steps or devices the node has for new tasks."""
+        have = self.have.get(kind, 0)
+        count = len(have) if isinstance(have, list) else have
+        for extra in self._extras:
+            count -= extra.withheld(kind)
+        return count
 
     def change(self, in_use: Callable[[Kind], int]) -> None:
         """Change one thing. `in_use` guesses how much of a kind is held."""
-        source, options = self._source, self._options
-        what = source.pick(["resources", *sorted(self._extras)])
-        if what == "constraints":
-            self.labels = options.labels()
-        elif what == "inactive-node":
-            states = ("active", *options.dialect.availability)
-            self._availability = source.pick([state for state in states if state != self._availability])
-        elif what == "task-limit":
-            self._max_tasks = source.between(1, 3)
-        elif what == "resources":
-            kind = source.pick(options.kinds)
+        if extra := self._source.pick([None, *sorted(self._extras, key=lambda it: it.trait)]):
+            extra.change()
+        else:
+            kind = self._source.pick(self.options.kinds)
             self._change_kind(kind, in_use(kind))
             self._trim(kind)
-        else:
-            self._set_aside(what)
 
     def _change_kind(self, kind: Kind, in_use: int) -> None:
-        source, options = self._source, self._options
-        have = self._have.get(kind)
+        source, options = self._source, self.options
+        have = self.have.get(kind)
         if have is None:
-            self._have[kind] = self._fresh(kind, kind.named)
+            self.have[kind] = self._fresh(kind, kind.named)
         elif options.absent_kind and source.chance(0.5):
-            del self._have[kind]
+            del self.have[kind]
         elif options.zero_capacity and source.chance(0.5):
-            self._have[kind] = [] if isinstance(have, list) else 0
+            self.have[kind] = [] if isinstance(have, list) else 0
         elif kind.may_change_type and source.chance(0.6):
-            self._have[kind] = self._fresh(kind, named=not isinstance(have, list))
+            self.have[kind] = self._fresh(kind, named=not isinstance(have, list))
         elif isinstance(have, list):
             kept = [each for each in have if not source.chance(0.35)]
             new = [each for each in kind.ids[: len(have) + 2] if each not in have]
             ids = kept + source.sample(new, source.between(0 if kept else 1, 1))
-            self._have[kind] = source.sample(ids, len(ids))
+            self.have[kind] = source.sample(ids, len(ids))
         elif source.chance(0.4):
-            self._have[kind] = min(kind.above(have), kind.largest)
+            self.have[kind] = min(kind.above(have), kind.largest)
         else:
-            self._have[kind] = kind.near(in_use) if source.chance(0.6) else kind.up_to(have)
+            self.have[kind] = kind.near(in_use) if source.chance(0.6) else kind.up_to(have)
 
-    def node(self) -> dict[str, Any]:
-        resources: dict[str, Any] = {}
-        node: dict[str, Any] = {"id": self.id, "resources": resources}
-        for kind, have in self._have.items():
-            if isinstance(have, list):
-                resources[kind.name] = list(have)
-                if unhealthy := [each for each in self._unhealthy.get(kind, ()) if each in have]:
-                    node.setdefault("unhealthy", {})[kind.name] = unhealthy
-            else:
-                resources[kind.name] = kind.amount(have)
-                if reserved := min(self._reserved.get(kind, 0), have):
-                    node.setdefault("reserved", {})[kind.name] = kind.amount(reserved)
-        if self.labels:
-            node["labels"] = dict(self.labels)
-        if self._availability != "active":
-            node["availability"] = self._availability
-        if self._max_tasks is not None:
-            node["max_tasks"] = self._max_tasks
-        return {key: node[key] for key in _ORDER if key in node}
+    def node(self) -> Node:
+        have = self.have.items()
+        node = Node(
+            self.id, {kind.name: it[:] if isinstance(it, list) else kind.amount(it) for kind, it in have}
+        )
+        for extra in self._extras:
+            node = extra.added_to(node)
+        return node

@@ -1,4 +1,4 @@
-"""The kinds, amounts, ids and labels that one case draws on.
+"""The kinds, amounts and ids that one case draws on.
 
 Each case switches a few features on and leaves the rest off, so that every feature is often seen alone and
 one fault does not stand in front of the next.
@@ -7,19 +7,19 @@ one fault does not stand in front of the next.
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any
 
-from fitlaws.core.dialect import Dialect
+from fitlaws.core.dialect import MAX_AMOUNT, Dialect
 from fitlaws.core.source import Source
 from fitlaws.core.wire import Number, exact
+from fitlaws.domains.cluster.arithmetic import LISTED
+from fitlaws.domains.cluster.choices import FRACTIONS, NAMED, ZERO_REQUEST
+from fitlaws.domains.cluster.contents import BUILTIN_KINDS
+from fitlaws_models.resources import Amount
 
 KINDS = ("gpu", "vram", "fpga", "nic", "ssd", "license")
-BUILTIN_KINDS = ("cpu", "memory")
 LOOKALIKE_KINDS = ("gpu", "GPU", "gpu2")
 IDS = tuple("ABCDEFGHJKLMNPQRSTUVWXYZ")
 LOOKALIKE_IDS = ("GPU-1", "GPU-10", "gpu-1", "GPU-01", "1", "01", "10", "GPU-11", "gpu-10", "GPU-1a")
-LABELS = ("zone", "disk")
-LABEL_VALUES = ("a", "b", "A", "ab")
 
 _MEGABYTES = (400, 256, 1000, 1024, 10500, 11000, 16384, 24576, 65536, 81920)
 _WORD_LIMITS = (2**31, 2**32, 2**53, 2**62, 2**63 - 1)
@@ -44,10 +44,10 @@ class Kind:
                 self.scale = "huge"
             elif options.fraction:
                 self.scale = "fine" if options.many_digits else "tenths"
-                self.per_unit = 10 ** (dialect.fractions if options.many_digits else 1)
+                self.per_unit = 10 ** (dialect[FRACTIONS] if options.many_digits else 1)
             elif options.many_digits:
                 self.scale = "thousands"
-        self.largest = dialect.max_amount * self.per_unit
+        self.largest = dialect[MAX_AMOUNT] * self.per_unit
 
     def steps(self) -> int:
         """An amount above zero."""
@@ -87,6 +87,12 @@ class Kind:
             steps = self.largest
         return steps if self.per_unit == 1 else exact(Fraction(steps, self.per_unit))
 
+    def other_type(self, amount: Amount, most: int) -> Amount:
+        """A count for ids, or some ids for a count."""
+        return (
+            self.amount(len(amount)) if isinstance(amount, LISTED) else self.some_ids(min(int(amount), most))
+        )
+
     def some_ids(self, count: int) -> list[str]:
         return self._source.sample(self.ids[: count + 2], count)
 
@@ -97,11 +103,11 @@ class CaseOptions:
         self.dialect = dialect
         feature = source.feature
         several = feature("several-kinds", 0.4)
-        self.named = dialect.named and feature("named", 0.4)
+        self.named = dialect[NAMED] and feature("named", 0.4)
         self.many_digits = feature("many-digits", 0.3)
-        self.huge = dialect.max_amount >= 2**31 - 1 and feature("huge", 0.2)
-        self.fraction = dialect.fractions > 0 and feature("fraction", 0.3)
-        self.zero_request = dialect.zero_request != "unsupported" and feature("zero-request", 0.15)
+        self.huge = dialect[MAX_AMOUNT] >= 2**31 - 1 and feature("huge", 0.2)
+        self.fraction = dialect[FRACTIONS] > 0 and feature("fraction", 0.3)
+        self.zero_request = dialect[ZERO_REQUEST] != "unsupported" and feature("zero-request", 0.15)
         self.zero_capacity = feature("zero-capacity", 0.12)
         self.absent_kind = feature("absent-kind", 0.15)
         self.type_change = self.named and not device_kinds and feature("type-change", 0.2)
@@ -128,19 +134,3 @@ class CaseOptions:
             kinds.append(Kind(self, name, named, first))
             first = first and named
         return source.sample(kinds, len(kinds)) if len(kinds) > 1 else kinds
-
-    def labels(self) -> dict[str, str]:
-        source = self.source
-        keys = LABELS + self.dialect.label_keys
-        return {key: source.pick(LABEL_VALUES) for key in keys if source.chance(0.7)}
-
-    def constraints(self, labels: dict[str, str]) -> list[dict[str, Any]]:
-        """One or two constraints, which these labels satisfy more often than not."""
-        source = self.source
-        constraints = []
-        for key in source.sample(LABELS + self.dialect.label_keys, source.between(1, 2)):
-            value = source.pick(LABEL_VALUES)
-            equal = labels.get(key) == value
-            op = "==" if equal != source.chance(0.35) else "!="
-            constraints.append({"label": key, "op": op, "value": value})
-        return constraints

@@ -4,211 +4,154 @@ Amounts matter by how they relate, so most moves change several at once: dividin
 same off a capacity and a holding.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from fractions import Fraction
 from itertools import combinations
 from math import gcd, lcm
-from typing import Any
 
-from fitlaws.core.wire import Case, Number, exact, plain
+from attrs import NOTHING, evolve, fields
+
+from fitlaws.core.wire import Number, exact
+from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.arithmetic import LISTED, ids_in, size
+from fitlaws.domains.cluster.cases import ClusterCase, Enforce
+from fitlaws.domains.cluster.contents import Contents, Maps
 from fitlaws.domains.cluster.options import IDS, KINDS
-from fitlaws.domains.cluster.survey import Survey
+from fitlaws.domains.cluster.variants import with_kinds
+from fitlaws_models import Node
+from fitlaws_models.resources import Amount, Resources
 
-_NODE_EXTRAS = ("labels", "availability", "reserved", "max_tasks", "unhealthy")
-
-
-class Drafts:
-    """Collects edited copies of a case."""
-
-    def __init__(self, case: Case) -> None:
-        self._case = case
-        self._made: list[Case] = []
-
-    @contextmanager
-    def edit(self) -> Iterator[Survey]:
-        copy = plain(self._case)
-        survey = Survey(copy)
-        _forget_reservations(survey)
-        yield survey
-        self._made.append(copy)
-
-    def take(self) -> list[Case]:
-        made, self._made = self._made, []
-        return made
+_PLAIN_NODE = Node("", {})
 
 
-def _forget_reservations(survey: Survey) -> None:
-    """Where a task has an assignment, that is what gets edited; reading the case derives the reservation."""
-    for task in survey.tasks:
-        if task.get("assignment"):
-            del task["reservation"]
-
-
-def without_some(values: list[Any]) -> Iterator[list[Any]]:
-    """The list with ever smaller runs cut out, later ones first."""
-    size = len(values) // 2 or 1
-    while size:
-        for start in reversed(range(0, len(values), size)):
-            yield values[:start] + values[start + size :]
-        size //= 2
-
-
-def take_from_supplies(case: Case, request: dict[str, Any]) -> Case:
+def take_from_supplies(case: ClusterCase, request: Resources) -> ClusterCase:
     """The case with every node smaller by a request, for when the task that made it is removed."""
-    copy: Case = plain(case)
-    for supply in Survey(copy).supplies:
+    found = Contents(case)
+    maps = found.copy_maps()
+    for supply in maps[: len(found.supplies)]:
         for kind in supply.keys() & request.keys():
             have, amount = supply[kind], request[kind]
-            if not isinstance(have, list):
-                supply[kind] = have if isinstance(amount, list) else exact(have - amount)
-            elif isinstance(amount, list):
+            if not isinstance(have, LISTED):
+                supply[kind] = have if isinstance(amount, LISTED) else exact(have - amount)
+            elif isinstance(amount, LISTED):
                 supply[kind] = [each for each in have if each not in amount]
             else:
                 supply[kind] = have[int(amount) :]
-    return copy
+    return found.with_maps(maps)
 
 
-def shrinks(case: Case, bold: bool, leap: bool = False, folds: Iterable[list[Any]] = ()) -> Iterator[Case]:
+def shrinks(case: ClusterCase, bold: bool, leap: bool = False) -> Iterator[ClusterCase]:
     """With `leap`, amounts may fall in leaps even where the shrink is not bold."""
-    survey, drafts = Survey(case), Drafts(case)
-    moves = [_drop_kinds, _drop_extras, _drop_pieces, _drop_ids, _rename]
-    for move in moves + [_recast] * bold:
-        if move is _drop_pieces:
-            yield from ({"op": "history", "events": events} for events in folds)
-        move(survey, drafts)
-        yield from drafts.take()
-    for kind in survey.kinds:
-        numbers = survey.numbers(kind)
+    found = Contents(case)
+    for move in [
+        _drop_kinds,
+        _drop_extras,
+        *hooks.shrinks,
+        _plain_states,
+        _drop_ids,
+        _rename,
+        *[_recast] * bold,
+    ]:
+        yield from move(found)
+    for kind, numbers in found.numbers.items():
         for smaller in _smaller(numbers, bold or leap) if numbers else ():
             if smaller != numbers:
-                _set_numbers(drafts, kind, smaller)
-                yield from drafts.take()
+                yield _with_numbers(found, kind, map(exact, smaller))
 
 
-def _drop_kinds(survey: Survey, drafts: Drafts) -> None:
-    for kind in survey.kinds:
-        with drafts.edit() as copy:
-            for resources in copy.maps:
-                resources.pop(kind, None)
-    for index, resources in enumerate(survey.maps):
+def _changed(found: Contents, kind: str, change: Callable[[Amount], Amount]) -> ClusterCase:
+    return found.with_maps([{**it, kind: change(it[kind])} if kind in it else it for it in found.maps])
+
+
+def _with_numbers(found: Contents, kind: str, new: Iterator[Number]) -> ClusterCase:
+    return _changed(found, kind, lambda old: old if isinstance(old, LISTED) else next(new))
+
+
+def _with_ids(found: Contents, kind: str, new: dict[str, str]) -> ClusterCase:
+    return _changed(found, kind, lambda old: [new[it] for it in old] if isinstance(old, LISTED) else old)
+
+
+def _without(resources: Resources, kind: str) -> Resources:
+    return {other: amount for other, amount in resources.items() if other != kind}
+
+
+def _drop_kinds(found: Contents) -> Iterator[ClusterCase]:
+    for kind in found.kinds:
+        yield found.with_maps(_without(it, kind) for it in found.maps)
+    for at, resources in enumerate(found.maps):
         for kind in resources:
-            with drafts.edit() as copy:
-                del copy.maps[index][kind]
+            yield found.with_maps([*found.maps[:at], _without(resources, kind), *found.maps[at + 1 :]])
 
 
-def _drop_extras(survey: Survey, drafts: Drafts) -> None:
-    for key in (*_NODE_EXTRAS, "constraints"):
-        if any(key in holder for holder in survey.nodes + survey.tasks):
-            with drafts.edit() as copy:
-                for holder in copy.nodes + copy.tasks:
-                    holder.pop(key, None)
-    if any(node.get("max_tasks", 1) > 1 for node in survey.nodes):
-        for gone in [None, *(at for at, task in enumerate(survey.tasks) if "state" in task)]:
-            with drafts.edit() as copy:
-                for node in copy.nodes:
-                    if node.get("max_tasks", 1) > 1:
-                        node["max_tasks"] -= 1
-                if gone is not None:
-                    del copy.tasks[gone]
-    for label in {label: None for node in survey.nodes for label in node.get("labels", ())}:
-        with drafts.edit() as copy:
-            for node in copy.nodes:
-                node.get("labels", {}).pop(label, None)
-    _drop_each(survey, drafts, "constraints")
+def _drop_extras(found: Contents) -> Iterator[ClusterCase]:
+    for name in [it.name for it in fields(Node) if it.default is not NOTHING]:
+        default = getattr(_PLAIN_NODE, name)
+        if any(getattr(node, name) != default for node in found.nodes):
+            yield found.with_pieces([evolve(node, **{name: default}) for node in found.nodes])
+    if any(task.constraints for task in found.tasks):
+        yield found.with_pieces(tasks=[evolve(task, constraints=()) for task in found.tasks])
 
 
-def _drop_each(survey: Survey, drafts: Drafts, key: str) -> None:
-    for index, task in enumerate(survey.tasks):
-        for position in range(len(task.get(key, ()))):
-            with drafts.edit() as copy:
-                del copy.tasks[index][key][position]
+def _plain_states(found: Contents) -> Iterator[ClusterCase]:
+    for task in found.tasks if isinstance(found.case, Enforce) else ():
+        if task.state != "running":
+            yield found.with_task(task, evolve(task, state="running"))
+            yield found.with_task(task, evolve(task, state="finished"))
 
 
-def _drop_pieces(survey: Survey, drafts: Drafts) -> None:
-    _drop_each(survey, drafts, "parts")
-    for index, task in enumerate(survey.tasks):
-        if task.get("state", "running") != "running":
-            for state in ("running", "finished"):
-                with drafts.edit() as copy:
-                    copy.tasks[index]["state"] = state
+def _drop_ids(found: Contents) -> Iterator[ClusterCase]:
+    def without(kind: str, gone: str, places: Iterable[int]) -> Maps:
+        maps = found.copy_maps()
+        for at in places:
+            maps[at][kind] = [each for each in ids_in(maps[at], kind) if each != gone]
+        return maps
 
-
-def _drop_ids(survey: Survey, drafts: Drafts) -> None:
-    for kind in survey.kinds:
-        for each in survey.ids(kind):
-            having = [
-                at for at, it in enumerate(survey.maps) if type(it.get(kind)) is list and each in it[kind]
-            ]
+    for kind in found.kinds:
+        for each in found.ids.get(kind, ()):
+            having = [at for at, it in enumerate(found.maps) if each in ids_in(it, kind)]
             for places in [having, *([at] for at in having if len(having) > 1)]:
-                with drafts.edit() as copy:
-                    for at in places:
-                        copy.maps[at][kind].remove(each)
+                yield found.with_maps(without(kind, each, places))
             # With the device goes one of the count that a task asks for.
-            for at, request in enumerate(survey.requests):
-                if type(request.get(kind)) is int and request[kind] > 1:
-                    with drafts.edit() as copy:
-                        copy.requests[at][kind] -= 1
-                        for place in having:
-                            copy.maps[place][kind].remove(each)
-    for at, resources in enumerate(survey.maps):
-        for kind, amount in resources.items():
-            if amount == []:
-                with drafts.edit() as copy:
-                    copy.maps[at][kind].append(_fresh_id(survey, kind))
+            for at, request in enumerate(found.requests, len(found.supplies)):
+                if type(count := request.get(kind)) is int and count > 1:
+                    (maps := without(kind, each, having))[at][kind] = count - 1
+                    yield found.with_maps(maps)
+    for at, resources in enumerate(found.maps):
+        for kind in [kind for kind, amount in resources.items() if amount == []]:
+            (maps := found.copy_maps())[at][kind] = _fresh_id(found, kind)
+            yield found.with_maps(maps)
 
 
-def _fresh_id(survey: Survey, kind: str) -> str:
-    return next((each for each in IDS if each not in survey.ids(kind)), "fresh")
+def _fresh_id(found: Contents, kind: str) -> list[str]:
+    return [next((each for each in IDS if each not in found.ids[kind]), "fresh")]
 
 
-def _rename(survey: Survey, drafts: Drafts) -> None:
-    for kind in survey.kinds:
-        for name in [name for name in KINDS if name not in survey.kinds][:2]:
-            with drafts.edit() as copy:
-                for resources in copy.maps:
-                    renamed = {name if key == kind else key: it for key, it in resources.items()}
-                    resources.clear()
-                    resources.update(renamed)
-        ids = survey.ids(kind)
-        if 0 < len(ids) <= len(IDS):
-            names = dict(zip(ids, IDS, strict=False))
-            with drafts.edit() as copy:
-                for resources in copy.maps:
-                    if isinstance(resources.get(kind), list):
-                        resources[kind] = [names[each] for each in resources[kind]]
+def _rename(found: Contents) -> Iterator[ClusterCase]:
+    for kind in found.kinds:
+        yield from (with_kinds(found, {kind: it}) for it in [it for it in KINDS if it not in found.kinds][:2])
+        if 0 < len(ids := found.ids.get(kind, ())) <= len(IDS):
+            yield _with_ids(found, kind, dict(zip(ids, IDS, strict=False)))
 
 
-def _recast(survey: Survey, drafts: Drafts) -> None:
+def _recast(found: Contents) -> Iterator[ClusterCase]:
     """Leaps from an unusual form of a case to the usual one: counts for ids, and some for none."""
-    for kind in survey.kinds:
-        if survey.is_named(kind):
-            with drafts.edit() as copy:
-                for resources in copy.maps:
-                    if isinstance(resources.get(kind), list):
-                        resources[kind] = len(resources[kind])
-            with drafts.edit() as copy:
-                for supply in copy.supplies:
-                    if not isinstance(supply.get(kind, []), list):
-                        supply[kind] = [_fresh_id(survey, kind)]
-        if all(supply.get(kind) for supply in survey.supplies):
-            continue
-        for more in (0, 1):
-            with drafts.edit() as copy:
-                for supply in copy.supplies:
-                    supply[kind] = supply.get(kind) or ([_fresh_id(survey, kind)] if survey.ids(kind) else 1)
-                for request in copy.requests:
-                    if kind in request and not isinstance(request[kind], list):
-                        request[kind] += more
-
-
-def _set_numbers(drafts: Drafts, kind: str, numbers: list[Number]) -> None:
-    with drafts.edit() as copy:
-        holders = [it for it in copy.maps if kind in it and type(it[kind]) is not list]
-        for resources, number in zip(holders, numbers, strict=True):
-            resources[kind] = exact(number)
+    supplies, requests = len(found.supplies), len(found.requests)
+    for kind in found.kinds:
+        if kind in found.ids:
+            yield _changed(found, kind, size)
+            maps = found.copy_maps()
+            for supply in maps[:supplies]:
+                if not isinstance(supply.get(kind, []), LISTED):
+                    supply[kind] = _fresh_id(found, kind)
+            yield found.with_maps(maps)
+        for more in () if all(supply.get(kind) for supply in found.supplies) else (0, 1):
+            maps = found.copy_maps()
+            for supply in maps[:supplies]:
+                supply[kind] = supply.get(kind) or (_fresh_id(found, kind) if found.ids.get(kind) else 1)
+            for request in maps[supplies : supplies + requests]:
+                if not isinstance(count := request.get(kind, []), LISTED):
+                    request[kind] = count + more
+            yield found.with_maps(maps)
 
 
 def _smaller(numbers: list[Number], bold: bool) -> Iterator[list[Number]]:

@@ -1,153 +1,167 @@
-"""Follows a history and its observations, and works out what changed at each step."""
+"""The one place where events are applied: the cluster as a history and its observations describe it."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, TypeVar
 
-from typing import Any
-
+from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
+from fitlaws.core.wire import Number
+from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import (
-    Data,
-    Resources,
-    broken_constraint,
+    LISTED,
     demand,
+    exclusion,
     ids_in,
-    is_active,
-    number_in,
+    left_of,
+    normalised,
+    offered,
     overload,
-    usable,
 )
+from fitlaws.domains.cluster.choices import ZERO_REQUEST
+from fitlaws.errors import Invalid
+from fitlaws_models import Node, Task
+from fitlaws_models.events import Event, NodeEvent, Observation, Placement, SubmitEvent
+from fitlaws_models.resources import Reservation, Resources
+
+EventT = TypeVar("EventT", bound=Event)
+Effect = Callable[["State", EventT], None]
+
+_EVENTS: dict[str, type] = {}
+_EFFECTS: dict[type, Effect[Any]] = {}
+codec.add_tagged(Event, "event", _EVENTS)
 
 
-def normalised(resources: Resources) -> dict[str, Any]:
-    """Resources without empty kinds and with ids in order, for comparing."""
-    return {kind: sorted(it) if isinstance(it, list) else it for kind, it in resources.items() if it}
+def applies(kind: type[EventT]) -> Callable[[Effect[EventT]], Effect[EventT]]:
+    """Registers a kind of event by its effect, which raises `Invalid` if the event cannot happen now."""
+
+    def register(effect: Effect[EventT]) -> Effect[EventT]:
+        _EVENTS[kind.tag], _EFFECTS[kind] = kind, effect
+        return effect
+
+    return register
 
 
-class Timeline:
-    """The cluster as the events and the system's own observations describe it, after the latest step."""
+class State:
+    """Without observations no task ever runs, which is enough to validate a history and find its traits."""
 
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
-        self.nodes: dict[str, Data] = {}
-        self.once_listed: dict[str, set[str]] = {}
-        """For each node, the kinds that it has listed since it joined."""
-        self.tasks: dict[str, Data] = {}
-        self.demands: dict[str, Resources] = {}
+        self.nodes: dict[str, Node] = {}
+        self.versions: dict[str, list[Node]] = {}
+        """Each description of a node since it last joined."""
+        self.updates: list[tuple[Node, Node]] = []
+        self.tasks: dict[str, Task] = {}
+        self.demands: dict[str, Reservation] = {}
         self.ended: set[str] = set()
+        self.happened: set[str] = set()
+        """The traits that events have brought."""
+        self.marked: set[tuple[str, str]] = set()
+        """For a feature's own use: a word, with the id of a task or a node."""
         self.requeued: set[str] = set()
         self.used_nodes: set[str] = set()
         """Nodes that had a task before this step."""
 
-        self.event: Data = {}
-        self.no_op = False
-        self.before: dict[str, Data] = {}
-        self.running: dict[str, Data] = {}
+        self.event = Event()
+        self.uneventful = False
+        """Whether the event should change nothing. A law of its own then says so."""
+        self.changed: dict[str, Reservation] = {}
+        """Running tasks whose reservation the event asks to change, each with the one that it had."""
+        self.before: Mapping[str, Placement] = {}
+        self.running: Mapping[str, Placement] = {}
         self.was_pending: list[str] = []
         self.pending: list[str] = []
         self.placed: list[str] = []
         """Tasks that run now, and did not run there with these devices before."""
         self.evicted: list[str] = []
         """Tasks that have not ended, and no longer run where and with what they did."""
-        self.resized: tuple[str, Resources] | None = None
-        """A running task that was asked to change size, and its reservation until then."""
 
-    def advance(self, event: Data, observation: Data) -> None:
-        self.event = event
-        self.before, self.running = self.running, observation["running"]
-        self.was_pending, self.pending = self.pending, observation["pending"]
-        self.used_nodes.update(self.before[name]["node"] for name in self.placed)
-        self.no_op = False
-        self.resized = None
-        self._apply(event)
-        self.placed = [name for name in self.running if not self._stayed(name)]
-        self.evicted = [name for name in self.before if name not in self.ended and not self._stayed(name)]
-        self.requeued.update(self.evicted)
+    def apply(self, event: Event) -> None:
+        _EFFECTS[type(event)](self, event)
 
-    def _apply(self, event: Data) -> None:
-        match event["event"]:
-            case "node":
-                self.no_op = self.nodes.get(event["node"]["id"]) == event["node"]
-                self.nodes[event["node"]["id"]] = event["node"]
-                self.once_listed.setdefault(event["node"]["id"], set()).update(event["node"]["resources"])
-            case "remove":
-                del self.nodes[event["node"]], self.once_listed[event["node"]]
-            case "submit":
-                self.tasks[event["task"]["id"]] = event["task"]
-                self.demands[event["task"]["id"]] = demand(event["task"])
-            case "finish":
-                self.ended.add(event["task"])
-            case "resize":
-                self._resize(event["task"], event["reservation"])
-
-    def _resize(self, name: str, reservation: Resources) -> None:
-        if name in self.before and name in self.running:
-            self.resized = name, self.demands[name]
-            checked = self.dialect.resize == "checked"
-            if checked and normalised(self.running[name]["assignment"]) != normalised(reservation):
-                return
-        self.demands[name] = reservation
+    def follow(self, events: Iterable[Event], observations: Iterable[Observation]) -> Iterator[int]:
+        """Advances one step at a time, and yields its number."""
+        for step, (event, seen) in enumerate(zip(events, observations, strict=True)):
+            self.event, self.uneventful, self.changed = event, False, {}
+            self.before, self.running = self.running, seen.running
+            self.was_pending, self.pending = self.pending, seen.pending
+            for name in self.placed:
+                self.used_nodes.add(self.before[name].node)
+            self.apply(event)
+            stayed = {name for name in self.running if name in self.before and self._stayed(name)}
+            self.placed = [name for name in self.running if name not in stayed]
+            self.evicted = [name for name in self.before if name not in stayed and name not in self.ended]
+            self.requeued.update(self.evicted)
+            yield step
 
     def _stayed(self, name: str) -> bool:
-        old, new = self.before.get(name), self.running.get(name)
-        if old is None or new is None or old["node"] != new["node"]:
+        old, new = self.before[name], self.running[name]
+        if old.node != new.node:
             return False
-        if old == new or not self.dialect.assignments or (self.resized and self.resized[0] == name):
+        if old.assignment == new.assignment or name in self.changed:
             return True
-        return normalised(old["assignment"]) == normalised(new["assignment"])
+        return normalised(old.assignment or {}) == normalised(new.assignment or {})
 
-    def holding(self, name: str, place: Data) -> Resources:
+    def task(self, name: str) -> Task:
+        """The task that an event names."""
+        if name not in self.tasks:
+            raise Invalid("task", f"{name!r} has not been submitted at this point")
+        return self.tasks[name]
+
+    def holding(self, name: str, place: Placement) -> Resources:
         """What a task takes from its node: the ids that it was given, and the numbers that it reserved."""
-        given = place.get("assignment") or {}
+        wanted, given = self.demands[name], place.assignment
+        if not given or given == wanted:
+            return wanted
         return {
-            kind: given[kind] if type(given.get(kind)) is list else count
-            for kind, count in self.demands[name].items()
+            kind: ids if isinstance(ids := given.get(kind), LISTED) else it for kind, it in wanted.items()
         }
 
-    def on(self, node_id: str) -> list[str]:
-        return [name for name, place in self.running.items() if place["node"] == node_id]
+    def on(self, node: Node) -> list[str]:
+        return [name for name, place in self.running.items() if place.node == node.id]
 
-    def held_on(self, node_id: str, but: list[str] | tuple[()] = ()) -> list[Resources]:
-        return [
-            self.holding(name, place)
-            for name, place in self.running.items()
-            if place["node"] == node_id and name not in but
-        ]
+    def held_on(self, node: Node, but: list[str] | tuple[()] = ()) -> list[Resources]:
+        places = self.running.items()
+        return [self.holding(name, it) for name, it in places if it.node == node.id and name not in but]
 
-    def has_room(self, node: Data, name: str, held: list[Resources]) -> bool:
-        """Could the node take this task beside these holdings?"""
-        dialect = self.dialect
-        if not is_active(node) or len(held) >= node.get("max_tasks", len(held) + 1):
-            return False
-        capacity = usable(node)
+    def newcomers(self) -> list[tuple[str, Node]]:
+        return [(name, self.nodes[self.running[name].node]) for name in self.placed]
+
+    def free(self, node: Node, kind: str, held: list[Resources]) -> Number:
+        """How much of a kind, or how many devices, a new task could have beside these holdings."""
+        return left_of(offered(node), kind, held, self.dialect)
+
+    def has_room(self, node: Node, name: str, held: list[Resources]) -> bool:
+        """Must the node take this task beside these holdings?"""
+        dialect, task, capacity = self.dialect, self.tasks[name], offered(node)
         for kind, count in self.demands[name].items():
-            if not count and dialect.zero_request == "listed" and kind not in capacity:
+            if not count and dialect[ZERO_REQUEST] == "listed" and kind not in capacity:
                 return False
-            if count > self.free(node, kind, held) or (ids_in(capacity, kind) and count.denominator != 1):
+            if count > left_of(capacity, kind, held, dialect):
                 return False
-        return not broken_constraint(self.tasks[name], node, dialect) and not overload(node, held, dialect)
-
-    def free(self, node: Data, kind: str, held: list[Resources]) -> Any:
-        """How much of a kind, or how many healthy devices, these holdings leave."""
-        have = node["resources"].get(kind)
-        if type(have) is list:
-            taken = {each for holding in held for each in ids_in(holding, kind)}
-            taken.update(node.get("unhealthy", {}).get(kind, ()))
-            return sum(each not in taken for each in have)
-        amounts = (holding.get(kind, 0) for holding in held)
-        return number_in(usable(node), kind, self.dialect) - sum(it for it in amounts if type(it) is not list)
-
-    def had_to_go(self, name: str) -> bool:
-        """Did a task that was just evicted have no place where it was?"""
-        place, dialect = self.before[name], self.dialect
-        node = self.nodes.get(place["node"])
-        if node is None or node.get("availability") == "drain":
-            return True
-        if dialect.node_update == "keep":
+            if count.denominator != 1 and ids_in(capacity, kind):
+                return False
+        if exclusion(node, task, dialect) or overload(node, [*held, {}], dialect):
             return False
-        holding = self.holding(name, place)
-        unhealthy = node.get("unhealthy", {})
-        return bool(
-            broken_constraint(self.tasks[name], node, dialect)
-            or overload(node, [*self.held_on(node["id"], but=self.placed), holding], dialect)
-            or any(each in ids_in(holding, kind) for kind, ids in unhealthy.items() for each in ids)
-        )
+        return not any(hook(self, node, task) for hook in hooks.keeps_waiting)
+
+
+@applies(NodeEvent)
+def _set_node(state: State, event: NodeEvent) -> None:
+    node = event.node
+    if old := state.nodes.get(node.id):
+        state.uneventful = old == node
+        state.updates.append((old, node))
+        state.versions[node.id].append(node)
+    else:
+        if state.versions:
+            state.happened.add("node-returns" if node.id in state.versions else "several-nodes")
+        state.versions[node.id] = [node]
+    state.nodes[node.id] = node
+
+
+@applies(SubmitEvent)
+def _submit(state: State, event: SubmitEvent) -> None:
+    task = event.task
+    if task.id in state.tasks:
+        raise Invalid("task.id", f"{task.id!r} has been submitted before")
+    state.tasks[task.id], state.demands[task.id] = task, demand(task)

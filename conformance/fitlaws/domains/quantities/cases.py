@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import NotRequired, TypedDict
 
-from fitlaws.core import shape
+from attrs import evolve, frozen
+
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.wire import Case
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import trait, traits
 from fitlaws.domains.quantities.dialect import notation_of, read_places
 from fitlaws.domains.quantities.reading import (
     MALFORMED,
@@ -26,45 +29,64 @@ INCIDENTAL = frozenset({"decimals", "exponent", "unit", "scaled", "several", "in
 _INT64 = 2**63 - 1
 
 
-def read(case: Case) -> Case:
-    shape.record(case, "", required=["op", "texts"], optional=["places"])
-    texts = shape.texts(case["texts"], "texts")
+trait("beyond-limit", "an amount beyond 64 bits")
+traits("decimals exponent far-exponent inexact malformed negative no-digits scaled several unit")
+
+
+@frozen
+class Quantity(Case):
+    op = "quantity"
+    texts: list[str]
+    places: int = 0
+
+
+class Counts(TypedDict):
+    """None stands for a refusal."""
+
+    counts: list[int | None]
+    printed: NotRequired[list[str | None]]
+    sum: NotRequired[int | None]
+
+
+def validate(case: Quantity) -> Quantity:
+    texts = case.texts
     if not texts:
         raise Invalid("texts", "needs at least one text")
     for index, text in enumerate(texts):
         if len(text) > MAX_LENGTH:
             raise Invalid(f"texts[{index}]", f"is longer than {MAX_LENGTH} characters")
-    return {"op": "quantity", "texts": texts, "places": read_places(case.get("places", 0), "places")}
+    read_places(case.places, "places")
+    return case
 
 
-def outside(case: Case, dialect: Dialect) -> str | None:
+def outside(case: Quantity, dialect: Dialect) -> str | None:
     notation = notation_of(dialect)
-    if case["places"] not in notation.places:
-        return f"the system does not count at {case['places']} decimal places"
-    for text in case["texts"]:
+    if case.places not in notation.places:
+        return f"the system does not count at {case.places} decimal places"
+    for text in case.texts:
         reading = reading_of(text)
         if reading is None:
             if text not in (*MALFORMED, *NO_DIGITS):
                 return f"{text!r} is no quantity here, but some systems give it a meaning"
-        elif reason := unsupported(reading, case["places"], notation):
+        elif reason := unsupported(reading, case.places, notation):
             return f"the system does not read {reason}"
-        elif reading.is_far and (reading.exponent not in WRAPPING_EXPONENTS or len(case["texts"]) > 1):
+        elif reading.is_far and (reading.exponent not in WRAPPING_EXPONENTS or len(case.texts) > 1):
             return f"a system might take hours to expand the exponent of {text}"
     return None
 
 
-def traits(case: Case) -> frozenset[str]:
-    found = {"scaled": case["places"] > 0, "several": len(case["texts"]) > 1}
+def traits_of(case: Quantity) -> frozenset[str]:
+    found = {"scaled": case.places > 0, "several": len(case.texts) > 1}
     names = {name for name, present in found.items() if present}
-    for text in case["texts"]:
+    for text in case.texts:
         if reading := reading_of(text):
-            names.update(_traits_of(reading, reading.value * 10 ** case["places"]))
+            names.update(_traits_in(reading, reading.value * 10**case.places))
         else:
             names.add("no-digits" if text in NO_DIGITS else "malformed")
     return frozenset(names)
 
 
-def _traits_of(reading: Reading, amount: Fraction) -> list[str]:
+def _traits_in(reading: Reading, amount: Fraction) -> list[str]:
     found = {
         "negative": amount < 0,
         "inexact": amount.denominator != 1,
@@ -77,18 +99,18 @@ def _traits_of(reading: Reading, amount: Fraction) -> list[str]:
     return [name for name, present in found.items() if present]
 
 
-def shrinks(case: Case, leaps: bool) -> Iterator[Case]:
-    texts = case["texts"]
+def shrinks(case: Quantity, leaps: bool) -> Iterator[Quantity]:
+    texts = case.texts
     if len(texts) > 2:
-        yield from (case | {"texts": [text]} for text in texts)
+        yield from (evolve(case, texts=[text]) for text in texts)
     for index in range(len(texts)):
-        yield case | {"texts": texts[:index] + texts[index + 1 :]}
-    if case["places"]:
-        yield case | {"places": 0}
+        yield evolve(case, texts=texts[:index] + texts[index + 1 :])
+    if case.places:
+        yield evolve(case, places=0)
     for index, text in enumerate(texts):
         for simpler in dict.fromkeys(_simpler_texts(text, leaps)):
             if (len(simpler), simpler) < (len(text), text):
-                yield case | {"texts": [*texts[:index], simpler, *texts[index + 1 :]]}
+                yield evolve(case, texts=[*texts[:index], simpler, *texts[index + 1 :]])
 
 
 def _simpler_texts(text: str, leaps: bool) -> Iterator[str]:

@@ -6,15 +6,16 @@ from fractions import Fraction
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.source import Source
-from fitlaws.core.wire import Case, show_number
+from fitlaws.core.wire import show_number
+from fitlaws.domains.quantities.cases import Quantity
 from fitlaws.domains.quantities.dialect import Notation, notation_of
 from fitlaws.domains.quantities.reading import MALFORMED, NO_DIGITS, WRAPPING_EXPONENTS, unit_size
 
 
-def generate(source: Source, dialect: Dialect) -> Case:
+def generate(source: Source, dialect: Dialect) -> Quantity:
     notation = notation_of(dialect)
     places = source.pick(notation.places)
-    return {"op": "quantity", "texts": _texts(source, places, notation), "places": places}
+    return Quantity(_texts(source, places, notation), places)
 
 
 def _texts(source: Source, places: int, notation: Notation) -> list[str]:

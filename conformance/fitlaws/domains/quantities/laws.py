@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import combinations
-from typing import Any
 
 from attrs import frozen
 
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.operation import UNTESTED, Exchange, Law, LawResult, Violation, no_crash
-from fitlaws.core.wire import Case
+from fitlaws.core.law import UNTESTED, Exchange, LawResult, Skip, Violation, only_if
+from fitlaws.core.registry import law, no_crash
+from fitlaws.domains.quantities.cases import Counts, Quantity
 from fitlaws.domains.quantities.dialect import Notation, notation_of
 from fitlaws.domains.quantities.reading import bounded, reading_of, right_counts, unit_size
 
@@ -33,25 +33,19 @@ class Term:
     printed: str | None
 
 
-@frozen
-class Facts:
-    notation: Notation
-    terms: list[Term]
+class Counted(Exchange[Quantity, Counts]):
+    def __init__(self, case: Quantity, answer: Counts, dialect: Dialect) -> None:
+        super().__init__(case, answer, dialect)
+        self.notation, self.terms = notation_of(dialect), list[Term]()
+        printed = answer["printed"] if self.notation.print else [None] * len(case.texts)
+        for index, (text, count) in enumerate(zip(case.texts, answer["counts"], strict=True)):
+            if reading := reading_of(text):
+                amount = reading.value * 10**case.places
+                right = right_counts(amount, self.notation) | ({None} if reading.is_far else set())
+                self.terms.append(Term(index, text, amount, right, count, printed[index]))
 
     def within(self, term: Term) -> bool:
         return abs(term.amount) <= self.notation.limit
-
-
-def study(case: Case, answer: Any, dialect: Dialect) -> Facts:
-    notation = notation_of(dialect)
-    printed = answer["printed"] if notation.print else [None] * len(case["texts"])
-    terms = []
-    for index, (text, count) in enumerate(zip(case["texts"], answer["counts"], strict=True)):
-        if reading := reading_of(text):
-            amount = reading.value * 10 ** case["places"]
-            right = right_counts(amount, notation) | ({None} if reading.is_far else set())
-            terms.append(Term(index, text, amount, right, count, printed[index]))
-    return Facts(notation, terms)
 
 
 def said(count: int | None) -> str:
@@ -72,35 +66,7 @@ def _counts_are_right(terms: list[Term], symptom: str) -> LawResult:
     return None if terms else UNTESTED
 
 
-def _exact(exchange: Exchange) -> LawResult:
-    facts: Facts = exchange.facts
-    whole = [term for term in facts.terms if facts.within(term) and term.amount.denominator == 1]
-    return _counts_are_right(whole, "wrong-count")
-
-
-def _rounding(exchange: Exchange) -> LawResult:
-    facts: Facts = exchange.facts
-    between = [term for term in facts.terms if facts.within(term) and term.amount.denominator != 1]
-    return _counts_are_right(between, "misrounded")
-
-
-def _limit(exchange: Exchange) -> LawResult:
-    facts: Facts = exchange.facts
-    return _counts_are_right([term for term in facts.terms if not facts.within(term)], "overflowed")
-
-
-def _refuses_malformed(exchange: Exchange) -> LawResult:
-    outcome: LawResult = UNTESTED
-    for index, text in enumerate(exchange.case["texts"]):
-        if reading_of(text) is None:
-            if (count := exchange.answer["counts"][index]) is not None:
-                detail = f"{text!r} is no quantity, but is read as {count}."
-                return Violation("accepted", detail, "refused", index)
-            outcome = None
-    return outcome
-
-
-def _pairs(facts: Facts) -> list[tuple[Term, Term]]:
+def _pairs(facts: Counted) -> list[tuple[Term, Term]]:
     """Smaller first. A far exponent's amount is not exact, so it is in no pair."""
     near = [term for term in facts.terms if not ((reading := reading_of(term.text)) and reading.is_far)]
     return list(combinations(sorted(near, key=lambda term: term.amount), 2))
@@ -111,10 +77,83 @@ def _first_wrong(*pair: Term) -> int:
     return min(wrong, default=max(term.index for term in pair))
 
 
-def _spellings_agree(exchange: Exchange) -> LawResult:
+def _unless(applies: Callable[[Notation], bool], excuse: str) -> Skip:
+    return only_if(lambda dialect: applies(notation_of(dialect)), excuse)
+
+
+def _can_be_inexact(notation: Notation) -> bool:
+    places = min(notation.places)
+    finer = any(unit_size(unit) * 10**places < 1 for unit in notation.units_at(places))
+    return notation.decimals or notation.exponents or finer
+
+
+no_crash("quantity", "A parser indexes past the end of an empty text.")
+
+
+@law("quantity.exact", "`1.5Gi` is 1610612736, and `0.3` at 3 places is 300.")
+def _exact(facts: Counted) -> LawResult:
+    """A text that stands for a whole number of units within the limit gives exactly that count."""
+    whole = [term for term in facts.terms if facts.within(term) and term.amount.denominator == 1]
+    return _counts_are_right(whole, "wrong-count")
+
+
+@law(
+    "quantity.rounding",
+    "Rounding up, `0.1m` at 3 places is 1.",
+    _unless(_can_be_inexact, "the notation cannot write a part of a unit"),
+)
+def _rounding(facts: Counted) -> LawResult:
+    """A text between two counts is rounded, or refused, as the dialect says."""
+    between = [term for term in facts.terms if facts.within(term) and term.amount.denominator != 1]
+    return _counts_are_right(between, "misrounded")
+
+
+@law(
+    "quantity.round-trip",
+    "`2000E` is not printed as `2`.",
+    _unless(lambda notation: notation.print, "the system does not print quantities"),
+)
+def _round_trip(facts: Counted) -> LawResult:
+    """What the system prints for a quantity reads back as the same count."""
+    accepted = [term for term in facts.terms if term.count is not None]
+    for term in accepted:
+        reading = reading_of(term.printed or "")
+        if reading is None:
+            detail = f"{term.text} is printed as {term.printed!r}, which is no quantity."
+            return Violation("unreadable", detail, step=_PRINTING)
+        again = right_counts(reading.value * 10**facts.case.places, facts.notation)
+        # Printing a count that is wrong already is the other laws' matter.
+        if not again & ({term.count, *term.right} - {None}):
+            detail = f"{term.text} is printed as {term.printed}, which reads back as {_either(again)}."
+            return Violation("changed", detail, _either(term.right), _PRINTING)
+    return None if accepted else UNTESTED
+
+
+@law("quantity.limit", "`50E` is not 0, and not negative.")
+def _limit(facts: Counted) -> LawResult:
+    """A text beyond the limit is refused, or gives the limit, as the dialect says; it never wraps."""
+    return _counts_are_right([term for term in facts.terms if not facts.within(term)], "overflowed")
+
+
+@law("quantity.refuses-malformed", "`Gi`, left by a template whose variable was empty, is not 0.")
+def _refuses_malformed(facts: Counted) -> LawResult:
+    """A text that is no quantity is refused."""
+    outcome: LawResult = UNTESTED
+    for index, text in enumerate(facts.case.texts):
+        if reading_of(text) is None:
+            if (count := facts.answer["counts"][index]) is not None:
+                detail = f"{text!r} is no quantity, but is read as {count}."
+                return Violation("accepted", detail, "refused", index)
+            outcome = None
+    return outcome
+
+
+@law("quantity.spellings-agree", "`1Ki`, `1024` and `1.024e3` agree.")
+def _spellings_agree(facts: Counted) -> LawResult:
+    """Two spellings of one amount give the same answer."""
     # At the negative limit, two answers are right for each spelling.
-    floor = -exchange.facts.notation.limit
-    equal = [(a, b) for a, b in _pairs(exchange.facts) if a.amount == b.amount >= floor and a.text != b.text]
+    floor = -facts.notation.limit
+    equal = [(a, b) for a, b in _pairs(facts) if a.amount == b.amount >= floor and a.text != b.text]
     for a, b in equal:
         if a.count != b.count:
             detail = f"{a.text} equals {b.text}, but one is {said(a.count)} and the other {said(b.count)}."
@@ -122,10 +161,12 @@ def _spellings_agree(exchange: Exchange) -> LawResult:
     return None if equal else UNTESTED
 
 
-def _monotone(exchange: Exchange) -> LawResult:
-    floor = -exchange.facts.notation.limit
+@law("quantity.monotone", "`10E` does not count as less than `9E`.")
+def _monotone(facts: Counted) -> LawResult:
+    """A larger amount never gives a smaller count."""
+    floor = -facts.notation.limit
     outcome: LawResult = UNTESTED
-    for a, b in _pairs(exchange.facts):
+    for a, b in _pairs(facts):
         if a.amount == b.amount or a.count is None or b.count is None:
             continue
         if a.count > max(b.count, floor):
@@ -135,101 +176,24 @@ def _monotone(exchange: Exchange) -> LawResult:
     return outcome
 
 
-def _round_trip(exchange: Exchange) -> LawResult:
-    facts: Facts = exchange.facts
-    accepted = [term for term in facts.terms if term.count is not None]
-    for term in accepted:
-        reading = reading_of(term.printed or "")
-        if reading is None:
-            detail = f"{term.text} is printed as {term.printed!r}, which is no quantity."
-            return Violation("unreadable", detail, step=_PRINTING)
-        again = right_counts(reading.value * 10 ** exchange.case["places"], facts.notation)
-        # Printing a count that is wrong already is the other laws' matter.
-        if not again & ({term.count, *term.right} - {None}):
-            detail = f"{term.text} is printed as {term.printed}, which reads back as {_either(again)}."
-            return Violation("changed", detail, _either(term.right), _PRINTING)
-    return None if accepted else UNTESTED
-
-
-def _sum(exchange: Exchange) -> LawResult:
-    facts: Facts = exchange.facts
+@law(
+    "quantity.sum",
+    "`4Ei` + `4Ei` is not negative.",
+    _unless(lambda notation: notation.sum != "unsupported", "the system does not add quantities"),
+)
+def _sum(facts: Counted) -> LawResult:
+    """Counts add up exactly, and a sum beyond the limit is refused or gives the limit."""
     limit = facts.notation.limit
     counts = [term.count for term in facts.terms if term.count is not None and term.count == term.amount]
     # Systems differ on whether to round before adding, and with mixed signs the order matters at the limit.
-    if len(counts) < max(2, len(exchange.case["texts"])):
+    if len(counts) < max(2, len(facts.case.texts)):
         return UNTESTED
     if min(counts) < 0 and sum(map(abs, counts)) > limit:
         return UNTESTED
     right = bounded(sum(counts), limit, facts.notation.sum)
-    if exchange.answer["sum"] in right:
+    if facts.answer["sum"] in right:
         return None
-    detail = f"{' + '.join(exchange.case['texts'])} should be {_either(right)}, but is {said(exchange.answer['sum'])}."
+    detail = f"{' + '.join(facts.case.texts)} should be {_either(right)}, but is {said(facts.answer['sum'])}."
     return Violation(
         "overflowed" if sum(counts) > limit else "wrong-sum", detail, _either(right), len(counts)
     )
-
-
-def _unless(applies: Callable[[Notation], bool], excuse: str) -> Callable[[Dialect], str | None]:
-    return lambda dialect: None if applies(notation_of(dialect)) else excuse
-
-
-def _can_be_inexact(notation: Notation) -> bool:
-    places = min(notation.places)
-    finer = any(unit_size(unit) * 10**places < 1 for unit in notation.units_at(places))
-    return notation.decimals or notation.exponents or finer
-
-
-LAWS = (
-    no_crash("quantity", "A parser indexes past the end of an empty text."),
-    Law(
-        "quantity.exact",
-        "A text that stands for a whole number of units within the limit gives exactly that count.",
-        "`1.5Gi` is 1610612736, and `0.3` at 3 places is 300.",
-        _exact,
-    ),
-    Law(
-        "quantity.rounding",
-        "A text between two counts is rounded, or refused, as the dialect says.",
-        "Rounding up, `0.1m` at 3 places is 1.",
-        _rounding,
-        _unless(_can_be_inexact, "the notation cannot write a part of a unit"),
-    ),
-    Law(
-        "quantity.round-trip",
-        "What the system prints for a quantity reads back as the same count.",
-        "`2000E` is not printed as `2`.",
-        _round_trip,
-        _unless(lambda notation: notation.print, "the system does not print quantities"),
-    ),
-    Law(
-        "quantity.limit",
-        "A text beyond the limit is refused, or gives the limit, as the dialect says; it never wraps.",
-        "`50E` is not 0, and not negative.",
-        _limit,
-    ),
-    Law(
-        "quantity.refuses-malformed",
-        "A text that is no quantity is refused.",
-        "`Gi`, left by a template whose variable was empty, is not 0.",
-        _refuses_malformed,
-    ),
-    Law(
-        "quantity.spellings-agree",
-        "Two spellings of one amount give the same answer.",
-        "`1Ki`, `1024` and `1.024e3` agree.",
-        _spellings_agree,
-    ),
-    Law(
-        "quantity.monotone",
-        "A larger amount never gives a smaller count.",
-        "`10E` does not count as less than `9E`.",
-        _monotone,
-    ),
-    Law(
-        "quantity.sum",
-        "Counts add up exactly, and a sum beyond the limit is refused or gives the limit.",
-        "`4Ei` + `4Ei` is not negative.",
-        _sum,
-        _unless(lambda notation: notation.sum != "unsupported", "the system does not add quantities"),
-    ),
-)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
-from fitlaws.core.mutant import mutant
+from fitlaws.core.registry import mutant
 from fitlaws_models.quantities import BINARY_UNITS, QuantityError, QuantityReader
 
 

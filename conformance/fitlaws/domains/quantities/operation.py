@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Any
+from typing import cast
 
 from fitlaws.core import shape
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.operation import Failure, Family, Operation, Violation
-from fitlaws.core.wire import Case
+from fitlaws.core.law import Failure, Violation
+from fitlaws.core.operation import Operation
+from fitlaws.core.registry import add_operation
+from fitlaws.core.wire import Data
 from fitlaws.domains.quantities import cases, laws
+from fitlaws.domains.quantities.cases import Counts, Quantity
 from fitlaws.domains.quantities.dialect import notation_of
 from fitlaws.domains.quantities.generate import generate
+from fitlaws.domains.quantities.reference import reference
 from fitlaws.errors import Invalid
 
 
-def _check_answer(case: Case, answer: Any, dialect: Dialect) -> None:
+def _read_answer(case: Quantity, given: object, dialect: Dialect) -> Counts:
     notation = notation_of(dialect)
     declared = {"counts": True, "printed": notation.print, "sum": notation.sum != "unsupported"}
-    shape.record(answer, "result", [name for name in declared if declared[name]], optional=declared)
+    answer = shape.record(given, "result", [name for name in declared if declared[name]], optional=declared)
     for index, count in enumerate(_one_each(case, answer, "counts")):
         _check_count(count, f"result.counts[{index}]")
     if "printed" in answer:
@@ -26,54 +30,57 @@ def _check_answer(case: Case, answer: Any, dialect: Dialect) -> None:
             if printed is not None:
                 shape.text(printed, f"result.printed[{index}]")
     _check_count(answer.get("sum"), "result.sum")
+    return cast("Counts", answer)
 
 
-def _one_each(case: Case, answer: Any, name: str) -> list[Any]:
+def _one_each(case: Quantity, answer: Data, name: str) -> list[object]:
     items = shape.array(answer[name], f"result.{name}")
-    if len(items) != len(case["texts"]):
-        raise Invalid(f"result.{name}", f"has {len(items)} items for {len(case['texts'])} texts")
+    if len(items) != len(case.texts):
+        raise Invalid(f"result.{name}", f"has {len(items)} items for {len(case.texts)} texts")
     return items
 
 
-def _check_count(count: Any, place: str) -> None:
+def _check_count(count: object, place: str) -> None:
     if count is not None and type(count) is not int:
         raise shape.wrong(place, "a whole number or null", count)
 
 
-def _comparable(answer: Any) -> Hashable:
+def _comparable(answer: Counts) -> Hashable:
     """Systems are free in how they print, and in how they round a sum."""
     counts = tuple(answer["counts"])
     wrapped = (answer.get("sum") or 0) < 0 and all((count or 0) >= 0 for count in counts)
     return counts, wrapped
 
 
-def _describe(case: Case, answer: Any, violation: Violation | None) -> list[str]:
-    lines = [f"counted in units of 10^-{case['places']}"] if case["places"] else []
+def _describe(case: Quantity, answer: Counts | Failure, violation: Violation | None) -> list[str]:
+    lines = [f"counted in units of 10^-{case.places}"] if case.places else []
     if isinstance(answer, Failure):
-        return lines + [repr(text) for text in case["texts"]]
-    printed = answer.get("printed") or [None] * len(case["texts"])
-    for text, count, shown in zip(case["texts"], answer["counts"], printed, strict=True):
+        return lines + [repr(text) for text in case.texts]
+    printed = answer.get("printed") or [None] * len(case.texts)
+    for text, count, shown in zip(case.texts, answer["counts"], printed, strict=True):
         again = "" if shown in (None, text) else f", printed as {shown!r}"
         lines.append(f"{text!r} → {laws.said(count)}{again}")
-    if "sum" in answer and len(case["texts"]) > 1:
+    if "sum" in answer and len(case.texts) > 1:
         lines.append(f"sum → {laws.said(answer['sum'])}")
     return lines
 
 
-QUANTITY = Operation(
-    name="quantity",
-    laws=laws.LAWS,
-    cases=1200,
-    generate=generate,
-    read=cases.read,
-    outside=cases.outside,
-    check_answer=_check_answer,
-    check_dialect=notation_of,
-    study=laws.study,
-    traits=cases.traits,
-    incidental=cases.INCIDENTAL,
-    family=Family(),
-    shrinks=cases.shrinks,
-    comparable=_comparable,
-    describe=_describe,
+add_operation(
+    Operation(
+        case=Quantity,
+        result=Counts,
+        cases=1200,
+        generate=generate,
+        validate=cases.validate,
+        outside=cases.outside,
+        read_answer=_read_answer,
+        check_dialect=notation_of,
+        study=laws.Counted,
+        reference=reference,
+        traits=cases.traits_of,
+        incidental=cases.INCIDENTAL,
+        shrinks=cases.shrinks,
+        comparable=_comparable,
+        describe=_describe,
+    )
 )

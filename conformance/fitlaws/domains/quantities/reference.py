@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.registry import compose
+from fitlaws.domains.quantities.cases import Counts, Quantity
 from fitlaws_models.quantities import QuantityError, QuantityReader
 
-QUANTITY_CHOICES = {"overflow": "saturate", "sum": "saturate"}
+
+def reference(changes: tuple[type, ...], playing: Dialect | None) -> Callable[[Quantity], Counts]:
+    reader = compose(QuantityReader, changes)(overflow="saturate", sum_overflow="saturate")
+    return lambda case: answer_with(reader, case.texts, case.places)
 
 
-def answer_quantity(model: type[QuantityReader], texts: list[str], places: int) -> dict[str, Any]:
-    reader = model(overflow=QUANTITY_CHOICES["overflow"], sum_overflow=QUANTITY_CHOICES["sum"])
-    return answer_with(reader, texts, places)
-
-
-def answer_with(reader: QuantityReader, texts: list[str], places: int) -> dict[str, Any]:
+def answer_with(reader: QuantityReader, texts: list[str], places: int) -> Counts:
     counts = [_unless_refused(reader.count, text, places) for text in texts]
     return {
         "counts": counts,
@@ -24,7 +24,7 @@ def answer_with(reader: QuantityReader, texts: list[str], places: int) -> dict[s
     }
 
 
-def _unless_refused(step: Callable[..., int], *arguments: Any) -> int | None:
+def _unless_refused(step: Callable[..., int], *arguments: object) -> int | None:
     try:
         return step(*arguments)
     except QuantityError:

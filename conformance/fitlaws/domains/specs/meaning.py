@@ -4,11 +4,22 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from fitlaws.core.wire import Number, exact, show_number
+from fitlaws.core.wire import Data, Number, exact, show_number
 from fitlaws.domains.specs.dialect import Attribute, Kind, SpecDialect
-from fitlaws.domains.specs.neutral import Written, amounts, conditions, needs, parts, section, split_unit
+from fitlaws.domains.specs.neutral import (
+    Condition,
+    Need,
+    Single,
+    Written,
+    amounts,
+    conditions,
+    needs,
+    parts,
+    section,
+    split_unit,
+)
 
 MEANINGLESS = frozenset({"negative", "non-finite", "inexact", "huge"})
 """A system that accepts such an amount may clip it, round it or read it as a flag."""
@@ -39,13 +50,13 @@ class Meaning(NamedTuple):
     """For every attribute, the values that will do. None stands for an offer without it."""
 
 
-def value_of(amount: Any, kind: Kind) -> Number | None:
+def value_of(amount: Single, kind: Kind) -> Number | None:
     """An amount as a plain number, or None if it is not finite."""
     number, unit = split_unit(amount)
     return number if number is None or unit is None else exact(number * kind.units[unit])
 
 
-def oddity(amount: Any, kind: Kind) -> str | None:
+def oddity(amount: Single, kind: Kind) -> str | None:
     value = value_of(amount, kind)
     if value is None:
         return "non-finite"
@@ -82,7 +93,7 @@ def structure(spec: Written) -> Iterator[str]:
             yield "both-levels"
 
 
-def _gaps(container: dict[str, Any] | list[Any]) -> Iterator[str]:
+def _gaps(container: Data | list[object]) -> Iterator[str]:
     """A group that says nothing is no gap, just as a spec that says nothing is none."""
     for value in container.values() if isinstance(container, dict) else container:
         if value is None:
@@ -111,7 +122,7 @@ def meaning(part: Written, dialect: SpecDialect, defaults: bool = True) -> Meani
     return Meaning(bounds, _allowed(part, dialect))
 
 
-def fallback(part: Written, name: str, dialect: SpecDialect) -> Any:
+def fallback(part: Written, name: str, dialect: SpecDialect) -> Need:
     """The need that stands in for a kind which the part leaves out or sets to null."""
     kind = dialect.kinds[name]
     if name in section(part, "resources"):
@@ -137,7 +148,7 @@ def reported(demand: Written, dialect: SpecDialect) -> Meaning:
     return Meaning(bounds, _allowed(demand, dialect))
 
 
-def _bounds(need: Any, kind: Kind, exactly: bool) -> Bounds | None:
+def _bounds(need: Need, kind: Kind, exactly: bool) -> Bounds | None:
     if need is None:
         return ANY
     if any(oddity(amount, kind) in MEANINGLESS for amount in amounts(need)):
@@ -153,7 +164,7 @@ def _allowed(part: Written, dialect: SpecDialect) -> dict[str, frozenset[str | N
     return {name: _admitted(written.get(name), each) for name, each in dialect.attributes.items()}
 
 
-def _admitted(condition: Any, attribute: Attribute) -> frozenset[str | None]:
+def _admitted(condition: Condition, attribute: Attribute) -> frozenset[str | None]:
     possible = frozenset([*attribute.values, None] if attribute.optional else attribute.values)
     if condition is None:
         return possible

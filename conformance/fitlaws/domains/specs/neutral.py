@@ -5,22 +5,27 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from fitlaws.core import shape
-from fitlaws.core.wire import Number, read_number
+from fitlaws.core.wire import Data, Number, read_number
 from fitlaws.errors import Invalid
 
-Written: TypeAlias = dict[str, Any]
+Written: TypeAlias = Data
 """A spec, one of its groups, an offer or a demand, as it is on the wire."""
+Single: TypeAlias = Number | str | None
+"""An amount as it is written: a number, or text such as `2GB` and `nan`."""
+Need: TypeAlias = Single | dict[str, Single]
+Condition: TypeAlias = str | dict[str, list[str]] | None
 
-STEPS = ("parse", "normalise", "validate", "dump", "load", "demand", "explain")
+Step: TypeAlias = Literal["parse", "normalise", "validate", "dump", "load", "demand", "explain"]
+STEPS: tuple[Step, ...] = get_args(Step)
 NON_FINITE = ("inf", "-inf", "nan")
 SECTIONS = ("resources", "attributes")
 WITH_UNIT = re.compile(r"(-?[0-9]{1,40}(?:\.[0-9]{1,40})?)([A-Za-z]+)")
 
 
-def section(part: Written, name: str) -> dict[str, Any]:
+def section(part: Written, name: str) -> Data:
     """A map that may be missing or null."""
     return part.get(name) or {}
 
@@ -34,23 +39,23 @@ def demanding(spec: Written) -> list[Written]:
     return spec.get("groups") or [spec]
 
 
-def amounts(need: Any) -> list[Any]:
+def amounts(need: Need) -> list[Number | str]:
     """The amounts written in a need."""
     written = need.values() if isinstance(need, dict) else [need]
     return [amount for amount in written if amount is not None]
 
 
-def needs(spec: Written) -> Iterator[tuple[str, Any]]:
+def needs(spec: Written) -> Iterator[tuple[str, Need]]:
     for part in parts(spec):
         yield from section(part, "resources").items()
 
 
-def conditions(spec: Written) -> Iterator[tuple[str, Any]]:
+def conditions(spec: Written) -> Iterator[tuple[str, Condition]]:
     for part in parts(spec):
         yield from section(part, "attributes").items()
 
 
-def split_unit(amount: Any) -> tuple[Number | None, str | None]:
+def split_unit(amount: Single) -> tuple[Number | None, str | None]:
     """The number in an amount, or None if it is not finite, and its unit if it has one."""
     if not isinstance(amount, str):
         return amount, None
@@ -59,7 +64,7 @@ def split_unit(amount: Any) -> tuple[Number | None, str | None]:
     return None, None
 
 
-def read_spec(value: Any, place: str) -> Written:
+def read_spec(value: object, place: str) -> Written:
     spec = shape.record(value, place, optional=[*SECTIONS, "options", "groups"])
     _read_sections(spec, place)
     if spec.get("options") is not None:
@@ -70,7 +75,7 @@ def read_spec(value: Any, place: str) -> Written:
     return spec
 
 
-def read_demand(value: Any, place: str) -> Written:
+def read_demand(value: object, place: str) -> Written:
     demand = shape.record(value, place, optional=SECTIONS)
     _read_sections(demand, place)
     return demand
@@ -83,7 +88,7 @@ def _read_sections(part: Written, place: str) -> None:
                 read(value, f"{place}.{name}.{key}")
 
 
-def read_need(value: Any, place: str) -> Any:
+def read_need(value: Need, place: str) -> Need:
     if isinstance(value, dict):
         shape.record(value, place, optional=("min", "max"))
     for amount in amounts(value):
@@ -94,16 +99,16 @@ def read_need(value: Any, place: str) -> Any:
     return value
 
 
-def _read_condition(value: Any, place: str) -> None:
+def _read_condition(value: object, place: str) -> None:
     if value is None or isinstance(value, str):
         return
-    if len(shape.record(value, place, optional=("in", "not_in"))) != 1:
+    if len(forms := shape.record(value, place, optional=("in", "not_in"))) != 1:
         raise Invalid(place, "expected either 'in' or 'not_in'")
-    for form, values in value.items():
+    for form, values in forms.items():
         shape.texts(values, f"{place}.{form}")
 
 
-def read_offer(value: Any, place: str) -> Written:
+def read_offer(value: object, place: str) -> Written:
     offer: Written = {"attributes": {}} | shape.record(value, place, ["resources"], ["attributes", "shares"])
     for kind, amount in shape.mapping(offer["resources"], f"{place}.resources").items():
         shape.number(amount, f"{place}.resources.{kind}")

@@ -4,38 +4,16 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import lru_cache, reduce
-from typing import Any
 
 from fitlaws.core.dialect import Dialect
-from fitlaws.domains.specs.dialect import Kind, SpecDialect, spec_dialect
+from fitlaws.core.registry import compose
+from fitlaws.domains.specs.cases import Match, SpecSteps, StepOutcome
+from fitlaws.domains.specs.dialect import SPEC, Kind, SpecDialect, spec_dialect
 from fitlaws.domains.specs.neutral import Written
 from fitlaws.errors import Refused
 from fitlaws.shimkit.runner import describe_exception
 from fitlaws_models import specs
 from fitlaws_models.specs import InvalidSpec, Offer, Request, Rules, Spec
-
-SIZES = {"MB": 1, "GB": 1024}
-
-SPEC_CHOICES: dict[str, Any] = {
-    "kinds": {
-        "cpu": {"default": 1, "step": Fraction(1, 1000)},
-        "memory": {"default": {"min": 512}, "units": SIZES, "most": 2**20},
-        "disk": {"default": {"min": 10}, "null": "nothing", "least": 1, "divided": False},
-        "gpu": {"implied": {"min": 1}, "most": 64},
-        "gpu_memory": {"of": "gpu", "units": SIZES, "divided": False},
-    },
-    "attributes": {
-        "vendor": {"values": ["nvidia", "amd"], "of": "gpu", "inferred": True},
-        "arch": {"values": ["x86", "arm"], "forms": ["in"]},
-        "zone": {"values": ["a", "b", "c"], "forms": ["in", "not_in"], "optional": True},
-    },
-    "ranges": True,
-    "groups": "defaulted",
-    "routes": {"offer": "whole", "pool": "whole", "shared": "share"},
-    "combine": True,
-    "accepts": ["null", "empty", "zero", "huge", "attributes", "groups", "both-levels"],
-    "refuses": ["negative", "non-finite", "inexact", "inverted"],
-}
 
 
 class SpecSystem:
@@ -83,9 +61,11 @@ class SpecSystem:
 
 
 @lru_cache(maxsize=256)
-def system_for(model: type[SpecSystem], dialect: Dialect | None) -> SpecSystem:
-    """The reference or a mutant of it, under its own dialect or that of a system which it plays."""
-    return model(spec_dialect(dialect or Dialect(spec=SPEC_CHOICES)))
+def system_for(changes: tuple[type, ...], playing: Dialect | None) -> SpecSystem:
+    """The reference or a mutant of it. Specs are written in a system's own kinds, so it can play another."""
+    return compose(SpecSystem, changes)(
+        spec_dialect(Dialect({SPEC: SPEC.reference}) if playing is None else playing)
+    )
 
 
 def _kind(kind: Kind, exact: bool) -> specs.Kind:
@@ -103,12 +83,10 @@ def _kind(kind: Kind, exact: bool) -> specs.Kind:
 class _Run:
     """One spec on its way through a system."""
 
-    def __init__(self, system: SpecSystem, written: Any, stored: Any) -> None:
-        self._system = system
-        self._written = written
-        self._stored = stored
+    def __init__(self, system: SpecSystem, case: SpecSteps) -> None:
+        self._system, self._written, self._stored = system, case.spec or {}, case.stored or ""
 
-    def take(self, step: str) -> Any:
+    def take(self, step: str) -> object:
         system = self._system
         match step:
             case "parse":
@@ -141,11 +119,11 @@ def _view(request: Request) -> str:
     return " ".join([*needs, *conditions])
 
 
-def answer_spec(system: SpecSystem, steps: list[str], spec: Any, stored: Any) -> list[dict[str, Any]]:
-    run = _Run(system, spec, stored)
-    outcomes: list[dict[str, Any]] = []
+def answer_spec(system: SpecSystem, case: SpecSteps) -> list[StepOutcome]:
+    run = _Run(system, case)
+    outcomes: list[StepOutcome] = []
     try:
-        for step in steps:
+        for step in case.steps:
             outcomes.append({"result": run.take(step)})
     except InvalidSpec as refusal:
         outcomes.append({"error": {"type": "refused", "message": str(refusal)}})
@@ -154,9 +132,10 @@ def answer_spec(system: SpecSystem, steps: list[str], spec: Any, stored: Any) ->
     return outcomes
 
 
-def answer_match(system: SpecSystem, written: list[Written], offer: Written) -> dict[str, bool]:
+def answer_match(system: SpecSystem, case: Match) -> dict[str, bool]:
+    offer = case.offer
     try:
-        requests = [system.demand(system.parse(spec))[0] for spec in written]
+        requests = [system.demand(system.parse(spec))[0] for spec in case.specs]
     except InvalidSpec as refusal:
         raise Refused(str(refusal)) from None
     request = reduce(system.combine, requests)

@@ -5,13 +5,23 @@ Every move removes something or takes an amount down the order of `_rank`, so sh
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
-from fitlaws.core.wire import Number
+from fitlaws.core.wire import Data, Number
 from fitlaws.domains.specs.dialect import MOST
 from fitlaws.domains.specs.meaning import structure
-from fitlaws.domains.specs.neutral import SECTIONS, Written, amounts, conditions, needs, section, split_unit
+from fitlaws.domains.specs.neutral import (
+    SECTIONS,
+    Condition,
+    Need,
+    Single,
+    Written,
+    amounts,
+    conditions,
+    needs,
+    section,
+    split_unit,
+)
 
 
 def spec_traits(spec: Written) -> set[str]:
@@ -26,7 +36,7 @@ def spec_traits(spec: Written) -> set[str]:
     return traits
 
 
-def _amount_traits(amount: Any) -> Iterator[str]:
+def _amount_traits(amount: Single) -> Iterator[str]:
     number, unit = split_unit(amount)
     if unit:
         yield "unit"
@@ -40,11 +50,11 @@ def _amount_traits(amount: Any) -> Iterator[str]:
         yield "fraction"
 
 
-def without(entries: dict[str, Any], key: str) -> dict[str, Any]:
+def without(entries: Data, key: str) -> Data:
     return {other: value for other, value in entries.items() if other != key}
 
 
-def with_entries(part: Written, name: str, entries: dict[str, Any]) -> Written:
+def with_entries(part: Written, name: str, entries: Data) -> Written:
     """The part with a section replaced, or left out rather than empty."""
     return {**part, name: entries} if entries else without(part, name)
 
@@ -68,7 +78,7 @@ def simpler_specs(spec: Written) -> Iterator[Written]:
             yield from ({**spec, name: {**entries, key: simpler}} for simpler in simplify(value))
 
 
-def simpler_needs(need: Any) -> Iterator[Any]:
+def simpler_needs(need: Need) -> Iterator[object]:
     if not isinstance(need, dict):
         yield from _simpler_amounts(need)
         return
@@ -82,9 +92,9 @@ def simpler_needs(need: Any) -> Iterator[Any]:
         yield from ({**need, bound: simpler} for simpler in _simpler_amounts(amount))
 
 
-def _simpler_amounts(amount: Any) -> Iterator[Any]:
+def _simpler_amounts(amount: Single) -> Iterator[Single]:
     number, unit = split_unit(amount)
-    candidates: list[Any] = [1, 2, 3, 4, 8, 0, -1, "inf"]
+    candidates: list[Single] = [1, 2, 3, 4, 8, 0, -1, "inf"]
     if number is not None:
         candidates += [number, int(number), int(number) // 2]
     if unit:
@@ -92,7 +102,7 @@ def _simpler_amounts(amount: Any) -> Iterator[Any]:
     yield from (each for each in dict.fromkeys(candidates) if _rank(each) < _rank(amount))
 
 
-def _rank(amount: Any) -> tuple[int, Number]:
+def _rank(amount: Single) -> tuple[int, Number]:
     """Whole numbers from 1 up are the simplest, and then come ever odder amounts."""
     number, unit = split_unit(amount)
     if number is None:
@@ -101,11 +111,11 @@ def _rank(amount: Any) -> tuple[int, Number]:
     return 3 - odd.index(True) + (4 if unit else 0), -number if number < 0 else number
 
 
-def _size(need: dict[str, Any]) -> list[tuple[int, Number]]:
+def _size(need: Mapping[str, Single]) -> list[tuple[int, Number]]:
     return sorted(map(_rank, need.values()), reverse=True)
 
 
-def _simpler_conditions(condition: Any) -> Iterator[Any]:
+def _simpler_conditions(condition: Condition) -> Iterator[Condition]:
     if not isinstance(condition, dict):
         return
     for form, values in condition.items():
@@ -130,7 +140,7 @@ def simpler_offers(offer: Written) -> Iterator[Written]:
         yield from ({**offer, "resources": {**has, kind: each}} for each in smaller if 0 < each < amount)
 
 
-def _less(offer: Written, kind: str) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+def _less(offer: Written, kind: str) -> Iterator[tuple[Data, Data]]:
     rest, attributes = without(offer["resources"], kind), offer["attributes"]
     for resources in (rest, *(without(rest, other) for other in rest)):
         yield resources, attributes

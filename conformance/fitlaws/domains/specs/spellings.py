@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
-from fitlaws.core.wire import Number, decimal_places, show_number
+from fitlaws.core.wire import Data, Number, decimal_places, show_number
 from fitlaws.domains.specs.dialect import Kind, SpecDialect
 from fitlaws.domains.specs.meaning import fallback, meaning, meanings, value_of
-from fitlaws.domains.specs.neutral import SECTIONS, Written, section
+from fitlaws.domains.specs.neutral import SECTIONS, Need, Single, Written, section
 
 Respell = Callable[[Written, SpecDialect], Written]
 
@@ -34,14 +34,14 @@ def with_unit(value: Number, kind: Kind, unit: str) -> str | None:
     return f"{show_number(number)}{unit}"
 
 
-def _with(part: Written, name: str, entries: dict[str, Any]) -> Written:
+def _with(part: Written, name: str, entries: Data) -> Written:
     """The part with a section replaced. One that this empties is left out."""
     if entries == section(part, name):
         return part
     return {key: value for key, value in {**part, name: entries}.items() if key != name or entries}
 
 
-def _each_need(change: Callable[[Any, Kind, SpecDialect], Any]) -> Respell:
+def _each_need(change: Callable[[Need, Kind, SpecDialect], Need]) -> Respell:
     def respell(part: Written, dialect: SpecDialect) -> Written:
         needs = section(part, "resources").items()
         return _with(
@@ -79,10 +79,10 @@ def _without_nulls(value: Any) -> Any:
     return {key: item for key, item in value.items() if item is not None}
 
 
-def _other_unit(need: Any, kind: Kind, dialect: SpecDialect) -> Any:
+def _other_unit(need: Need, kind: Kind, dialect: SpecDialect) -> Need:
     """Amounts with a unit lose it, and plain ones get the smallest."""
     if isinstance(need, dict):
-        return {bound: _other_unit(amount, kind, dialect) for bound, amount in need.items()}
+        return {bound: cast("Single", _other_unit(amount, kind, dialect)) for bound, amount in need.items()}
     if need is None or not kind.units:
         return need
     if isinstance(need, str):
@@ -90,7 +90,7 @@ def _other_unit(need: Any, kind: Kind, dialect: SpecDialect) -> Any:
     return with_unit(need, kind, min(kind.units, key=kind.units.__getitem__)) or need
 
 
-def _other_lower_bound(need: Any, kind: Kind, dialect: SpecDialect) -> Any:
+def _other_lower_bound(need: Need, kind: Kind, dialect: SpecDialect) -> Need:
     """Up to 4 is the same as from 0 to 4."""
     if not isinstance(need, dict) or need.get("max") is None:
         return need
@@ -99,7 +99,7 @@ def _other_lower_bound(need: Any, kind: Kind, dialect: SpecDialect) -> Any:
     return {"max": need["max"]} if need["min"] == 0 else need
 
 
-def _as_range(need: Any, kind: Kind, dialect: SpecDialect) -> Any:
+def _as_range(need: Need, kind: Kind, dialect: SpecDialect) -> Need:
     if need is None or isinstance(need, dict) or not dialect.ranges:
         return need
     return {"min": need, "max": need} if dialect.number == "exactly" else {"min": need}

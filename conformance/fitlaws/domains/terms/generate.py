@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.source import Source
-from fitlaws.core.wire import Case
 from fitlaws.domains.cluster.options import IDS, KINDS, LOOKALIKE_KINDS
+from fitlaws.domains.terms.case import ParseResources
 
 _ODD_IDS = ("1.5", "0x1", "1a", "1_0", "GPU-1", "gpu-1", "a b", "-", "1e3")
 _NUMERALS = ("+2", "007", "0", "-0")
 _MISTAKES = ("negative", "oversized", "two-numbers", "mixed", "repeated-id", "empty-half", "malformed")
 
 
-def generate(source: Source, dialect: Dialect) -> Case:
+def generate(source: Source, dialect: Dialect) -> ParseResources:
     odd = source.feature("odd-value", 0.3)
     names = LOOKALIKE_KINDS if source.feature("lookalike", 0.15) else KINDS
     terms = []
@@ -29,7 +29,7 @@ def generate(source: Source, dialect: Dialect) -> Case:
         terms += _mistake(source, source.pick(mistakes))
     if source.feature("spaces", 0.2):
         terms = [f" {term.replace('=', ' = ')} " if source.chance(0.6) else term for term in terms]
-    return {"op": "parse_resources", "terms": source.sample(terms, len(terms))}
+    return ParseResources(source.sample(terms, len(terms)))
 
 
 def _mistake(source: Source, name: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fitlaws.core.mutant import mutant
+from fitlaws.core.registry import mutant
 from fitlaws_models import TermParser
 from fitlaws_models.resources import Amount
 

@@ -9,7 +9,8 @@ from typing import Literal
 import msgspec
 from attrs import field, frozen
 
-from fitlaws.core.wire import Case, decode, digest, encode
+from fitlaws.core.operation import Case
+from fitlaws.core.wire import Data, decode, digest, encode
 from fitlaws.formats.baseline.signature import Signature
 
 Scope = Literal["other-kind", "builtin-kind"]
@@ -22,13 +23,13 @@ class StoredForm(msgspec.Struct, frozen=True):
     law: str
     needs: tuple[str, ...]
     crash: str | None
-    case: Case
+    case: Data
 
 
 class FailingCase(msgspec.Struct, frozen=True):
     """A case that failed in the same way on every run, cut off after the step that it broke."""
 
-    case: Case
+    case: Data
     step: int
     laws: tuple[str, ...]
     """Those that it broke at that step."""
@@ -88,4 +89,4 @@ class Entry:
     @cached_property
     def key(self) -> str:
         """Links it to its recorded cases, and stays the same when people change its id or note."""
-        return sorted_digest([self.target, self.law, self.case])
+        return sorted_digest([self.target, self.law, self.case.data])

@@ -9,11 +9,8 @@ from pathlib import Path
 from attrs import evolve
 
 from fitlaws.core import shape
-from fitlaws.core.mutant import MUTANTS
-from fitlaws.core.registry import known_law
+from fitlaws.core.registry import MUTANTS, known_law, read_case
 from fitlaws.core.wire import pretty
-from fitlaws.domains import read_case
-from fitlaws.domains.cluster.read import items
 from fitlaws.errors import Invalid
 from fitlaws.formats.baseline.entry import Entry, Recording
 from fitlaws.formats.baseline.recorded import Known, Unreadable, name_for, pack_recorded, read_recorded
@@ -32,7 +29,7 @@ def load_baseline(path: Path, binding: bool = True, repairing: bool = False) -> 
             if type(version) is not int or version not in (1, FORMAT):
                 raise shape.wrong("format", "1 or 2, the baseline formats that this release reads", version)
             shape.record(document, "", ["format"], ["entries", "recorded"])
-            own = [_read_entry(*item, binding) for item in items(document, "entries", "")]
+            own = [_read_entry(*item, binding) for item in shape.items(document, "entries", "")]
             try:
                 entries += _with_recorded(own, path, _optional_text(document, "recorded", ""))
             except Unreadable:
@@ -75,8 +72,8 @@ def _read_entry(value: object, place: str, binding: bool) -> Entry:
         target=words["target"] or None,
         note=words["note"],
         link=words["link"],
-        behaves_as=tuple(shape.one_of(*item, MUTANTS) for item in items(data, "behaves_as", place)),
-        covers=tuple(read_signature(*item) for item in items(data, "covers", place)),
+        behaves_as=tuple(shape.one_of(*item, MUTANTS) for item in shape.items(data, "behaves_as", place)),
+        covers=tuple(read_signature(*item) for item in shape.items(data, "covers", place)),
         binding=binding,
     )
 
@@ -94,7 +91,7 @@ def _entry_data(entry: Entry) -> dict[str, object]:
         "law": entry.law,
         "behaves_as": list(entry.behaves_as),
         "covers": [signature.data() for signature in entry.covers],
-        "case": entry.case,
+        "case": entry.case.data,
     }
     return {key: value for key, value in fields.items() if value}
 

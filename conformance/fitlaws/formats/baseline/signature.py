@@ -8,13 +8,21 @@ from fnmatch import fnmatchcase
 from attrs import frozen
 
 from fitlaws.core import shape
-from fitlaws.core.operation import Failure
-from fitlaws.core.registry import HOW_TO_LOAD, LAWS
+from fitlaws.core.law import Failure
+from fitlaws.core.registry import HOW_TO_LOAD, LAWS, TRAITS
 from fitlaws.core.verdict import Verdict
-from fitlaws.domains.cluster.read import items
 from fitlaws.errors import Invalid
-from fitlaws.formats.baseline.strain import STRAINS, strains
-from fitlaws.formats.baseline.traits import TRAITS
+
+_OLD_TRAITS = frozenset(
+    {
+        "overcommit-in-demand",
+        "device-in-overhead",
+        "capacity-past-63-bits",
+        "waiting-past-63-bits",
+        "running-past-63-bits",
+    }
+)
+"""Only signatures know these, so they are worked out only if one names them."""
 
 
 @frozen
@@ -33,16 +41,16 @@ class Signature:
 
     def resembles(self, verdict: Verdict) -> bool:
         """Might the failure shrink to this?"""
-        if not fnmatchcase(verdict.law, self.law) or not self.needs - STRAINS <= verdict.traits:
+        if not fnmatchcase(verdict.law, self.law) or not self.needs - _OLD_TRAITS <= verdict.traits:
             return False
         # A crash's symptom may since have gained its place, or the caller of that.
         symptom = verdict.violation.symptom
         if self.symptom not in (None, symptom, symptom.partition(" (")[0], re.sub(", from .*", ")", symptom)):
             return False
-        if not self.needs & STRAINS:
-            return True
-        observed = verdict.case["op"] == "history" and not isinstance(verdict.answer, Failure)
-        return observed and self.needs & STRAINS <= strains(verdict.case, verdict.answer)
+        old = self.needs & _OLD_TRAITS
+        if not old or isinstance(verdict.answer, Failure):
+            return not old
+        return old <= verdict.operation.old_traits(verdict.case, verdict.answer)
 
     def matches(self, verdict: Verdict) -> bool:
         allowed = self.needs | self.also_with | verdict.operation.incidental
@@ -61,12 +69,13 @@ class Signature:
 def read_signature(value: object, place: str) -> Signature:
     data = shape.record(value, place, ["law"], ["symptom", "needs", "also_with"])
     law = shape.text(data["law"], f"{place}.law")
-    operations = {name.partition(".")[0] for name in LAWS if fnmatchcase(name, law)}
-    if not operations:
+    if not any(fnmatchcase(name, law) for name in LAWS):
         raise Invalid(f"{place}.law", f"no law matches {law!r}; {shape.suggestion(law, LAWS)}\n{HOW_TO_LOAD}")
-    traits = {trait for operation in operations for trait in TRAITS[operation]}
-    needs = frozenset(shape.one_of(*item, traits) for item in items(data, "needs", place))
-    also_with = frozenset(shape.one_of(*item, {"*", *traits}) for item in items(data, "also_with", place))
+    traits = {*TRAITS, *_OLD_TRAITS}
+    needs = frozenset(shape.one_of(*item, traits) for item in shape.items(data, "needs", place))
+    also_with = frozenset(
+        shape.one_of(*item, {"*", *traits}) for item in shape.items(data, "also_with", place)
+    )
     symptom = None if data.get("symptom") is None else shape.text(data["symptom"], f"{place}.symptom")
     if "*" in also_with and not needs and not symptom:
         raise Invalid(place, "would cover a whole law; give the symptom or the traits that the fault needs")

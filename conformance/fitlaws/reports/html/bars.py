@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 from attrs import frozen
 
-from fitlaws.core.wire import Case, Number, show_number
-from fitlaws.domains.cluster.arithmetic import Data, Resources, demand, usable
-from fitlaws.domains.cluster.enforce.laws import HOLDING
+from fitlaws.core import codec
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.registry import read_case
+from fitlaws.core.wire import Data, Number, show_number
+from fitlaws.domains.cluster.arithmetic import LISTED, size, usable
+from fitlaws.domains.cluster.cases import HOLDING, Enforce, HasResource, History
+from fitlaws.domains.cluster.history.answers import Observations
+from fitlaws.domains.cluster.state import State
+from fitlaws_models.events import Event
+from fitlaws_models.resources import Amount, Resources
 
 MAX_NODES, MAX_KINDS, MAX_PIECES, MAX_DEVICES = 4, 8, 12, 32
 
@@ -58,64 +65,45 @@ class Panel:
     omitted_kinds: int
 
 
-def bars(case: Case, observed: Any, step: int) -> list[Panel]:
+def bars(data: Data, observed: object, step: int) -> list[Panel]:
     """A panel for each node that matters; none for a case that has no capacity."""
-    crashed = isinstance(observed, dict) and "error" in observed
-    if case["op"] == "has_resource":
-        panels = [_panel("", case["available"], [Claim("", case["want"], "wanted")])]
-    elif case["op"] == "enforce":
-        gone = set() if crashed else set(observed)
-        claims = [
-            Claim(task["id"], task["assignment"], "evicted" if task["id"] in gone else "running")
-            for task in case["tasks"]
-            if task["state"] in HOLDING
-        ]
-        claims.sort(key=lambda claim: claim.role == "evicted")
-        panels = [_panel(f"node {case['node']['id']}", usable(case["node"]), claims)]
-    elif case["op"] == "history" and case["events"] and not crashed:
-        panels = _after_step(case["events"][: step + 1], observed[: step + 1])
-    else:
-        panels = []
+    case, panels = read_case(data), []
+    if isinstance(case, HasResource):
+        panels = [_panel("", case.available, [Claim("", case.want, "wanted")])]
+    elif isinstance(case, Enforce):
+        gone = set(observed) if isinstance(observed, list) else set()
+        live = sorted(
+            (task for task in case.tasks if task.state in HOLDING), key=lambda task: task.id in gone
+        )
+        claims = [Claim(it.id, it.assignment, "evicted" if it.id in gone else "running") for it in live]
+        panels = [_panel(f"node {case.node.id}", usable(case.node), claims)]
+    elif isinstance(case, History) and case.events and isinstance(observed, list):
+        panels = _after_step(case.events[: step + 1], codec.read(observed[: step + 1], Observations))
     return [panel for panel in panels if panel.amounts or panel.devices]
 
 
-def _after_step(events: list[Data], seen: list[Data]) -> list[Panel]:
-    nodes: dict[str, Data] = {}
-    demands: dict[str, Resources] = {}
-    ended = set()
-    for event in events:
-        if event["event"] == "node":
-            nodes[event["node"]["id"]] = event["node"]
-        elif event["event"] == "remove":
-            del nodes[event["node"]]
-        elif event["event"] == "submit":
-            demands[event["task"]["id"]] = demand(event["task"])
-        elif event["event"] == "resize":
-            demands[event["task"]] = event["reservation"]
-        elif event["event"] == "finish":
-            ended.add(event["task"])
-    running, before = seen[-1]["running"], seen[-2]["running"] if len(seen) > 1 else {}
-    left = {
-        name: place
-        for name, place in before.items()
-        if name not in ended and running.get(name, {}).get("node") != place["node"]
-    }
+def _after_step(events: Sequence[Event], seen: Observations) -> list[Panel]:
+    now = State(Dialect())
+    steps = len(list(now.follow(events, seen)))
+    nodes, demands = now.nodes, now.demands
+    running, before = now.running, now.before
+    left = {it: before[it] for it in now.evicted if it not in running or running[it].node != before[it].node}
     claims: dict[str, list[Claim]] = {name: [] for name in nodes}
     stayed = {name: place for name, place in running.items() if name in before and name not in left}
     # A task that took an evicted one's place would make the eviction look as if it had been needed.
-    vacated = {place["node"] for place in left.values()}
-    started = {name: it for name, it in running.items() if name not in stayed and it["node"] not in vacated}
+    vacated = {place.node for place in left.values()}
+    started = {name: it for name, it in running.items() if name not in stayed and it.node not in vacated}
     for role, places in (("running", stayed), ("evicted", left), ("running", started)):
         for name, place in places.items():
-            held = place.get("assignment") or demands.get(name, {})
-            claims.get(place["node"], []).append(Claim(name, held, role))
-    waiting = [Claim(it, demands.get(it, {}), "waiting") for it in seen[-1]["pending"] if it not in left]
-    changed = {place["node"] for name, place in running.items() if before.get(name) != place}
+            held = place.assignment or demands.get(name, {})
+            claims.get(place.node, []).append(Claim(name, held, role))
+    waiting = [Claim(it, demands.get(it, {}), "waiting") for it in now.pending if it not in left]
+    changed = {place.node for name, place in running.items() if before.get(name) != place}
     changed |= vacated
     chosen = sorted(nodes, key=lambda name: (name not in changed, not claims[name]))[:MAX_NODES]
     of = f" (one of {len(nodes):,} nodes)" if len(nodes) > MAX_NODES else ""
     return [
-        _panel(f"node {name} at step {len(events)}{of}", usable(nodes[name]), claims[name] + waiting)
+        _panel(f"node {name} at step {steps}{of}", usable(nodes[name]), claims[name] + waiting)
         for name in chosen
     ]
 
@@ -128,7 +116,7 @@ def _panel(title: str, capacity: Resources, claims: list[Claim]) -> Panel:
         if any(isinstance(it, list) for it in [capacity.get(kind), *(it.resources[kind] for it in own)]):
             devices.append(_devices(kind, capacity.get(kind), own))
         else:
-            amounts.append(_amounts(kind, capacity.get(kind), own))
+            amounts.append(_amounts(kind, size(capacity[kind]) if kind in capacity else None, own))
     roles = list({claim.role: None for claim in claims if claim.resources and claim.name})
     return Panel(title, amounts, devices, roles, max(0, len(kinds) - MAX_KINDS))
 
@@ -139,17 +127,17 @@ def _grouped(number: Number) -> str:
 
 
 def _amounts(kind: str, have: Number | None, claims: list[Claim]) -> Amounts:
-    shares = [(claim.name, claim.role, claim.resources[kind]) for claim in claims]
+    shares = [(claim.name, claim.role, size(claim.resources[kind])) for claim in claims]
     if len(shares) > MAX_PIECES:
         by_role: dict[str, list[Number]] = {}
         for _, role, amount in shares:
             by_role.setdefault(role, []).append(amount)
         shares = [(f"{len(each):,} {role}", role, sum(each)) for role, each in by_role.items()]
     total = sum(amount for _, _, amount in shares)
-    scale = max(have or 0, sum(abs(amount) for _, _, amount in shares)) or 1
+    scale = Fraction(max(have or 0, total) or 1)
 
     def width(amount: Number) -> float:
-        return round(float(100 * abs(Fraction(amount)) / scale), 2)
+        return round(float(100 * amount / scale), 2)
 
     pieces = [
         Piece(f"{name}: {_grouped(amount)}" if name else "", role, width(amount))
@@ -162,19 +150,23 @@ def _amounts(kind: str, have: Number | None, claims: list[Claim]) -> Amounts:
     )
 
 
-def _devices(kind: str, have: Any, claims: list[Claim]) -> Devices:
+def _devices(kind: str, have: Amount | None, claims: list[Claim]) -> Devices:
     ids = have if isinstance(have, list) else []
     there = [Piece(each, "there") for each in ids]
     if not there:
-        is_count = have is not None and not isinstance(have, list)
-        there = [Piece(f"a count of {_grouped(have)}" if is_count else "none", "plain")]
+        there = [
+            Piece(
+                "none" if have is None or isinstance(have, LISTED) else f"a count of {_grouped(have)}",
+                "plain",
+            )
+        ]
     claimed, known = [], set(ids)
     for claim in claims:
         held, owner = claim.resources[kind], f"{claim.name}: " if claim.name else ""
         if held and isinstance(held, list):
             claimed += [Piece(owner + each, claim.role + " missing" * (each not in known)) for each in held]
         else:
-            claimed.append(Piece(owner + (f"any {_grouped(held)}" if held else "none"), claim.role))
+            claimed.append(Piece(owner + (f"any {_grouped(size(held))}" if held else "none"), claim.role))
     return Devices(kind, _few(there), _few(claimed) or [Piece("none", "plain")])
 
 

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping
 
 from attrs import frozen
 
-from fitlaws.core.wire import Case
-from fitlaws.domains.cluster.arithmetic import Data, show_resources
-from fitlaws.domains.cluster.show import show_event
+from fitlaws.core import codec
+from fitlaws.core.registry import read_case
+from fitlaws.core.wire import Data
+from fitlaws.domains.cluster.cases import History
+from fitlaws.domains.cluster.history.answers import Observations
+from fitlaws.domains.cluster.show import show_event, show_place
+from fitlaws_models.events import FinishEvent, SubmitEvent
 
 MAX_STEPS, MAX_TASKS = 40, 8
 
@@ -39,19 +43,21 @@ class Lanes:
     all_tasks: int
 
 
-def lanes(case: Case, observed: Any, broken: int | None) -> Lanes | None:
+def lanes(data: Data, answer: object, broken: int | None) -> Lanes | None:
     """Of a long history, the steps that lead up to the broken one, and the tasks that moved last."""
-    if case["op"] != "history" or not case["events"]:
+    if not isinstance(case := read_case(data), History) or not case.events:
         return None
-    events = case["events"]
-    answered = isinstance(observed, list)
+    events, answered = case.events, isinstance(answer, list)
+    observed = codec.read(answer, Observations) if answered else []
     end = min(len(events), max(MAX_STEPS, (len(events) if broken is None else broken) + 3))
     steps = range(max(0, end - MAX_STEPS), end)
-    submitted = [event["task"]["id"] for event in events if event["event"] == "submit"]
+    submitted = [event.task.id for event in events if isinstance(event, SubmitEvent)]
     tasks = submitted if answered else []
     if len(tasks) > MAX_TASKS:
         tasks = _busiest(tasks, observed, steps if broken is None else range(steps.start, broken + 1))
-    finished = {it["task"]: step for step, it in reversed(list(enumerate(events))) if it["event"] == "finish"}
+    finished = {
+        it.task: step for step, it in reversed(list(enumerate(events))) if isinstance(it, FinishEvent)
+    }
     rows = []
     for step in steps:
         verb, _, rest = show_event(events[step]).partition(" ")
@@ -60,7 +66,7 @@ def lanes(case: Case, observed: Any, broken: int | None) -> Lanes | None:
     return Lanes(tasks, rows, len(events), len(submitted))
 
 
-def _busiest(tasks: list[str], observed: list[Data], steps: range) -> list[str]:
+def _busiest(tasks: list[str], observed: Observations, steps: range) -> list[str]:
     moved: dict[str, int] = {}
     for step in steps:
         now, before = _states(observed, step), _states(observed, step - 1)
@@ -69,18 +75,17 @@ def _busiest(tasks: list[str], observed: list[Data], steps: range) -> list[str]:
     return [name for name in tasks if name in chosen]
 
 
-def _states(observed: list[Data], step: int) -> dict[str, Any]:
-    return {} if step < 0 else dict.fromkeys(observed[step]["pending"], "") | observed[step]["running"]
+def _states(observed: Observations, step: int) -> Mapping[str, object]:
+    return {} if step < 0 else {**dict.fromkeys(observed[step].pending, ""), **observed[step].running}
 
 
-def _doing(name: str, observed: list[Data], step: int) -> tuple[str, str]:
-    if step >= 0 and (place := observed[step]["running"].get(name)):
-        ids = {kind: it for kind, it in place.get("assignment", {}).items() if it and isinstance(it, list)}
-        return "running", f"on {place['node']}" + (f" {show_resources(ids)}" if ids else "")
-    return ("waiting", "waits") if step >= 0 and name in observed[step]["pending"] else ("", "")
+def _doing(name: str, observed: Observations, step: int) -> tuple[str, str]:
+    if step >= 0 and (place := observed[step].running.get(name)):
+        return "running", f"on {show_place(place)}"
+    return ("waiting", "waits") if step >= 0 and name in observed[step].pending else ("", "")
 
 
-def _cell(name: str, observed: list[Data], step: int, first: int, finished: int | None) -> Cell:
+def _cell(name: str, observed: Observations, step: int, first: int, finished: int | None) -> Cell:
     now, before = _doing(name, observed, step), _doing(name, observed, step - 1)
     has_ended = finished is not None and finished <= step
     if now == before and step > first:

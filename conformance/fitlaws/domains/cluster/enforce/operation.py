@@ -1,114 +1,118 @@
-"""`enforce`: which of a node's tasks must go?"""
+"""`enforce` as the engine sees it."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import permutations, product
+from typing import Final
 
-from collections.abc import Iterator
-from itertools import permutations
-from typing import Any
+from attrs import evolve
 
 from fitlaws.core import shape
-from fitlaws.core.operation import Exchange, Failure, Operation, Violation
-from fitlaws.core.wire import Case
-from fitlaws.domains.cluster import read as reader
-from fitlaws.domains.cluster import shrink, survey
-from fitlaws.domains.cluster.arithmetic import left_over, show_resources, usable
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.law import Failure, Violation
+from fitlaws.core.operation import Operation
+from fitlaws.core.registry import add_operation
+from fitlaws.core.source import without_some
+from fitlaws.core.text import columns
+from fitlaws.domains.cluster import shrink
+from fitlaws.domains.cluster.arithmetic import ids_in, left_over, usable
+from fitlaws.domains.cluster.cases import HOLDING, AssignedTask, ClusterCase, Enforce, HasResource
+from fitlaws.domains.cluster.contents import contents
 from fitlaws.domains.cluster.enforce.generate import generate
-from fitlaws.domains.cluster.enforce.laws import HOLDING, LAWS, Outcome
-from fitlaws.domains.cluster.family import CLUSTER
-from fitlaws.domains.cluster.show import columns, show_constraints, show_node
-from fitlaws.errors import Invalid
+from fitlaws.domains.cluster.enforce.laws import Outcome
+from fitlaws.domains.cluster.family import CLUSTER, amount_classes, every_map, reference, subsets
+from fitlaws.domains.cluster.show import show_node, show_task
+from fitlaws.domains.cluster.validate import outside, valid_enforce
+from fitlaws_models import Node
+from fitlaws_models.resources import Amount
 
 
-def read(case: Case) -> Case:
-    shape.record(case, "", ["op", "node"], ["tasks"])
-    node = reader.read_node(case["node"], "node")
-    tasks = [_read_task(item, place, node) for item, place in reader.items(case, "tasks", "")]
-    shape.distinct((task["id"] for task in tasks), "tasks")
-    return {"op": "enforce", "node": node, "tasks": tasks}
+def _reference(changes: tuple[type, ...], playing: Dialect | None) -> Callable[[Enforce], list[str]]:
+    rules = reference(changes, playing)()
+    return lambda case: rules.enforce(case.node, case.tasks)
 
 
-def _read_task(value: Any, place: str, node: dict[str, Any]) -> dict[str, Any]:
-    """A reservation and an assignment say the same of numbers, so either can stand for the other."""
-    data = shape.record(value, place, ["id"], ["state", "reservation", "assignment", "constraints"])
-    state = shape.one_of(data.get("state") or "running", f"{place}.state", reader.STATES)
-    reservation = reader.read_counts(reader.section(data, "reservation"), f"{place}.reservation")
-    assignment = reader.read_resources(reader.section(data, "assignment"), f"{place}.assignment")
-    for kind, held in assignment.items():
-        count = len(held) if isinstance(held, list) else held
-        if reservation.setdefault(kind, count) != count and state in HOLDING:
-            raise Invalid(f"{place}.assignment.{kind}", "is not as much as the task's reservation")
-    for kind, count in reservation.items():
-        if state in HOLDING and kind not in assignment:
-            if count and isinstance(node["resources"].get(kind), list):
-                raise Invalid(f"{place}.assignment", f"does not say which {kind!r} the task holds")
-            assignment[kind] = count
-    return {
-        "id": shape.text(data["id"], f"{place}.id"),
-        "state": state,
-        "reservation": reservation,
-        "assignment": {} if state == "pending" else assignment,
-        **reader.read_constraints(data, place),
-    }
+def _classes(case: Enforce) -> Iterator[str]:
+    held = [task.assignment for task in case.tasks if task.state in HOLDING]
+    return amount_classes(contents(case), usable(case.node), held)
 
 
-def classes(case: Case) -> Iterator[str]:
-    held = [task["assignment"] for task in case["tasks"] if task["state"] in HOLDING]
-    return survey.amount_classes(survey.Survey(case), usable(case["node"]), held)
-
-
-def shrinks(case: Case, bold: bool) -> Iterator[Case]:
-    tasks = case["tasks"]
-    for fewer in shrink.without_some(tasks):
-        yield {**case, "tasks": fewer}
+def _shrinks(case: Enforce, bold: bool) -> Iterator[ClusterCase]:
+    node, tasks = case.node, case.tasks
+    yield from (Enforce(node, fewer) for fewer in without_some(tasks))
     for gone in tasks:
-        rest = {**case, "tasks": [task for task in tasks if task is not gone]}
-        yield shrink.take_from_supplies(rest, gone["assignment"])
+        yield shrink.take_from_supplies(
+            Enforce(node, tuple(it for it in tasks if it is not gone)), gone.assignment
+        )
     yield from shrink.shrinks(case, bold)
-    numbered = [{**task, "id": f"t{number}"} for number, task in enumerate(tasks, 1)]
-    yield {**case, "node": {**case["node"], "id": "n1"}, "tasks": numbered}
+    yield Enforce(
+        evolve(node, id="n1"), tuple(evolve(it, id=f"t{number}") for number, it in enumerate(tasks, 1))
+    )
 
 
-def orders(case: Case) -> Iterator[Case]:
-    tasks = case["tasks"]
-    for order in permutations(tasks) if len(tasks) <= 3 else (tasks, tasks[::-1]):
-        yield {**case, "tasks": list(order)}
+def _orders(case: Enforce) -> Iterator[Enforce]:
+    orders = permutations(case.tasks) if len(case.tasks) <= 3 else (case.tasks, case.tasks[::-1])
+    return (Enforce(case.node, order) for order in orders)
 
 
-def contains(exchange: Exchange, violation: Violation) -> Iterator[tuple[Case, bool]]:
+def _contains(outcome: Outcome, violation: Violation) -> Iterator[tuple[HasResource, bool]]:
     """Whether each task fits beside the other survivors."""
-    outcome: Outcome = exchange.facts
     for task in outcome.live:
-        others = [other["assignment"] for other in outcome.survivors if other is not task]
-        available = left_over(usable(outcome.node), others)
-        question = {"op": "has_resource", "want": task["assignment"], "available": available}
-        yield question, task["id"] not in outcome.named
+        others = [other.assignment for other in outcome.survivors if other is not task]
+        yield (
+            HasResource(task.assignment, left_over(usable(outcome.node), others)),
+            task.id not in outcome.answer,
+        )
 
 
-def describe(case: Case, answer: Any, violation: Violation | None) -> list[str]:
-    rows = [["node", case["node"]["id"], show_node(case["node"]), ""]]
-    for task in case["tasks"]:
-        verb = "holds" if task["state"] == "running" else f"{task['state']}, with"
-        held = show_resources(task["assignment"] or task["reservation"])
-        fate = "" if isinstance(answer, Failure) else "evicted" if task["id"] in answer else "kept"
-        rows.append(["task", task["id"], f"{verb} {held}{show_constraints(task)}", fate])
+def _describe(case: Enforce, answer: list[str] | Failure, violation: Violation | None) -> list[str]:
+    rows = [["node", case.node.id, show_node(case.node), ""]]
+    for task in case.tasks:
+        verb = "holds" if task.state == "running" else f"{task.state}, with"
+        fate = "" if isinstance(answer, Failure) else "evicted" if task.id in answer else "kept"
+        rows.append(["task", task.id, f"{verb} {show_task(task)}", fate])
     return columns(rows)
 
 
-ENFORCE = Operation(
-    name="enforce",
-    laws=LAWS,
-    cases=3000,
-    generate=generate,
-    read=read,
-    outside=survey.outside,
-    check_answer=lambda case, answer, dialect: shape.texts(answer, "result"),
-    study=Outcome,
-    traits=survey.traits,
-    classes=classes,
-    family=CLUSTER,
-    shrinks=shrinks,
-    comparable=frozenset,
-    orders=orders,
-    contains=contains,
-    describe=describe,
+def _every_node(kind: str, capacities: Iterable[Amount], holdings: Sequence[Amount]) -> Iterator[Enforce]:
+    options = [AssignedTask("", state=state, assignment={kind: it}) for state in _STATES for it in holdings]
+    for count in (1, 2, 3):
+        for chosen, resources in product(product(options, repeat=count), every_map(**{kind: capacities})):
+            ids = [each for it in chosen if it.state == "running" for each in ids_in(it.assignment, kind)]
+            if len(ids) == len(set(ids)):
+                tasks = (evolve(task, id=f"t{number}") for number, task in enumerate(chosen, 1))
+                yield Enforce(Node("n1", resources), tuple(tasks))
+
+
+_STATES: Final = ("running", "finished")
+_TASKS = "up to 3 tasks, running or finished, that hold"
+
+add_operation(
+    Operation(
+        case=Enforce,
+        result=list[str],
+        cases=3000,
+        generate=generate,
+        validate=valid_enforce,
+        outside=outside,
+        read_answer=lambda case, answer, dialect: shape.texts(answer, "result"),
+        study=Outcome,
+        reference=_reference,
+        traits=lambda case: contents(case).traits,
+        classes=_classes,
+        scopes={
+            f"{_TASKS} 0 to 3 of a kind of which the node has up to 4": partial(
+                _every_node, "vram", range(5), range(4)
+            ),
+            f"{_TASKS} A, B, C or both A and B, on a node with any of those": partial(
+                _every_node, "gpu", subsets("ABC"), subsets("ABC")[1:5]
+            ),
+        },
+        family=CLUSTER,
+        shrinks=_shrinks,
+        comparable=frozenset,
+        orders=_orders,
+        contains=_contains,
+        describe=_describe,
+    )
 )

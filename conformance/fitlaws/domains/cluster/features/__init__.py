@@ -1,1 +1,11 @@
-"""The optional features of nodes, tasks and histories."""
+"""The optional features of nodes, tasks and histories. docs/development.md shows how to add one.
+
+Each module owns its dialect choices, generator moves, shrinks, laws and mutants, and says what may keep a
+task waiting or justify an eviction. Generators draw in this order, so a new feature goes last.
+"""
+
+from importlib import import_module
+
+_ORDER = "reserved task_limit health labels availability finish restart node_updates removal resize parts"
+for _name in _ORDER.split():
+    import_module(f"{__name__}.{_name}")

@@ -1,30 +1,97 @@
-"""A task's demand, spread over containers, phases and overhead."""
+"""Tasks made of parts: containers that run in phases, and overhead. Such a task reserves their peak."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator, Sequence
+from typing import cast
 
-from typing import Any
+from attrs import evolve
 
+from fitlaws.core.dialect import Choice, Dialect
+from fitlaws.core.law import UNTESTED, FollowUp, LawResult, only_if
+from fitlaws.core.registry import law, mutant, trait
+from fitlaws.core.wire import Number
+from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.arithmetic import demand
+from fitlaws.domains.cluster.cases import ClusterCase, History
+from fitlaws.domains.cluster.choices import DEVICE_KINDS
+from fitlaws.domains.cluster.contents import Contents
+from fitlaws.domains.cluster.history.generate import HistoryBuilder
+from fitlaws.domains.cluster.history.laws import LAST, Played
+from fitlaws.domains.cluster.nodes import NodePlan
 from fitlaws.domains.cluster.options import CaseOptions, Kind
+from fitlaws.errors import Invalid
+from fitlaws_models import Part, Task
+from fitlaws_models.cluster import Phase
+from fitlaws_models.demand import Demand
+from fitlaws_models.resources import Count, Reservation
+
+PARTS = Choice[tuple[Phase, ...]](
+    "parts",
+    tuple[Phase, ...],
+    (),
+    reference=["main", "init", "sidecar", "overhead"],
+    mistake=lambda phases: 'must include "main"' if phases and "main" not in phases else None,
+)
+
+trait("parts", "a task made of parts")
+hooks.traits(lambda found: ["parts"] if found.parts else [])
 
 
-def split_into_parts(options: CaseOptions, request: dict[Kind, int]) -> list[dict[str, Any]]:
-    """Parts whose peak is `request`, or one step more while an init part runs."""
-    source, allowed = options.source, options.dialect.parts
-    early: list[str] = [phase for phase in ("init", "sidecar") if phase in allowed]
+@hooks.validates_task
+def _has_a_main_part(task: Task) -> None:
+    if task.parts and task.reservation:
+        raise Invalid("", "has both parts and a reservation; give one of them")
+    if task.parts and not any(part.phase == "main" for part in task.parts):
+        raise Invalid("parts", "needs at least one main part")
+
+
+@hooks.outside
+def _undeclared(found: Contents, dialect: Dialect) -> str | None:
+    if any(it.phase == "overhead" and it.reservation.keys() & dialect[DEVICE_KINDS] for it in found.parts):
+        return "devices in overhead"
+    return "such parts" if any(part.phase not in dialect[PARTS] for part in found.parts) else None
+
+
+@hooks.demand
+def _peak(task: Task) -> Reservation | None:
+    """The most that is in use at any one moment."""
+    if not (parts := task.parts):
+        return None
+    overhead = [part for part in parts if part.phase == "overhead"]
+    moments = [[part for part in parts if part.phase != "init"]]
+    for index, part in enumerate(parts):
+        if part.phase == "init":
+            moments.append([part, *overhead, *(it for it in parts[:index] if it.phase == "sidecar")])
+    kinds = {kind: None for part in parts for kind in part.reservation}
+    return {kind: max(sum(it.reservation.get(kind, 0) for it in each) for each in moments) for kind in kinds}
+
+
+@hooks.moves
+def _choose(history: HistoryBuilder) -> list[Callable[[], None]]:
+    history.uses["parts"] = bool(history.dialect[PARTS]) and history.source.feature("parts", 0.25)
+    return []
+
+
+@hooks.new_tasks
+def _split(history: HistoryBuilder, plan: NodePlan | None, request: dict[Kind, int], task: Task) -> Task:
+    """Into parts whose peak is `request`, or one step more while an init part runs."""
+    source, allowed = history.source, history.dialect[PARTS]
+    if not (history.uses["parts"] and source.chance(0.7)):
+        return task
+    early: list[Phase] = sorted(phase for phase in set(allowed) if phase in ("init", "sidecar"))
     phases = [source.pick(early) for _ in range(source.below(source.size(3) + 1))] if early else []
     phases += ["main"] * source.between(1, 2)
     if "overhead" in allowed and source.chance(0.4):
         phases.append("overhead")
-    parts: list[dict[str, Any]] = [{"phase": phase, "reservation": {}} for phase in phases]
+    reservations: list[dict[str, Number]] = [{} for _ in phases]
     for kind, total in request.items():
-        shares = _shares(options, kind, phases, min(total, kind.largest))
-        for part, steps in zip(parts, shares, strict=True):
-            if steps or (not total and part["phase"] == "main"):
-                part["reservation"][kind.name] = kind.amount(steps)
-    return parts
+        shares = _shares(history.options, kind, phases, min(total, kind.largest))
+        for phase, reservation, steps in zip(phases, reservations, shares, strict=True):
+            if steps or (not total and phase == "main"):
+                reservation[kind.name] = kind.amount(steps)
+    return evolve(task, reservation={}, parts=tuple(map(Part, phases, reservations)))
 
 
-def _shares(options: CaseOptions, kind: Kind, phases: list[str], total: int) -> list[int]:
+def _shares(options: CaseOptions, kind: Kind, phases: list[Phase], total: int) -> list[int]:
     source = options.source
     shares = [0] * len(phases)
     lasting = [
@@ -45,3 +112,69 @@ def _shares(options: CaseOptions, kind: Kind, phases: list[str], total: int) -> 
         elif phase == "init" and total > beside:
             shares[index] = kind.near(total - beside) if source.chance(0.6) else kind.up_to(total - beside)
     return shares
+
+
+def _in_one_piece(case: History) -> History:
+    found = Contents(case)
+    tasks = [evolve(it, reservation=demand(it), parts=()) if it.parts else it for it in found.tasks]
+    return cast("History", found.with_pieces(tasks=tasks)) if found.parts else case
+
+
+@hooks.shrinks
+def _fewer(found: Contents) -> Iterator[ClusterCase]:
+    if found.parts and isinstance(found.case, History):
+        yield _in_one_piece(found.case)
+    for task in found.tasks:
+        for at in range(len(task.parts)):
+            yield found.with_task(task, evolve(task, parts=task.parts[:at] + task.parts[at + 1 :]))
+
+
+@law(
+    "history.parts-add-up",
+    "A sidecar of 1, then an init of 3, then a main of 2 need 4.",
+    only_if(PARTS, "the dialect has no parts"),
+    rank=LAST,
+)
+def _parts_add_up(played: Played) -> LawResult | FollowUp:
+    """A task made of parts is treated as one that reserves their peak."""
+    return played.compare(_in_one_piece, "when the task reserves its peak in one piece", UNTESTED)
+
+
+def _recast(parts: Sequence[Part], old: Phase, new: Phase) -> list[Part]:
+    return [evolve(part, phase=new) if part.phase == old else part for part in parts]
+
+
+@mutant("init-parts-ignored", "init parts needed nothing", "wrong sums")
+class InitPartsIgnored(Demand):
+    def peak(self, parts: Sequence[Part], kind: str) -> Count:
+        return super().peak([part for part in parts if part.phase != "init"], kind)
+
+
+@mutant("init-parts-summed", "init parts ran beside the main ones", "wrong sums")
+class InitPartsSummed(Demand):
+    def peak(self, parts: Sequence[Part], kind: str) -> Count:
+        return super().peak(_recast(parts, "init", "main"), kind)
+
+
+@mutant("sidecars-as-init", "sidecars ended like init parts", "wrong sums")
+class SidecarsAsInit(Demand):
+    def peak(self, parts: Sequence[Part], kind: str) -> Count:
+        return super().peak(_recast(parts, "sidecar", "init"), kind)
+
+
+@mutant("sidecars-as-main", "sidecars started only after every init part", "wrong sums")
+class SidecarsAsMain(Demand):
+    def peak(self, parts: Sequence[Part], kind: str) -> Count:
+        return super().peak(_recast(parts, "sidecar", "main"), kind)
+
+
+@mutant("overhead-ignored", "overhead were left out", "wrong sums")
+class OverheadIgnored(Demand):
+    def peak(self, parts: Sequence[Part], kind: str) -> Count:
+        return super().peak([part for part in parts if part.phase != "overhead"], kind)
+
+
+@mutant("largest-main-only", "only the largest main part counted", "wrong sums")
+class LargestMainOnly(Demand):
+    def peak(self, parts: Sequence[Part], kind: str) -> Count:
+        return super().peak(_recast(parts, "main", "init"), kind)

@@ -1,56 +1,61 @@
-"""`has_resource`: is all of `want` in `available`?"""
+"""`has_resource` as the engine sees it."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import product
 
 from fitlaws.core import shape
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.operation import Operation, Violation
-from fitlaws.core.wire import Case
-from fitlaws.domains.cluster import shrink, survey
+from fitlaws.core.law import Violation
+from fitlaws.core.operation import Operation
+from fitlaws.core.registry import add_operation
+from fitlaws.domains.cluster import shrink
 from fitlaws.domains.cluster.arithmetic import show_resources
-from fitlaws.domains.cluster.family import CLUSTER
+from fitlaws.domains.cluster.cases import HasResource
+from fitlaws.domains.cluster.contents import contents
+from fitlaws.domains.cluster.family import CLUSTER, amount_classes, every_map, reference, subsets
 from fitlaws.domains.cluster.has_resource.generate import generate
-from fitlaws.domains.cluster.has_resource.laws import LAWS
-from fitlaws.domains.cluster.read import read_resources, section
+from fitlaws.domains.cluster.validate import outside, valid_question
+from fitlaws_models.resources import Amount
 
 
-def read(case: Case) -> Case:
-    shape.record(case, "", ["op"], ["want", "available"])
-    sides = {key: read_resources(section(case, key), key) for key in ("want", "available")}
-    return {"op": "has_resource", **sides}
+def _reference(changes: tuple[type, ...], playing: Dialect | None) -> Callable[[HasResource], bool]:
+    rules = reference(changes, playing)()
+    return lambda case: rules.has_resource(case.want, case.available)
 
 
-def check_answer(case: Case, answer: Any, dialect: Dialect) -> None:
-    if type(answer) is not bool:  # Each case has half a dozen answers, so the usual one saves a call.
-        shape.flag(answer, "result")
+def _every_question(**kinds: Iterable[Amount]) -> Iterator[HasResource]:
+    return (HasResource(*pair) for pair in product(every_map(**kinds), repeat=2) if pair[0])
 
 
-def classes(case: Case) -> Iterator[str]:
-    return survey.amount_classes(survey.Survey(case), case["available"], [case["want"]])
+def _describe(case: HasResource, answer: object, violation: Violation | None) -> list[str]:
+    return [f"want       {show_resources(case.want)}", f"available  {show_resources(case.available)}"]
 
 
-def describe(case: Case, answer: Any, violation: Violation | None) -> list[str]:
-    return [f"want       {show_resources(case['want'])}", f"available  {show_resources(case['available'])}"]
-
-
-def traits(case: Case) -> frozenset[str]:
-    return survey.traits(case) | (set() if case["want"] else {"zero-request"})
-
-
-HAS_RESOURCE = Operation(
-    name="has_resource",
-    laws=LAWS,
-    cases=2000,
-    generate=generate,
-    read=read,
-    outside=survey.outside,
-    check_answer=check_answer,
-    traits=traits,
-    classes=classes,
-    family=CLUSTER,
-    shrinks=shrink.shrinks,
-    describe=describe,
+add_operation(
+    Operation(
+        case=HasResource,
+        result=bool,
+        cases=2000,
+        generate=generate,
+        validate=valid_question,
+        outside=outside,
+        read_answer=lambda case, answer, dialect: (
+            answer if type(answer) is bool else shape.flag(answer, "result")
+        ),
+        reference=_reference,
+        traits=lambda case: contents(case).traits,
+        classes=lambda case: amount_classes(contents(case), case.available, [case.want]),
+        scopes={
+            "one kind: absent, 0 to 4, or any of the ids A, B, C": partial(
+                _every_question, gpu=[*range(5), *subsets("ABC")]
+            ),
+            "two kinds: one absent or 0 to 3, the other absent or any of the ids A, B": partial(
+                _every_question, vram=range(4), gpu=subsets("AB")
+            ),
+        },
+        family=CLUSTER,
+        shrinks=shrink.shrinks,
+        describe=_describe,
+    )
 )

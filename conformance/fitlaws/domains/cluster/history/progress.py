@@ -1,93 +1,72 @@
-"""What a scheduler must do or leave undisturbed, checked on one step of a history."""
-
-from __future__ import annotations
+"""What every scheduler must do or leave undisturbed, checked on each step of a history."""
 
 from collections.abc import Iterator
 
-from fitlaws.core.operation import UNTESTED, LawResult, Violation
-from fitlaws.core.wire import show_number
-from fitlaws.domains.cluster.arithmetic import Data, show_resources
-from fitlaws.domains.cluster.state import Timeline
+from attrs import evolve
+
+from fitlaws.core.codec import write
+from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
+from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.arithmetic import show_resources
+from fitlaws.domains.cluster.choices import BINDING, QUEUE
+from fitlaws.domains.cluster.history.laws import PROGRESS, step_law
+from fitlaws.domains.cluster.state import State
+from fitlaws_models import Node
 
 
-def _needless(now: Timeline) -> LawResult:
+def needless_eviction(now: State) -> LawResult:
     for name in now.evicted:
-        if now.had_to_go(name):
+        if any(hook(now, now.tasks[name]) for hook in hooks.justifies_eviction):
             continue
         old, new = now.before[name], now.running.get(name)
-        if new is not None and new["node"] == old["node"]:
-            held = f"{show_resources(old['assignment'])} and now holds {show_resources(new['assignment'])}"
-            return Violation("holding-changed", f"{name} held {held}", old)
-        return Violation("needless-eviction", f"{name} left {old['node']}, where it still fits", old)
+        if new is not None and new.node == old.node:
+            was, held = (show_resources(it.assignment or {}) for it in (old, new))
+            return Violation("holding-changed", f"{name} held {was} and now holds {held}", write(old))
+        return Violation("needless-eviction", f"{name} left {old.node}, where it still fits", write(old))
     return None if now.before else UNTESTED
 
 
-def _is_restart(now: Timeline) -> bool:
-    return bool(now.event["event"] == "restart")
+@step_law("keeps-what-fits", "Adding a device to a node evicts nobody.", rank=PROGRESS)
+def _keeps_what_fits(now: State) -> LawResult:
+    """A running task keeps its node and its devices while it fits there."""
+    return UNTESTED if now.uneventful else needless_eviction(now)
 
 
-def keeps_what_fits(now: Timeline) -> LawResult:
-    return UNTESTED if now.no_op or _is_restart(now) else _needless(now)
-
-
-def restart_changes_nothing(now: Timeline) -> LawResult:
-    return _needless(now) if _is_restart(now) else UNTESTED
-
-
-def no_op_changes_nothing(now: Timeline) -> LawResult:
-    return _needless(now) if now.no_op else UNTESTED
-
-
-def _may_be_tied_to(now: Timeline, node: Data, name: str) -> bool:
+def _may_be_tied_to(now: State, node: Node, name: str) -> bool:
     """Is the node large enough? A system that cannot forget a kind keeps one that is dropped at zero."""
-    remembered = dict.fromkeys(now.once_listed[node["id"]], 0) | node["resources"]
-    return now.has_room(node, name, []) or now.has_room({**node, "resources": remembered}, name, [])
+    remembered = {kind: 0 for version in now.versions[node.id] for kind in version.resources}
+    whole = evolve(node, resources={**remembered, **node.resources})
+    return now.has_room(node, name, []) or now.has_room(whole, name, [])
 
 
-def _open_nodes(now: Timeline, name: str) -> list[Data]:
-    """The nodes that oblige the scheduler to start a waiting task."""
-    nodes = [node for node in now.nodes.values() if now.has_room(node, name, now.held_on(node["id"]))]
-    if nodes and now.dialect.binding == "early":
-        large_enough = sum(_may_be_tied_to(now, node, name) for node in now.nodes.values())
-        return nodes if len(nodes) == large_enough else []
-    return nodes
-
-
-def _overdue(now: Timeline) -> Iterator[tuple[str, Data]]:
+def overdue(now: State) -> Iterator[tuple[str, Node]]:
     """Each waiting task that the dialect promises to start, with each node that has room for it."""
-    queue = now.dialect.queue
-    heads = now.pending
+    queue, heads = now.dialect[QUEUE], now.pending
     if queue == "fifo":
         # An evicted task may go back to its old place in the queue, or to the end.
         oldest = next((name for name in now.tasks if name in heads and name not in now.requeued), None)
         heads = [name for name in heads if name == oldest or name in now.requeued]
-    rooms = [(name, _open_nodes(now, name)) for name in heads]
-    if queue == "any" or all(nodes for _, nodes in rooms):
-        yield from ((name, node) for name, nodes in rooms for node in nodes)
+    held = [(node, now.held_on(node)) for node in now.nodes.values()]
+    rooms = {name: [node for node, own in held if now.has_room(node, name, own)] for name in heads}
+    for name, nodes in rooms.items() if now.dialect[BINDING] == "early" else ():
+        if nodes and len(nodes) != sum(_may_be_tied_to(now, node, name) for node in now.nodes.values()):
+            nodes.clear()
+    if queue == "any" or all(rooms.values()):
+        yield from ((name, node) for name, nodes in rooms.items() for node in nodes)
 
 
-def fits_runs(now: Timeline) -> LawResult:
-    for name, node in _overdue(now):
-        held, wanted = now.held_on(node["id"]), now.demands[name]
-        left = {kind: now.free(node, kind, held) for kind in wanted if kind in node["resources"]}
-        free = " ".join(f"{kind}={show_number(count)}" for kind, count in left.items())
-        room = f"{free} free" if free else "room for it"
-        detail = f"{name} waits for {show_resources(wanted)}, but {node['id']} has {room}"
+@step_law(
+    "fits-runs",
+    "Once 200 is released, 10,500 starts beside 400 on 11,000.",
+    only_if(lambda dialect: dialect[QUEUE] != "none", "the dialect's queue promises nothing"),
+    rank=PROGRESS,
+)
+def _fits_runs(now: State) -> LawResult:
+    """Nothing that fits waits, as far as the dialect's queue promises."""
+    for name, node in overdue(now) if now.pending else ():
+        held, wanted = now.held_on(node), now.demands[name]
+        left = {kind: now.free(node, kind, held) for kind in wanted if kind in node.resources}
+        room = f"{show_resources(left)} free" if left else "room for it"
+        detail = f"{name} waits for {show_resources(wanted)}, but {node.id} has {room}"
         return Violation("waits-though-it-fits", detail, f"{name} runs")
     return None if now.pending or now.placed else UNTESTED
-
-
-def capacity_returns(now: Timeline) -> LawResult:
-    if not now.used_nodes:
-        return UNTESTED
-    idle = [name for name in now.used_nodes if not now.on(name)]
-    for name, node in _overdue(now) if idle else ():
-        if node["id"] in idle:
-            detail = f"{name} waits, though all work on {node['id']} has ended and it has room"
-            return Violation("capacity-lost", detail, f"{name} runs")
-    for name in now.placed:
-        node = now.nodes[now.running[name]["node"]]
-        whole = any(count == now.free(node, kind, []) for kind, count in now.demands[name].items() if count)
-        if whole and node["id"] in now.used_nodes:
-            return None
-    return UNTESTED

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import struct
 
-from fitlaws.core.mutant import mutant
-from fitlaws.domains.cluster.options import BUILTIN_KINDS
+from fitlaws.core.registry import mutant
+from fitlaws.domains.cluster.contents import BUILTIN_KINDS
 from fitlaws_models.resources import Amount, Arithmetic, Count, Ids, Resources, count_of, ids_of
 
 

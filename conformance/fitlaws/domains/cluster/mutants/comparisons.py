@@ -9,7 +9,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 
-from fitlaws.core.mutant import mutant
+from fitlaws.core.registry import mutant
 from fitlaws_models.resources import Amount, Arithmetic, Count, count_of
 
 Comparison = Callable[[Count, Count], bool]

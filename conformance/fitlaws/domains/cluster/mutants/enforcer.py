@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from fitlaws.core.mutant import combination, mutant
+from fitlaws.core.registry import combination, mutant
 from fitlaws.domains.cluster.mutants import arithmetic
-from fitlaws_models import Constraint, Enforcer, Node, Task
+from fitlaws_models import Enforcer, Node, Task
 from fitlaws_models.resources import Amount, Resources, count_of, ids_of
 
 
@@ -151,51 +151,3 @@ class ReservationForAssignment(Enforcer):
 class AnswersWithTheNode(Enforcer):
     def enforce(self, node: Node, tasks: Sequence[Task]) -> list[str]:
         return [node.id for _ in super().enforce(node, tasks)]
-
-
-@mutant("pause-ignored", "a paused node were active", "nodes and constraints")
-class PauseIgnored(Enforcer):
-    def is_active(self, node: Node) -> bool:
-        return node.availability != "drain"
-
-
-@mutant("constraints-ignored", "constraints were ignored", "nodes and constraints")
-class ConstraintsIgnored(Enforcer):
-    def allows(self, node: Node, task: Task) -> bool:
-        return True
-
-
-@mutant("any-constraint-suffices", "one constraint that holds were enough", "nodes and constraints")
-class AnyConstraintSuffices(Enforcer):
-    def allows(self, node: Node, task: Task) -> bool:
-        return not task.constraints or any(self.satisfies(node, each) for each in task.constraints)
-
-
-@mutant("missing-label-fails", "a missing label failed `!=` as well as `==`", "nodes and constraints")
-class MissingLabelFails(Enforcer):
-    def satisfies(self, node: Node, constraint: Constraint) -> bool:
-        return constraint.label in node.labels and super().satisfies(node, constraint)
-
-
-@mutant("reserved-share-ignored", "the reserved share were there for tasks", "wrong sums")
-class ReservedShareIgnored(Enforcer):
-    def capacity(self, node: Node) -> Resources:
-        return node.resources
-
-
-@mutant("reserved-share-twice", "the reserved share were taken off twice", "wrong sums")
-class ReservedShareTwice(Enforcer):
-    def capacity(self, node: Node) -> Resources:
-        return self.consume(super().capacity(node), node.reserved)
-
-
-@mutant("task-limit-plus-one", "a node took one task more than its limit", "nodes and constraints")
-class TaskLimitPlusOne(Enforcer):
-    def has_slot(self, node: Node, taken: int) -> bool:
-        return super().has_slot(node, taken - 1)
-
-
-@mutant("task-limit-minus-one", "a node took one task fewer than its limit", "nodes and constraints")
-class TaskLimitMinusOne(Enforcer):
-    def has_slot(self, node: Node, taken: int) -> bool:
-        return super().has_slot(node, taken + 1)

@@ -1,4 +1,4 @@
-"""Faults in a scheduler's ledger: in what it claims, what it gives back, and what it rebuilds."""
+"""Faults in a scheduler's ledger: in what it claims, and in what it gives back."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from attrs import evolve
 
-from fitlaws.core.mutant import mutant
+from fitlaws.core.registry import mutant
 from fitlaws.domains.cluster.mutants.arithmetic import wrapped
 from fitlaws_models import Allocator, Node, Task
 from fitlaws_models.resources import Amount, Count, Reservation, Resources, count_of, ids_of
@@ -184,49 +184,3 @@ class DeviceIdsAreGlobal(Allocator):
         for task in filter(self.holds_resources, self.tasks.values()):
             free = self.consume(free, {kind: ids_of(held) for kind, held in task.assignment.items()})
         return free
-
-
-@mutant("restart-forgets-claims", "a restart forgot what is held", "restart")
-class RestartForgetsClaims(Allocator):
-    def restart(self) -> None:
-        self.free = {name: self.capacity(node) for name, node in self.nodes.items()}
-
-
-@mutant("restart-counts-twice", "a restart charged each running task twice", "restart")
-class RestartCountsTwice(Allocator):
-    def restart(self) -> None:
-        self.free = {name: self.room(node, self.tasks_on(name) * 2) for name, node in self.nodes.items()}
-
-
-@mutant("restart-charges-ended-tasks", "a restart charged tasks that have ended", "restart")
-class RestartChargesEndedTasks(Allocator):
-    def restart(self) -> None:
-        for name, node in self.nodes.items():
-            self.free[name] = self.room(node, [task for task in self.tasks.values() if task.node == name])
-
-
-@mutant("restart-claims-afresh", "a restart claimed devices afresh in its ledger alone", "restart")
-class RestartClaimsAfresh(Allocator):
-    def restart(self) -> None:
-        for name, node in self.nodes.items():
-            left = self.capacity(node)
-            for task in self.tasks_on(name):
-                left = self.consume(left, self.claim(self.demand(task), left) or task.assignment)
-            self.free[name] = left
-
-
-@mutant("restart-reassigns-devices", "a restart dealt out the devices anew", "restart")
-class RestartReassignsDevices(Allocator):
-    def restart(self) -> None:
-        for name, node in self.nodes.items():
-            self.free[name] = self.capacity(node)
-            for task in self.tasks_on(name):
-                self.start(task, node, self.claim(self.demand(task), self.usable(node)) or task.assignment)
-
-
-@mutant("restart-drops-the-queue", "waiting tasks were not stored", "restart")
-class RestartDropsTheQueue(Allocator):
-    def restart(self) -> None:
-        for task in self.waiting():
-            self.finish(task.id)
-        super().restart()

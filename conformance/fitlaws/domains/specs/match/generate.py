@@ -6,14 +6,15 @@ from fractions import Fraction
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.source import Source
-from fitlaws.core.wire import Case, Number, exact
+from fitlaws.core.wire import Number, exact
+from fitlaws.domains.specs.cases import Match
 from fitlaws.domains.specs.dialect import Kind, SpecDialect, spec_dialect
 from fitlaws.domains.specs.meaning import ANY, Bounds, Meaning, is_present, meaning
 from fitlaws.domains.specs.neutral import SECTIONS, Written, section
 from fitlaws.domains.specs.spec.generate import SMALL, SpecWriter, on_step
 
 
-def match_case(source: Source, dialect: Dialect) -> Case:
+def match_case(source: Source, dialect: Dialect) -> Match:
     chosen = spec_dialect(dialect)
     writer = SpecWriter(source, chosen, nonsense=0.25)
     combined = chosen.combine and source.feature("combined", 0.4)
@@ -22,7 +23,7 @@ def match_case(source: Source, dialect: Dialect) -> Case:
     specs = [writer.request()]
     if combined:
         specs.append(writer.about(_mentioned(specs)) if source.chance(0.7) else writer.request())
-    return {"op": "match", "specs": specs, "offer": offer_near(source, specs, chosen)}
+    return Match(specs, offer_near(source, specs, chosen))
 
 
 def offer_near(source: Source, specs: list[Written], dialect: SpecDialect) -> Written:

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from attrs import evolve
 
-from fitlaws.core.mutant import mutant
+from fitlaws.core.registry import mutant
 from fitlaws.domains.specs.neutral import Written, section
 from fitlaws.domains.specs.reference import SpecSystem
 from fitlaws_models import specs

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from copy import deepcopy
 from fractions import Fraction
-from typing import Any
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.source import Source
-from fitlaws.core.wire import Case, Number, exact
+from fitlaws.core.wire import Data, Number, exact
+from fitlaws.domains.specs.cases import SpecSteps
 from fitlaws.domains.specs.dialect import Attribute, Kind, SpecDialect, spec_dialect
-from fitlaws.domains.specs.neutral import NON_FINITE, Written, amounts
+from fitlaws.domains.specs.neutral import NON_FINITE, Step, Written, amounts
 from fitlaws.domains.specs.spellings import with_unit
 
 SMALL = (1, 2, 3, 4, 8, 16)
@@ -86,20 +86,20 @@ class SpecWriter:
         }
         return self.section("options", chosen)
 
-    def section(self, name: str, entries: dict[str, Any]) -> Written:
+    def section(self, name: str, entries: Data) -> Written:
         if self.uses("null", 0.15):
             return {name: None}
         if self.uses("empty", 0.15):
             return {name: {}}
         return {name: entries} if entries else self.gap(name, {})
 
-    def gap(self, name: str, empty: Any) -> Written:
+    def gap(self, name: str, empty: object) -> Written:
         """One of the ways to say nothing."""
         if self.uses("empty", 0.3):
             return {name: empty}
         return {name: None} if self.uses("null", 0.1) else {}
 
-    def condition(self, attribute: Attribute) -> Any:
+    def condition(self, attribute: Attribute) -> object:
         if self.uses("null", 0.2):
             return None
         if not attribute.forms or not self.source.chance(0.6):
@@ -107,7 +107,7 @@ class SpecWriter:
         count = 0 if self.uses("empty", 0.3) else self.source.between(1, 3)
         return {self.source.pick(attribute.forms): self.source.sample(attribute.values, count)}
 
-    def need(self, kind: Kind) -> Any:
+    def need(self, kind: Kind) -> object:
         if self.uses("null", 0.25):
             return None
         if not (self.dialect.ranges and self.uses("range", 0.75)):
@@ -134,9 +134,12 @@ class SpecWriter:
             return on_step(source.pick((*FRACTIONS, 1 + kind.step)), kind)
         if self.uses("large", 0.4):
             return on_step(source.pick((100, 1000, 1024, kind.most - kind.step, kind.most)), kind)
-        return on_step(source.pick((*SMALL, *filter(None, amounts(kind.default)))), kind)
+        return on_step(
+            source.pick((*SMALL, *(it for it in amounts(kind.default) if it and not isinstance(it, str)))),
+            kind,
+        )
 
-    def spell(self, value: Number, kind: Kind) -> Any:
+    def spell(self, value: Number, kind: Kind) -> object:
         if self.uses("non-finite", 0.25):
             return self.source.pick(NON_FINITE)
         if kind.units and self.uses("unit", 0.7):
@@ -151,18 +154,25 @@ def on_step(value: Number, kind: Kind) -> Number:
     return min(value, kind.most)
 
 
-def spec_case(source: Source, dialect: Dialect) -> Case:
+def spec_case(source: Source, dialect: Dialect) -> SpecSteps:
     chosen = spec_dialect(dialect)
-    return {"op": "spec", "spec": SpecWriter(source, chosen).spec(), "steps": _steps(source, chosen)}
+    return SpecSteps(spec=SpecWriter(source, chosen).spec(), steps=_steps(source, chosen))
 
 
-def _steps(source: Source, dialect: SpecDialect) -> list[str]:
+def _steps(source: Source, dialect: SpecDialect) -> list[Step]:
     """A spec may be stored before it is normalised, but is only used afterwards."""
-    steps = ["parse"]
+    steps: list[Step] = ["parse"]
     if source.chance(0.3):
         steps += ["dump", "load"]
     steps.append("normalise")
-    later = (["demand"], ["explain"], ["validate"], ["normalise"], ["dump", "load"], ["demand"])
+    later: tuple[list[Step], ...] = (
+        ["demand"],
+        ["explain"],
+        ["validate"],
+        ["normalise"],
+        ["dump", "load"],
+        ["demand"],
+    )
     for chosen in source.sample(later, source.between(2, len(later))):
         steps += chosen
     return [step for step in steps if step in dialect.steps]

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
 from attrs import evolve
 
-from fitlaws.core.mutant import mutant
-from fitlaws.domains.specs.neutral import Written, amounts, needs, parts, section
+from fitlaws.core.registry import mutant
+from fitlaws.core.wire import Data
+from fitlaws.domains.specs.neutral import Need, Written, amounts, needs, parts, section
 from fitlaws.domains.specs.reference import SpecSystem
 from fitlaws_models import specs
 from fitlaws_models.specs import Condition, InvalidSpec, Request, Spec
@@ -18,7 +18,7 @@ from fitlaws_models.specs import Condition, InvalidSpec, Request, Spec
 NOTHING = Request({}, {})
 
 
-def rewritten(written: Written, change: Callable[[str, Any], Any]) -> Written:
+def rewritten(written: Written, change: Callable[[str, Need], Need]) -> Written:
     """A copy of a written spec with each need changed."""
     changed = {kind: change(kind, need) for kind, need in section(written, "resources").items()}
     groups = [rewritten(group, change) for group in written.get("groups") or ()]
@@ -51,7 +51,7 @@ class NullComparedWithZero(SpecSystem):
         return evolve(filled, request=evolve(filled.request, resources={**filled.request.resources, **nulls}))
 
     def explain(self, spec: Spec) -> str:
-        least: dict[str, Any] = {kind: need and need.min for kind, need in spec.request.resources.items()}
+        least: Data = {kind: need and need.min for kind, need in spec.request.resources.items()}
         return str([kind for kind, amount in least.items() if amount > 0])
 
 

@@ -3,27 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
+
+from attrs import evolve
 
 from fitlaws.core import shape
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.operation import Failure, Family, Operation, Violation
-from fitlaws.core.wire import Case, show
+from fitlaws.core.law import Failure, Violation
+from fitlaws.core.operation import Operation
+from fitlaws.core.registry import add_operation
+from fitlaws.core.wire import show
+from fitlaws.domains.specs.cases import SPECS, SpecSteps, StepOutcome
 from fitlaws.domains.specs.dialect import spec_dialect
 from fitlaws.domains.specs.limits import spec_limits
-from fitlaws.domains.specs.neutral import STEPS, amounts, needs, read_demand, read_spec, split_unit
+from fitlaws.domains.specs.neutral import amounts, needs, read_demand, read_spec, split_unit
+from fitlaws.domains.specs.reference import answer_spec, system_for
 from fitlaws.domains.specs.shrinking import simpler_specs, spec_traits
 from fitlaws.domains.specs.spec.generate import spec_case
-from fitlaws.domains.specs.spec.laws import LAWS, SpecRun
+from fitlaws.domains.specs.spec.laws import SpecRun
 from fitlaws.errors import Invalid
 
 USES = ("validate", "demand", "explain")
 
 
-def read(case: Case) -> Case:
-    shape.record(case, "", ["op", "spec", "steps"])
-    read_spec(case["spec"], "spec")
-    steps = [shape.one_of(step, "steps", STEPS) for step in shape.array(case["steps"], "steps")]
+def _validate(case: SpecSteps) -> SpecSteps:
+    if case.stored is not None or case.spec is None:
+        raise Invalid("", "a case has the field 'spec', and not 'stored'")
+    read_spec(case.spec, "spec")
+    steps = case.steps
     if steps[:1] != ["parse"] or "parse" in steps[1:]:
         raise Invalid("steps", "the first step, and no other, is 'parse'")
     if any(step == "load" and steps[index - 1] != "dump" for index, step in enumerate(steps)):
@@ -31,20 +38,20 @@ def read(case: Case) -> Case:
     return case
 
 
-def outside(case: Case, dialect: Dialect) -> str | None:
+def outside(case: SpecSteps, dialect: Dialect) -> str | None:
     chosen = spec_dialect(dialect)
     usable = "normalise" not in chosen.steps
-    for step in case["steps"]:
+    for step in case.steps:
         usable = usable or step == "normalise"
         if step not in chosen.steps:
             return f"the system has no {step} step"
         if step in USES and not usable:
             return f"{step} comes only after normalise"
-    return next(spec_limits(case["spec"], chosen), None)
+    return next(spec_limits(case.spec or {}, chosen), None)
 
 
-def check_answer(case: Case, answer: Any, dialect: Dialect) -> None:
-    steps, outcomes = case["steps"], shape.array(answer, "result")
+def _read_answer(case: SpecSteps, answer: object, dialect: Dialect) -> list[StepOutcome]:
+    steps, outcomes = case.steps, shape.array(answer, "result")
     failed = bool(outcomes) and "error" in shape.mapping(outcomes[-1], "result")
     if len(outcomes) > len(steps) or (len(outcomes) < len(steps) and not failed):
         raise Invalid("result", f"expected an outcome for each of {len(steps)} steps, found {len(outcomes)}")
@@ -58,61 +65,66 @@ def check_answer(case: Case, answer: Any, dialect: Dialect) -> None:
             shape.text(result, f"{place}.result")
         elif step == "demand":
             check_demands(result, f"{place}.result")
+    return outcomes
 
 
-def _check_error(error: Any, place: str) -> None:
-    shape.record(error, place, ["type", "message"])
+def _check_error(given: object, place: str) -> None:
+    error = shape.record(given, place, ["type", "message"])
     shape.one_of(error["type"], f"{place}.type", ("refused", "crash"))
     shape.text(error["message"], f"{place}.message")
 
 
-def check_demands(demands: Any, place: str) -> None:
+def check_demands(demands: object, place: str) -> None:
     for index, demand in enumerate(shape.array(demands, place)):
         for kind, need in needs(read_demand(demand, f"{place}[{index}]")):
             if any(split_unit(amount)[1] for amount in amounts(need)):
                 raise shape.wrong(f"{place}[{index}].resources.{kind}", "amounts without units", need)
 
 
-def traits(case: Case) -> frozenset[str]:
-    reloaded = {"reloaded"} if "load" in case["steps"] else set()
-    return frozenset(spec_traits(case["spec"]) | reloaded)
+def traits(case: SpecSteps) -> frozenset[str]:
+    reloaded = {"reloaded"} if "load" in case.steps else set()
+    return frozenset(spec_traits(case.spec or {}) | reloaded)
 
 
-def shrinks(case: Case, leaps: bool) -> Iterator[Case]:
-    steps = case["steps"]
-    yield from ({**case, "steps": steps[:count]} for count in range(1, len(steps)))
+def shrinks(case: SpecSteps, leaps: bool) -> Iterator[SpecSteps]:
+    steps = case.steps
+    yield from (evolve(case, steps=steps[:count]) for count in range(1, len(steps)))
     for length in (2, 1):
         for start in range(1, len(steps) - length):
-            yield {**case, "steps": steps[:start] + steps[start + length :]}
-    yield from ({**case, "spec": spec} for spec in simpler_specs(case["spec"]))
+            yield evolve(case, steps=steps[:start] + steps[start + length :])
+    yield from (evolve(case, spec=spec) for spec in simpler_specs(case.spec or {}))
 
 
-def describe(case: Case, answer: Any, violation: Violation | None) -> list[str]:
-    lines = [f"spec   {show(case['spec'])}"]
+def describe(case: SpecSteps, answer: list[StepOutcome] | Failure, violation: Violation | None) -> list[str]:
+    lines = [f"spec   {show(case.spec)}"]
     if isinstance(answer, Failure):
-        return [*lines, f"steps  {', '.join(case['steps'])}: {answer.type}"]
+        return [*lines, f"steps  {', '.join(case.steps)}: {answer.type}"]
     taken = [
         f"{step} ({outcome['error']['type']})" if "error" in outcome else step
-        for step, outcome in zip(case["steps"], answer, strict=False)
+        for step, outcome in zip(case.steps, answer, strict=False)
     ]
     return [*lines, f"steps  {', '.join(taken)}"]
 
 
-SPEC = Operation(
-    name="spec",
-    laws=LAWS,
-    cases=800,
-    generate=spec_case,
-    read=read,
-    outside=outside,
-    check_answer=check_answer,
-    check_dialect=spec_dialect,
-    study=SpecRun,
-    traits=traits,
-    incidental=frozenset({"range", "options"}),
-    classes=lambda case: case["steps"][1:],
-    family=Family(),
-    shrinks=shrinks,
-    exact=False,
-    describe=describe,
+add_operation(
+    Operation(
+        case=SpecSteps,
+        result=list[StepOutcome],
+        cases=800,
+        generate=spec_case,
+        validate=_validate,
+        outside=outside,
+        read_answer=_read_answer,
+        check_dialect=spec_dialect,
+        study=SpecRun,
+        reference=lambda changes, playing: partial(answer_spec, system_for(changes, playing)),
+        traits=traits,
+        incidental=frozenset({"range", "options"}),
+        classes=lambda case: case.steps[1:],
+        family=SPECS,
+        steps=lambda case: len(case.steps),
+        shrinks=shrinks,
+        exact=False,
+        describe=describe,
+    )
 )

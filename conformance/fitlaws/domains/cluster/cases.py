@@ -1,0 +1,71 @@
+"""The three kinds of case about nodes and tasks, and their form on the wire."""
+
+from attrs import frozen
+
+from fitlaws.core import codec
+from fitlaws.core.operation import Case
+from fitlaws.core.wire import Data
+from fitlaws_models import Node, Task
+from fitlaws_models.cluster import State
+from fitlaws_models.events import Event
+from fitlaws_models.resources import Resources
+
+HOLDING = ("running", "starting")
+"""The states in which a task holds its assignment."""
+
+
+class ClusterCase(Case):
+    pass
+
+
+@frozen(slots=False)
+class HasResource(ClusterCase):
+    op = "has_resource"
+    want: Resources
+    available: Resources
+
+
+@frozen
+class AssignedTask(Task):
+    state: State = "running"
+
+
+@frozen(slots=False)
+class Enforce(ClusterCase):
+    op = "enforce"
+    node: Node
+    tasks: tuple[AssignedTask, ...]
+
+
+@frozen(slots=False)
+class History(ClusterCase):
+    op = "history"
+    events: tuple[Event, ...]
+
+
+def _with_constraints(data: Data, task: Task) -> Data:
+    if task.constraints:
+        data["constraints"] = list(map(codec.write, task.constraints))
+    return data
+
+
+def _submitted(task: Task) -> Data:
+    if task.parts:
+        return _with_constraints({"id": task.id, "parts": list(map(codec.write, task.parts))}, task)
+    return _with_constraints({"id": task.id, "reservation": task.reservation}, task)
+
+
+def _assigned(task: AssignedTask) -> Data:
+    data = {
+        "id": task.id,
+        "state": task.state,
+        "reservation": task.reservation,
+        "assignment": task.assignment,
+    }
+    return _with_constraints(data, task)
+
+
+codec.FIELDS[Task] = ("id", "reservation", "parts", "constraints")
+codec.FIELDS[AssignedTask] = ("id", "state", "reservation", "assignment", "constraints")
+codec.add_writer(Task, _submitted)
+codec.add_writer(AssignedTask, _assigned)

@@ -1,0 +1,34 @@
+"""The dialect choices that belong to no one feature."""
+
+from typing import Literal
+
+from fitlaws.core import codec, shape
+from fitlaws.core.dialect import Choice
+from fitlaws.core.wire import Number
+from fitlaws_models.cluster import Positive
+
+_Absent = Number | Literal["unlimited"]
+codec.add_type(
+    _Absent,
+    lambda it, place: shape.one_of(it, place, ["unlimited"]) if type(it) is str else shape.number(it, place),
+    anyOf=[{"type": "number", "minimum": 0}, {"const": "unlimited"}],
+)
+
+FRACTIONS = Choice(
+    "fractions", int, 0, 3, lambda places: "at most 18 decimal places are supported" if places > 18 else None
+)
+NAMED = Choice("named", bool, True)
+ABSENT = Choice[Number | str]("absent", _Absent, 0)
+ZERO_REQUEST = Choice("zero_request", Literal["fits", "listed", "unsupported"], "fits")
+STATES = Choice[tuple[str, ...]](
+    "states", tuple[Literal["pending", "starting", "failed"], ...], (), ["pending", "starting", "failed"]
+)
+MAX_NODES = Choice[int | None]("max_nodes", Positive, None)
+MAX_DEVICES = Choice[int | None]("max_devices", Positive, None)
+DEVICE_KINDS = Choice[tuple[str, ...]]("device_kinds", tuple[str, ...], ())
+ASSIGNMENTS = Choice("assignments", bool, True)
+REQUEUE = Choice("requeue", bool, False, reference=True)
+QUEUE = Choice("queue", Literal["any", "fifo", "blocking", "none"], "any")
+BINDING = Choice("binding", Literal["late", "early"], "late")
+NODE_UPDATE = Choice("node_update", Literal["either", "evict", "keep", "unsupported"], "either", "evict")
+NODE_REMOVE = Choice("node_remove", Literal["evict", "keep", "unsupported"], "evict")

@@ -1,0 +1,204 @@
+"""The nodes and tasks of a case, whatever its operation, and how to copy it with others."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import combinations
+from math import lcm
+from typing import cast
+
+from attrs import evolve
+
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.wire import Number
+from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.arithmetic import LISTED, sizes
+from fitlaws.domains.cluster.cases import AssignedTask, ClusterCase, Enforce, HasResource, History
+from fitlaws.domains.cluster.state import State
+from fitlaws.errors import Invalid
+from fitlaws_models import Node, Part, Task
+from fitlaws_models.events import Event, NodeEvent, SubmitEvent
+from fitlaws_models.resources import Amount, Reservation, Resources
+
+BUILTIN_KINDS = ("cpu", "memory")
+_STATES = {"finished": "ended", "failed": "ended", "pending": "pending", "starting": "starting"}
+_NO_DIALECT = Dialect()
+
+Maps = list[dict[str, Amount]]
+
+
+class Contents:
+    """`maps` are all that map kinds to amounts: first the `supplies`, then the `requests`, then the rest."""
+
+    def __init__(self, case: ClusterCase) -> None:
+        self.case = case
+        self.events = case.events if isinstance(case, History) else ()
+        self.nodes = [it.node for it in self.events if isinstance(it, NodeEvent)]
+        self.tasks = [it.task for it in self.events if isinstance(it, SubmitEvent)]
+        if isinstance(case, Enforce):
+            self.nodes, self.tasks = [case.node], list(case.tasks)
+        self.parts = [part for task in self.tasks for part in task.parts]
+        self.supplies = [node.resources for node in self.nodes]
+        self.requests = [task.assignment or task.reservation for task in self.tasks if not task.parts]
+        self.requests += [it.reservation for it in (*self.parts, *self.events) if hasattr(it, "reservation")]
+        if isinstance(case, HasResource):
+            self.supplies, self.requests = [case.available], [case.want]
+        extras = [it for node in self.nodes for key in hooks.node_amounts if (it := getattr(node, key))]
+        self.maps: list[Resources] = [*self.supplies, *self.requests, *extras]
+        self.numbers: dict[str, list[Number]] = {kind: [] for resources in self.maps for kind in resources}
+        self.kinds = list(self.numbers)
+        self.ids: dict[str, list[str]] = {}
+        """Of each kind that is named anywhere."""
+        for resources in self.maps:
+            for kind, amount in resources.items():
+                if isinstance(amount, LISTED):
+                    self.ids[kind] = list(dict.fromkeys([*self.ids.get(kind, ()), *amount]))
+                else:
+                    self.numbers[kind].append(amount)
+
+    @cached_property
+    def state(self) -> State:
+        """After the last event. Raises `Invalid` if one cannot follow those before it."""
+        state = State(_NO_DIALECT)
+        for step, event in enumerate(self.events):
+            try:
+                state.apply(event)
+            except Invalid as error:
+                raise error.inside(f"events[{step}]") from None
+        return state
+
+    @cached_property
+    def traits(self) -> frozenset[str]:
+        found = set(self.state.happened) if self.events else set()
+        if isinstance(self.case, Enforce):
+            found.update(f"{_STATES[it.state]}-task" for it in self.tasks if it.state in _STATES)
+        flags = {
+            "several-kinds": len(self.kinds) > 1,
+            "several-tasks": len(self.tasks) > 1,
+            "lookalike": _resemble(self.kinds) or any(map(_resemble, self.ids.values())),
+            "zero-request": self.asks_for_zero or (not isinstance(self.case, Enforce) and self._asks_nothing),
+            "zero-capacity": not all(all(it.values()) for it in self.supplies),
+        }
+        found.update(name for name, present in flags.items() if present)
+        for kind in self.kinds:
+            found.update(self._kind_traits(kind))
+        for hook in hooks.traits if self.nodes or self.tasks else ():
+            found.update(hook(self))
+        return frozenset(found)
+
+    @property
+    def asks_for_zero(self) -> bool:
+        return not all(all(it.values()) for it in self.requests)
+
+    @property
+    def _asks_nothing(self) -> bool:
+        """Dropping a task's last kind must not pass for a simplification: systems treat such a task apart."""
+        return (
+            not all(it.reservation or it.parts for it in self.tasks) if self.events else {} in self.requests
+        )
+
+    def _kind_traits(self, kind: str) -> Iterator[str]:
+        if kind in BUILTIN_KINDS:
+            yield "builtin-kind"
+        if not all(kind in it for it in self.supplies) and any(kind in it for it in self.requests):
+            yield "absent-kind"
+        numbers = self.numbers[kind]
+        if kind in self.ids:
+            yield "named"
+            # In a history a task asks for a count of devices, which is no change of type.
+            if numbers and not (
+                self.events and all(isinstance(it.get(kind, ()), LISTED) for it in self.supplies)
+            ):
+                yield "type-change"
+        if numbers:
+            # Counted in the finest unit in use, so that scaling fractions to integers adds no trait.
+            unit, most = lcm(*[number.denominator for number in numbers]), max(numbers)
+            if unit > 1:
+                yield "fraction"
+            if most * unit >= 256:
+                yield "many-digits"
+            if most >= 2**30:
+                yield "huge"
+
+    def copy_maps(self) -> Maps:
+        return [
+            {kind: it[:] if isinstance(it, LISTED) else it for kind, it in each.items()} for each in self.maps
+        ]
+
+    def with_maps(self, maps: Iterable[Resources]) -> ClusterCase:
+        """The case with each of its `maps` replaced."""
+        new = iter(maps)
+        if isinstance(self.case, HasResource):
+            return HasResource(available=next(new), want=next(new))
+        nodes = [evolve(node, resources=next(new)) for node in self.nodes]
+        tasks = [task if task.parts else _with_request(task, next(new)) for task in self.tasks]
+        counts = cast("Iterator[Reservation]", new)
+        for at, task in enumerate(tasks):
+            if task.parts:
+                tasks[at] = evolve(task, parts=tuple(Part(it.phase, next(counts)) for it in task.parts))
+        events = list(self.events)
+        for at, event in enumerate(events):
+            if hasattr(event, "reservation"):
+                events[at] = evolve(event, reservation=next(new))  # type: ignore[call-arg]
+        for at, node in enumerate(nodes):
+            if extras := {key: next(new) for key in hooks.node_amounts if getattr(node, key)}:
+                nodes[at] = evolve(node, **extras)  # type: ignore[arg-type]
+        return self.with_pieces(nodes, tasks, events)
+
+    def with_pieces(
+        self, nodes: Iterable[Node] = (), tasks: Iterable[Task] = (), events: Iterable[Event] = ()
+    ) -> ClusterCase:
+        """The case with as many other nodes, tasks or events."""
+        new_nodes, new_tasks = iter(nodes or self.nodes), iter(tasks or self.tasks)
+        if isinstance(self.case, Enforce):
+            return Enforce(next(new_nodes), tuple(cast("Iterator[AssignedTask]", new_tasks)))
+        new_events = list(events or self.events)
+        for at, event in enumerate(new_events):
+            if isinstance(event, NodeEvent):
+                new_events[at] = NodeEvent(next(new_nodes))
+            elif isinstance(event, SubmitEvent):
+                new_events[at] = SubmitEvent(next(new_tasks))
+        return History(tuple(new_events))
+
+    def with_task(self, old: Task, new: Task) -> ClusterCase:
+        return self.with_pieces(tasks=[new if it is old else it for it in self.tasks])
+
+    def with_nodes(self, change: Callable[[Node], Node]) -> ClusterCase:
+        return self.with_pieces(nodes=list(map(change, self.nodes)))
+
+
+def contents(case: ClusterCase) -> Contents:
+    """A case's traits, classes and limits are asked for one after another, so the last answer is kept."""
+    global _last
+    if (known := _last) is None or known.case is not case:
+        known = _last = Contents(case)
+    return known
+
+
+_last: Contents | None = None
+
+
+def _with_request(task: Task, request: Resources) -> Task:
+    if task.assignment:
+        return evolve(task, reservation=sizes(request), assignment=request)
+    return evolve(task, reservation=cast("Reservation", request))
+
+
+def _resemble(names: list[str]) -> bool:
+    folded = [name.casefold().replace("0", "") for name in names[:40]] if len(names) > 1 else []
+    return any(one in other or other in one for one, other in combinations(folded, 2))
+
+
+def subject(event: Event) -> tuple[str, str] | None:
+    """Whether an event is about a node or a task, and that one's id."""
+    for key in ("node", "task"):
+        if (it := getattr(event, key, None)) is not None:
+            return key, it if isinstance(it, str) else it.id
+    return None
+
+
+def with_subject(event: Event, name: Callable[[str, str], str]) -> Event:
+    """The event with another id for its node or task."""
+    if not (about := subject(event)):
+        return event
+    old = getattr(event, about[0])
+    return evolve(event, **{about[0]: name(*about) if isinstance(old, str) else evolve(old, id=name(*about))})

@@ -1,0 +1,151 @@
+"""Nodes that are described anew: larger, smaller, otherwise different, or just as they were."""
+
+from collections.abc import Callable, Iterator
+
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
+from fitlaws.core.registry import mutant, trait
+from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.arithmetic import exclusion, misfit, normalised, overload, usable
+from fitlaws.domains.cluster.cases import History
+from fitlaws.domains.cluster.choices import NODE_UPDATE
+from fitlaws.domains.cluster.contents import Contents
+from fitlaws.domains.cluster.history.generate import HistoryBuilder
+from fitlaws.domains.cluster.history.laws import LAST, step_law
+from fitlaws.domains.cluster.history.progress import needless_eviction
+from fitlaws.domains.cluster.state import State
+from fitlaws_models import Allocator, Node, Task
+from fitlaws_models.events import NodeEvent
+
+_NO_DIALECT = Dialect()
+
+trait("node-update", "a node update", "route")
+trait("node-grows", "a node that grows", "route")
+trait("node-shrinks", "a node that shrinks", "route")
+hooks.requires("node-update", lambda dialect: dialect[NODE_UPDATE] != "unsupported", "node updates")
+
+
+@hooks.traits
+def _traits(found: Contents) -> Iterator[str]:
+    for old, new in found.state.updates if found.events else ():
+        yield "node-update"
+        for name, one, other in (("node-grows", new, old), ("node-shrinks", old, new)) if old != new else ():
+            if misfit([normalised(usable(one))], usable(other), _NO_DIALECT):
+                yield name
+
+
+@hooks.justifies_eviction
+def _no_longer_fits(now: State, task: Task) -> object:
+    place, dialect = now.before[task.id], now.dialect
+    if (node := now.nodes.get(place.node)) is None or dialect[NODE_UPDATE] == "keep":
+        return False
+    held = [*now.held_on(node, but=now.placed), now.holding(task.id, place)]
+    return exclusion(node, task, dialect) or overload(node, held, dialect)
+
+
+@hooks.moves
+def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
+    source = history.source
+    if history.dialect[NODE_UPDATE] == "unsupported" or not source.feature("node-update", 0.55):
+        return []
+
+    def repeat() -> None:
+        if plan := history.some_node():
+            history.events.append(NodeEvent(plan.node()))
+
+    def update() -> None:
+        if plan := history.some_node():
+            plan.change(lambda kind: plan.usable(kind) - history.left(plan, kind))
+            history.events.append(NodeEvent(plan.node()))
+
+    changes = source.feature("node-shrinks", 0.6) or source.feature("node-grows", 0.6) or history.extras
+    return [repeat, *[update] * 3] if changes else [repeat]
+
+
+@hooks.shrinks
+def _described_once(found: Contents) -> Iterator[History]:
+    """An update may only be there to reach a size that could have been given at once."""
+    events, firsts = found.events, dict[str, int]()
+    for last, event in enumerate(events):
+        if isinstance(event, NodeEvent) and (first := firsts.setdefault(event.node.id, last)) < last:
+            yield History((*events[:first], event, *events[first + 1 : last], *events[last + 1 :]))
+            yield History((*events[:first], event, *events[first + 1 :]))
+            yield History((*events[:last], events[first], *events[last + 1 :]))
+
+
+@step_law(
+    "survivors-fit",
+    "When a node loses gpu A, the holder of A goes.",
+    only_if(lambda dialect: dialect[NODE_UPDATE] == "evict", "the dialect does not promise evictions"),
+)
+def _survivors_fit(now: State) -> LawResult:
+    """The tasks that stay on a changed node fit it, and it meets their constraints."""
+    if not isinstance(now.event, NodeEvent) or (node := now.event.node).availability != "active":
+        return UNTESTED
+    survivors = [name for name in now.on(node) if name not in now.placed]
+    if survivors and (reason := overload(node, now.held_on(node, but=now.placed), now.dialect)):
+        return Violation(reason[0], f"{node.id} kept {', '.join(survivors)}, but {reason[1]}", "an eviction")
+    for name in survivors:
+        if reason := exclusion(node, now.tasks[name], now.dialect):
+            return Violation(reason[0], f"{node.id} kept {name}, but {reason[1]}", f"{name} is evicted")
+    return None if survivors or now.evicted else UNTESTED
+
+
+def _without_repeats(case: History) -> History:
+    state, kept = State(_NO_DIALECT), []
+    for event in case.events:
+        if not (isinstance(event, NodeEvent) and state.nodes.get(event.node.id) == event.node):
+            state.apply(event)
+            kept.append(event)
+    return History(tuple(kept))
+
+
+@step_law(
+    "no-op-update-changes-nothing",
+    "A full node is still full after its heartbeat.",
+    only_if(lambda dialect: dialect[NODE_UPDATE] != "unsupported", "nodes never change in this dialect"),
+    rank=LAST,
+    same_as=(_without_repeats, "without the repeated node"),
+)
+def _no_op_changes_nothing(now: State) -> LawResult:
+    """Describing a node again as it was changes neither what is held nor what can be placed next."""
+    return needless_eviction(now) if now.uneventful and isinstance(now.event, NodeEvent) else UNTESTED
+
+
+@mutant("update-resets-the-ledger", "a node update forgot what is held there", "node change")
+class UpdateResetsTheLedger(Allocator):
+    def set_node(self, node: Node) -> None:
+        super().set_node(node)
+        self.free[node.id] = self.capacity(node)
+
+
+@mutant("update-misses-the-ledger", "a node update did not reach the free amounts", "node change")
+class UpdateMissesTheLedger(Allocator):
+    def set_node(self, node: Node) -> None:
+        before = self.free.get(node.id)
+        super().set_node(node)
+        if before is not None:
+            self.free[node.id] = before
+
+
+@mutant("update-evicts-all", "any node update evicted all its tasks for good", "node change")
+class UpdateEvictsAll(Allocator):
+    def set_node(self, node: Node) -> None:
+        for task in self.tasks_on(node.id):
+            self.finish(task.id)
+        super().set_node(node)
+
+
+@mutant("evicted-task-lost", "an evicted task never returned to the queue", "node change")
+class EvictedTaskLost(Allocator):
+    def evict(self, task: Task) -> None:
+        super().evict(task)
+        self.finish(task.id)
+
+
+@mutant("evicted-task-still-charged", "an evicted task's resources were never given back", "ledger drift")
+class EvictedTaskStillCharged(Allocator):
+    def set_node(self, node: Node) -> None:
+        before = self.tasks_on(node.id)
+        super().set_node(node)
+        self.free[node.id] = self.room(node, before)

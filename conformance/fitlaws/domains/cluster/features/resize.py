@@ -1,0 +1,139 @@
+"""Tasks that change what they reserve. A checked resize happens only if it fits; a forced one always does."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import Literal
+
+from attrs import evolve
+
+from fitlaws.core.dialect import Choice, Dialect
+from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
+from fitlaws.core.registry import mutant, trait
+from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.arithmetic import normalised, overload, show_resources
+from fitlaws.domains.cluster.cases import ClusterCase, History
+from fitlaws.domains.cluster.choices import ASSIGNMENTS, DEVICE_KINDS
+from fitlaws.domains.cluster.contents import Contents
+from fitlaws.domains.cluster.history.generate import HistoryBuilder, reservation_of
+from fitlaws.domains.cluster.history.laws import step_law
+from fitlaws.domains.cluster.state import State, applies
+from fitlaws.errors import Invalid
+from fitlaws_models import Allocator
+from fitlaws_models.events import ResizeEvent
+from fitlaws_models.resources import Reservation
+
+RESIZE = Choice("resize", Literal["unsupported", "checked", "forced"], "unsupported", reference="checked")
+
+trait("resize", "a resize", "route")
+hooks.requires("resize", lambda dialect: dialect[RESIZE] != "unsupported", "resizing")
+
+
+@applies(ResizeEvent)
+def _apply(state: State, event: ResizeEvent) -> None:
+    name, task = event.task, state.task(event.task)
+    if name in state.ended or task.parts:
+        raise Invalid("", f"{name!r} has ended or is made of parts, so it cannot be resized")
+    if event.reservation.keys() != task.reservation.keys():
+        raise Invalid("reservation", "must list the same kinds as the task did")
+    state.happened.add("resize")
+    if name in state.before and name in state.running:
+        state.changed[name] = state.demands[name]
+        granted = normalised(state.running[name].assignment or {}) == normalised(event.reservation)
+        if state.dialect[RESIZE] == "checked" and not granted:
+            return
+    state.demands[name] = event.reservation
+
+
+def _touching(found: Contents, kinds: Collection[str]) -> Iterator[int]:
+    events = enumerate(found.events)
+    return (at for at, it in events if isinstance(it, ResizeEvent) and it.reservation.keys() & kinds)
+
+
+@hooks.validates_history
+def _only_discrete(found: Contents) -> None:
+    for step in _touching(found, found.ids):
+        raise Invalid(f"events[{step}]", "only discrete resources can be resized")
+
+
+hooks.outside(lambda found, it: next(("resizing devices" for _ in _touching(found, it[DEVICE_KINDS])), None))
+
+
+@hooks.validates_dialect
+def _needs_assignments(dialect: Dialect) -> None:
+    if dialect[RESIZE] == "checked" and not dialect[ASSIGNMENTS]:
+        raise Invalid("dialect.assignments", "checked resizing needs assignments")
+
+
+@hooks.moves
+def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
+    source, live = history.source, history.live
+
+    def resize() -> None:
+        if names := [
+            it for it in live if not (history.tasks[it].parts or any(kind.named for kind in live[it]))
+        ]:
+            name, plan = source.pick(names), history.some_node()
+            old, live[name] = live[name], {}
+            live[name] = request = {kind: history.steps(plan, kind) for kind in old}
+            history.events.append(ResizeEvent(name, reservation_of(request)))
+
+    allowed = history.dialect[RESIZE] != "unsupported" and not history.options.type_change
+    return [resize] * 3 if allowed and source.feature("resize", 0.2) else []
+
+
+@hooks.shrinks
+def _submitted_at_that_size(found: Contents) -> Iterator[ClusterCase]:
+    for at, event in enumerate(found.events):
+        if isinstance(event, ResizeEvent):
+            task = found.state.tasks[event.task]
+            rest = Contents(History(found.events[:at] + found.events[at + 1 :]))
+            yield rest.with_task(task, evolve(task, reservation=event.reservation))
+
+
+@step_law(
+    "resize-is-checked",
+    "Alone on cpu=4, a task may grow from 3 to 4, but not to 5.",
+    only_if(lambda dialect: dialect[RESIZE] == "checked", "the dialect has no checked resizing"),
+)
+def _resize_is_checked(now: State) -> LawResult:
+    """A running task is given a new size exactly when that fits its node."""
+    if not (now.changed and isinstance(now.event, ResizeEvent)):
+        return UNTESTED
+    name, new = now.event.task, now.event.reservation
+    old, node = now.changed[name], now.nodes.get(now.running[name].node)
+    if node is None or normalised(old) == normalised(new):
+        return UNTESTED
+    held = now.held_on(node, but=[name, *now.placed])
+    if now.demands[name] is new:
+        if any(count > max(old.get(kind, 0), now.free(node, kind, held)) for kind, count in new.items()):
+            detail = f"{name} grew to {show_resources(new)}, for which {node.id} has no room"
+            return Violation("grows-past-capacity", detail, old)
+    elif node.availability == "active" and not any(
+        overload(node, [*held, it], now.dialect) for it in (old, new)
+    ):
+        return Violation("refuses-what-fits", f"{name} was denied {show_resources(new)}, which fits", new)
+    return None
+
+
+@mutant("resize-unchecked", "a task could grow without a check", "resizing")
+class ResizeUnchecked(Allocator):
+    def resize(self, task_id: str, reservation: Reservation) -> None:
+        super().resize(task_id, reservation)
+        task = self.tasks[task_id]
+        if task.node is not None:
+            self.tasks[task_id] = evolve(task, reservation=reservation, assignment=reservation)
+
+
+@mutant("resize-misses-the-ledger", "a resize did not reach the free amounts", "resizing")
+class ResizeMissesTheLedger(Allocator):
+    def resize(self, task_id: str, reservation: Reservation) -> None:
+        free = dict(self.free)
+        super().resize(task_id, reservation)
+        self.free = free
+
+
+@mutant("resize-counts-the-old-size", "a task's new size had to fit beside its old one", "resizing")
+class ResizeCountsTheOldSize(Allocator):
+    def resize(self, task_id: str, reservation: Reservation) -> None:
+        node = self.tasks[task_id].node
+        if node is None or self.has_resource(reservation, self.free[node]):
+            super().resize(task_id, reservation)

@@ -1,0 +1,83 @@
+"""Where a feature joins in. Each hook is a list of functions, and a decorator that adds one to it.
+
+They run in the order in which `features/__init__.py` imports their modules. Laws, mutants, traits and dialect
+choices go to the registry instead, and a new kind of event to `state.applies`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+from fitlaws.core.dialect import Dialect
+from fitlaws_models import Node, Task
+from fitlaws_models.resources import Reservation, Resources
+
+if TYPE_CHECKING:
+    from fitlaws.domains.cluster.cases import ClusterCase, Enforce
+    from fitlaws.domains.cluster.contents import Contents
+    from fitlaws.domains.cluster.history.generate import HistoryBuilder
+    from fitlaws.domains.cluster.nodes import NodeExtra, NodePlan
+    from fitlaws.domains.cluster.options import CaseOptions, Kind
+    from fitlaws.domains.cluster.state import State
+
+T = TypeVar("T")
+Misfit: TypeAlias = tuple[str, str]
+"""A symptom, and what is wrong in words."""
+
+
+class Hook(list[T]):
+    def __call__(self, function: T) -> T:
+        self.append(function)
+        return function
+
+
+# What the laws must allow for.
+
+usable: Hook[Callable[[Node, Resources], Resources]] = Hook()
+"""Takes from a node's resources what no task may hold."""
+offered: Hook[Callable[[Node, Resources], Resources]] = Hook()
+"""Takes from those what a task may keep, but not be given."""
+demand: Hook[Callable[[Task], Reservation | None]] = Hook()
+"""What a task reserves, if not simply its reservation."""
+overloads: Hook[Callable[[Node, list[Resources]], Misfit | None]] = Hook()
+"""Why a node cannot carry tasks with these holdings, although it has the resources."""
+excludes: Hook[Callable[[Node, Task, Dialect], Misfit | None]] = Hook()
+"""Why a task may not be on a node, however empty. The words follow "the node"."""
+keeps_waiting: Hook[Callable[[State, Node, Task], object]] = Hook()
+"""Whether a task may wait although this node could carry it."""
+justifies_eviction: Hook[Callable[[State, Task], object]] = Hook()
+"""Whether a task that has just left its place was right to."""
+reference_rules: Hook[Callable[[Dialect | None], Iterable[type]]] = Hook()
+"""Subclasses of the reference's classes that it needs, given the dialect of the system that it plays."""
+
+# Generating cases.
+
+node_extras: Hook[type[NodeExtra]] = Hook()
+enforce_cases: Hook[Callable[[CaseOptions, Enforce], Enforce]] = Hook()
+"""May add the feature to a generated case."""
+moves: Hook[Callable[[HistoryBuilder], Iterable[Callable[[], None]]]] = Hook()
+"""Decides whether a history uses the feature, and gives its moves. One that is listed twice is likelier."""
+new_tasks: Hook[Callable[[HistoryBuilder, NodePlan | None, dict[Kind, int], Task], Task]] = Hook()
+"""May add the feature to a task that is submitted with a node in mind."""
+
+# Reading, describing and shrinking cases.
+
+node_amounts: list[str] = []
+"""The further fields of a node that map kinds to amounts."""
+validates_node: Hook[Callable[[Node], Node]] = Hook()
+validates_task: Hook[Callable[[Task], object]] = Hook()
+validates_history: Hook[Callable[[Contents], object]] = Hook()
+validates_dialect: Hook[Callable[[Dialect], object]] = Hook()
+"""These four raise `Invalid`. The last sees the dialect for histories."""
+outside: Hook[Callable[[Contents, Dialect], str | None]] = Hook()
+"""What a case has that the dialect does not allow."""
+traits: Hook[Callable[[Contents], Iterable[str]]] = Hook()
+node_notes: Hook[Callable[[Node], Iterable[str]]] = Hook()
+shrinks: Hook[Callable[[Contents], Iterable[ClusterCase]]] = Hook()
+"""Simpler cases. Leaving out an optional field of nodes is tried without asking."""
+
+
+def requires(trait: str, allowed: Callable[[Dialect], object], what: str) -> None:
+    """A case with this trait is sent only if the dialect allows it."""
+    outside(lambda contents, dialect: what if not allowed(dialect) and trait in contents.traits else None)

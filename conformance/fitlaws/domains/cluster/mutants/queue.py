@@ -1,0 +1,34 @@
+"""Faults in how a scheduler serves its queue."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from fitlaws.core.registry import mutant
+from fitlaws_models import Allocator, Node, Task
+
+
+@mutant("first-node-only", "only the first node were tried", "queue")
+class FirstNodeOnly(Allocator):
+    def candidates(self, task: Task) -> Iterable[Node]:
+        return list(self.nodes.values())[:1]
+
+
+@mutant("head-blocks-the-queue", "a task that does not fit blocked those behind it", "queue")
+class HeadBlocksTheQueue(Allocator):
+    def schedule(self) -> None:
+        for task in self.waiting():
+            offers = ((node, self.offer(node, task)) for node in self.candidates(task))
+            node, assignment = next((it for it in offers if it[1] is not None), (None, None))
+            if node is None or assignment is None:
+                return
+            self.start(task, node, assignment)
+
+
+@mutant("one-start-per-event", "an event woke only one waiting task", "queue")
+class OneStartPerEvent(Allocator):
+    def waiting(self) -> list[Task]:
+        def fits(task: Task) -> bool:
+            return any(self.offer(node, task) is not None for node in self.candidates(task))
+
+        return list(filter(fits, super().waiting()))[:1]
