@@ -3,9 +3,9 @@
 import sys
 
 from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import show
-from fitlaws.domains import OPERATIONS
 from fitlaws.domains.cluster.mutants.policies import ALLOCATORS, ENFORCERS
 from fitlaws.engine.judge import Judge
 

@@ -20,7 +20,7 @@ import deep_faults
 from fuzz_common import OneWorker, plain_settings, table
 from hypothesis import given, seed
 
-from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.registry import MUTANTS
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.score import score

@@ -14,7 +14,7 @@ from random import Random
 
 from fuzz_common import FITLAWS
 
-from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.registry import MUTANTS
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--kills", type=int, default=20)

@@ -9,8 +9,8 @@ import time
 from fuzz_common import OneWorker, table
 
 from fitlaws.adapters.process import ProcessAdapter
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.wire import encode
-from fitlaws.domains import OPERATIONS
 from fitlaws.formats.settings import Settings
 from fitlaws.fuzz.worker import collect_rarely
 from fitlaws.targets._target import Target

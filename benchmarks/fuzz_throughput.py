@@ -11,8 +11,8 @@ from fuzz_common import IN_PROCESS, PIPED, OneWorker, plain_settings, table
 from hypothesis import given
 
 from fitlaws import strategies
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.wire import encode
-from fitlaws.domains import OPERATIONS
 from fitlaws.engine.judge import Judge
 from fitlaws.fuzz.restartable import CrashLog
 from fitlaws.fuzz.worker import collect_rarely

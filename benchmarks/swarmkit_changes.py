@@ -37,11 +37,11 @@ from pygments.lexers.go import GoLexer  # type: ignore[import-untyped]
 from pygments.token import Comment, String  # type: ignore[import-untyped]
 
 from fitlaws.adapters.process import ProcessAdapter
-from fitlaws.core.operation import Failure
+from fitlaws.core.law import Failure
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.source import RandomSource
 from fitlaws.core.verdict import Verdict
-from fitlaws.core.wire import Case
-from fitlaws.domains import OPERATIONS
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import AdapterError, FitlawsError
 from fitlaws.formats.files import write_text

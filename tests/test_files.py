@@ -10,13 +10,11 @@ from pathlib import Path
 import pytest
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.registry import JUDGED
-from fitlaws.domains import OPERATIONS
+from fitlaws.core.registry import JUDGED, OPERATIONS, TRAITS
 from fitlaws.engine.check import Check
 from fitlaws.errors import InputError
 from fitlaws.formats import files
 from fitlaws.formats.baseline import load_baseline
-from fitlaws.formats.baseline.traits import TRAITS
 from fitlaws.formats.cases import load_cases
 from fitlaws.formats.settings import load_settings
 

@@ -15,18 +15,17 @@ from hypothesis import strategies as st
 from fitlaws.adapters.base import read_hello
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.adapters.reply import Lines, read_reply
+from fitlaws.core.registry import OPERATIONS, TRAITS, read_case
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import decode, encode, plain
 from fitlaws.docker.convert import import_docker
 from fitlaws.docker.notes import Notes
-from fitlaws.domains import OPERATIONS, read_case
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import AdapterError, InputError, Invalid
 from fitlaws.export.markdown import markdown
 from fitlaws.export.sources import gather
 from fitlaws.export.tests import pytest_module
 from fitlaws.formats.baseline import load_baseline
-from fitlaws.formats.baseline.traits import TRAITS
 from fitlaws.formats.cases import load_cases
 from fitlaws.formats.settings import load_settings
 from fitlaws.formats.strict_json import parse_values

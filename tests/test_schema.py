@@ -4,10 +4,10 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from fitlaws.adapters.reference import Reference, ReferenceAdapter
-from fitlaws.core.operation import Failure
+from fitlaws.core.law import Failure
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import encode
-from fitlaws.domains import OPERATIONS
 from fitlaws.formats.schema import schema
 
 SCHEMA = json.loads(encode(schema()))

@@ -3,12 +3,11 @@
 import pytest
 
 from fitlaws.adapters.reference import Reference, ReferenceAdapter
-from fitlaws.core.dialect import read_dialect
+from fitlaws.core.registry import OPERATIONS, read_dialect
 from fitlaws.core.source import RandomSource
-from fitlaws.domains import OPERATIONS
 from fitlaws.domains.quantities.dialect import notation_of
 from fitlaws.domains.quantities.reference import answer_with
-from fitlaws.domains.specs.reference import SPEC_CHOICES, system_for
+from fitlaws.domains.specs.reference import system_for
 from fitlaws.engine.judge import Judge
 from fitlaws_models.quantities import QuantityReader
 

@@ -10,10 +10,9 @@ from typing import Any
 from attrs import frozen
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import MUTANTS, OPERATIONS
 from fitlaws.core.source import RandomSource
-from fitlaws.core.wire import Case
-from fitlaws.domains import OPERATIONS
 from fitlaws.engine.against import Other
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge

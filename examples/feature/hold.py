@@ -44,11 +44,17 @@ def moves(history):
 hooks.keeps_waiting(lambda now, node, task: ("held", task.id) in now.marked)
 
 
-@start_law("held-tasks-wait", "After a hold, t1 waits beside a free node.", only_if(HOLDS, "the dialect has no holds"))
+@start_law(
+    "held-tasks-wait",
+    "After a hold, t1 waits beside a free node.",
+    only_if(HOLDS, "the dialect has no holds"),
+)
 def held_tasks_wait(now, task, node):
     """A task on hold does not start."""
     if ("held", task.id) in now.marked:
-        return Violation("starts-on-hold", f"{task.id} started on {node.id}, but is on hold", f"{task.id} waits")
+        return Violation(
+            "starts-on-hold", f"{task.id} started on {node.id}, but is on hold", f"{task.id} waits"
+        )
     return None if "hold" in now.happened else UNTESTED
 
 

@@ -66,3 +66,7 @@ class Placement:
 class Observation:
     running: Mapping[str, Placement]
     pending: list[str]
+    rejected: tuple[str, ...] = ()
+    """Tasks that the system has turned down as too large."""
+    clamped: Mapping[str, Reservation] | None = None
+    """Tasks that it has made smaller, each with what it reserves now."""

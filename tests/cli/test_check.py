@@ -6,8 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from fitlaws.core.mutant import MUTANTS
-from fitlaws.core.registry import LAWS
+from fitlaws.core.registry import LAWS, MUTANTS
 
 QUICK = ("--op", "has_resource", "--cases", 200, "--json", "report.json")
 

@@ -10,10 +10,10 @@ import pytest
 
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.core.dialect import Dialect
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.docker import cluster
 from fitlaws.docker.convert import import_docker
 from fitlaws.docker.notes import Notes
-from fitlaws.domains import OPERATIONS
 from fitlaws.errors import InputError
 
 DATA = Path(__file__).parents[1] / "data" / "docker"

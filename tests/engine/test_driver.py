@@ -3,7 +3,7 @@
 import pytest
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.registry import MUTANTS
 from fitlaws.engine.check import Check
 from fitlaws.engine.events import BatchJudged, Found, OperationStarted
 from fitlaws.errors import AdapterError

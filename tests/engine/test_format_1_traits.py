@@ -1,7 +1,5 @@
 import pytest
 
-from fitlaws.formats.baseline.strain import strains
-
 HALF = 2**62
 
 

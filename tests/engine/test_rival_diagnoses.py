@@ -3,8 +3,7 @@
 from attrs import evolve
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.mutant import MUTANTS
-from fitlaws.domains import read_case
+from fitlaws.core.registry import MUTANTS, read_case
 from fitlaws.engine.diagnose import Diagnoser
 from fitlaws.engine.judge import Judge
 from fitlaws_models import Enforcer

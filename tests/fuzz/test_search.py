@@ -9,7 +9,7 @@ import pytest
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import PythonAdapter
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.registry import MUTANTS
 from fitlaws.engine.check import Check
 from fitlaws.errors import AdapterError
 from fitlaws.fuzz.job import Job

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.domains import OPERATIONS, read_case
+from fitlaws.core.registry import OPERATIONS, read_case
 from fitlaws.engine.judge import Judge
 from fitlaws.fuzz.corpus import LIMIT, MAX_GROWTH, Corpus, CorpusEntry
 from fitlaws.fuzz.scopes import scopes

@@ -6,13 +6,10 @@ from hypothesis import strategies as st
 
 import fitlaws_models as models
 from fitlaws import strategies
-from fitlaws.adapters.reference import Reference, play
-from fitlaws.core.dialect import read_dialect
-from fitlaws.core.mutant import MUTANTS
+from fitlaws.adapters.reference import Reference
+from fitlaws.core.registry import MUTANTS, OPERATIONS, read_case, read_dialect
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import decode, encode
-from fitlaws.domains import OPERATIONS, read_case
-from fitlaws.domains.cluster.survey import Survey
 
 OPS = ("has_resource", "enforce", "parse_resources", "history")
 DIALECTS = {

@@ -3,9 +3,8 @@
 import pytest
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.registry import MUTANTS, OPERATIONS
 from fitlaws.core.source import RandomSource
-from fitlaws.domains import OPERATIONS
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.score import score

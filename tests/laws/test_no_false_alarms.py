@@ -4,10 +4,8 @@ import pytest
 from attrs import evolve
 
 from fitlaws.adapters.reference import Reference, ReferenceAdapter
-from fitlaws.core.dialect import read_dialect
-from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.registry import MUTANTS, OPERATIONS, read_dialect
 from fitlaws.core.source import RandomSource
-from fitlaws.domains import OPERATIONS
 from fitlaws.domains.cluster.mutants.policies import ALLOCATORS, ENFORCERS
 from fitlaws.engine.judge import Judge
 from fitlaws_models import Allocator

@@ -3,9 +3,8 @@ from fractions import Fraction
 
 import pytest
 
-from fitlaws.core.dialect import read_dialect
+from fitlaws.core.registry import read_case, read_dialect
 from fitlaws.core.wire import decode, encode, plain
-from fitlaws.domains import read_case
 from fitlaws.errors import Invalid
 
 NODE = {"id": "n1", "resources": {"gpu": ["A"], "cpu": 2}}

@@ -7,15 +7,12 @@ import pytest
 from hypothesis import given, settings
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.dialect import read_dialect
-from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.registry import MUTANTS, TRAITS, read_dialect
 from fitlaws.core.source import RandomSource
-from fitlaws.domains.quantities.dialect import notation_of
-from fitlaws.domains.quantities.operation import QUANTITY
+from fitlaws.domains.quantities.dialect import QUANTITY, notation_of
 from fitlaws.domains.quantities.reference import answer_with
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
-from fitlaws.formats.baseline.traits import TRAITS
 from fitlaws.strategies import quantities
 from fitlaws_models.quantities import QuantityReader
 

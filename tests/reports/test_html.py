@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from fitlaws.domains import OPERATIONS
+from fitlaws.core.registry import OPERATIONS
 from fitlaws.engine.triage import Triage
 from fitlaws.reports.html import html
 

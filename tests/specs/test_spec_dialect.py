@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from attrs import fields_dict
 
-from fitlaws.core.dialect import read_dialect
+from fitlaws.core.registry import read_dialect
 from fitlaws.core.wire import decode
-from fitlaws.domains.specs.dialect import FEATURES, Attribute, Kind, SpecDialect, spec_dialect
+from fitlaws.domains.specs.dialect import Attribute, Kind, SpecDialect, spec_dialect
 from fitlaws.errors import Invalid
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "specs.md").read_text(encoding="utf-8")

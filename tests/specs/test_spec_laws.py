@@ -2,11 +2,10 @@ import pytest
 
 from fitlaws.adapters.base import read_hello
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.registry import MUTANTS, OPERATIONS, read_case
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import plain
-from fitlaws.domains import OPERATIONS, read_case
-from fitlaws.domains.specs.reference import SPEC_CHOICES, SpecSystem
+from fitlaws.domains.specs.reference import SpecSystem
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import AdapterError, Invalid

@@ -9,9 +9,8 @@ from verdicts.adapter import Adapter
 from verdicts.faults import FAULTS, HELD_OUT
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.mutant import MUTANTS
+from fitlaws.core.registry import MUTANTS, OPERATIONS
 from fitlaws.core.source import RandomSource
-from fitlaws.domains import OPERATIONS
 from fitlaws.engine.judge import Judge
 from fitlaws.targets._target import Target
 

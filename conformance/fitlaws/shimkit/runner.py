@@ -232,7 +232,8 @@ def check_sense(operation: str, result: Any) -> None:
     for observation in result if operation == "history" else ():
         for task, place in observation["running"].items():
             for kind, held in place.get("assignment", {}).items():
-                if not (type(held) is list or (type(held) in (int, float) and 0 <= held < math.inf)):
+                is_number = type(held) in (int, float, Fraction) and 0 <= held < math.inf
+                if not (is_number or type(held) is list):
                     raise Nonsense(f"{task} holds {held!r} of {kind}")
 
 

@@ -1,6 +1,9 @@
 """The dialect choices that belong to no one feature."""
 
+from collections.abc import Mapping
 from typing import Literal
+
+from attrs import frozen
 
 from fitlaws.core import codec, shape
 from fitlaws.core.dialect import Choice
@@ -14,6 +17,19 @@ codec.add_type(
     anyOf=[{"type": "number", "minimum": 0}, {"const": "unlimited"}],
 )
 
+
+@frozen
+class DeclaredKind:
+    """One kind that a system has. A choice that is left out is the dialect's."""
+
+    named: bool = False
+    required: bool = False
+    fractions: int | None = None
+    min: Number = 0
+    max: Number | None = None
+
+
+KINDS = Choice[Mapping[str, DeclaredKind]]("kinds", Mapping[str, DeclaredKind], {})
 FRACTIONS = Choice(
     "fractions", int, 0, 3, lambda places: "at most 18 decimal places are supported" if places > 18 else None
 )
@@ -28,7 +44,7 @@ MAX_DEVICES = Choice[int | None]("max_devices", Positive, None)
 DEVICE_KINDS = Choice[tuple[str, ...]]("device_kinds", tuple[str, ...], ())
 ASSIGNMENTS = Choice("assignments", bool, True)
 REQUEUE = Choice("requeue", bool, False, reference=True)
-QUEUE = Choice("queue", Literal["any", "fifo", "blocking", "none"], "any")
+QUEUE = Choice("queue", Literal["any", "per-kind", "fifo", "blocking", "none"], "any")
 BINDING = Choice("binding", Literal["late", "early"], "late")
 NODE_UPDATE = Choice("node_update", Literal["either", "evict", "keep", "unsupported"], "either", "evict")
 NODE_REMOVE = Choice("node_remove", Literal["evict", "keep", "unsupported"], "evict")

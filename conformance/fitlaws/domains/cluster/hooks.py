@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from fitlaws.core.dialect import Dialect
 from fitlaws_models import Node, Task
+from fitlaws_models.events import Observation
 from fitlaws_models.resources import Reservation, Resources
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ keeps_waiting: Hook[Callable[[State, Node, Task], object]] = Hook()
 """Whether a task may wait although this node could carry it."""
 justifies_eviction: Hook[Callable[[State, Task], object]] = Hook()
 """Whether a task that has just left its place was right to."""
+observes: Hook[Callable[[State, Observation], None]] = Hook()
+"""Takes in what an observation says beyond which tasks run and wait."""
 reference_rules: Hook[Callable[[Dialect | None], Iterable[type]]] = Hook()
 """Subclasses of the reference's classes that it needs, given the dialect of the system that it plays."""
 
@@ -68,8 +71,8 @@ node_amounts: list[str] = []
 validates_node: Hook[Callable[[Node], Node]] = Hook()
 validates_task: Hook[Callable[[Task], object]] = Hook()
 validates_history: Hook[Callable[[Contents], object]] = Hook()
-validates_dialect: Hook[Callable[[Dialect], object]] = Hook()
-"""These four raise `Invalid`. The last sees the dialect for histories."""
+validates_dialect: Hook[Callable[[Dialect, str], object]] = Hook()
+"""These four raise `Invalid`. The last is told the operation too."""
 outside: Hook[Callable[[Contents, Dialect], str | None]] = Hook()
 """What a case has that the dialect does not allow."""
 traits: Hook[Callable[[Contents], Iterable[str]]] = Hook()

@@ -10,7 +10,7 @@ from fitlaws.core.wire import exact
 from fitlaws.domains.cluster.arithmetic import LISTED, sizes
 from fitlaws.domains.cluster.cases import ClusterCase, Enforce, History
 from fitlaws.domains.cluster.contents import BUILTIN_KINDS, Contents
-from fitlaws.domains.cluster.options import IDS, KINDS
+from fitlaws.domains.cluster.options import IDS, USUAL_KINDS
 from fitlaws_models import Task
 from fitlaws_models.events import SubmitEvent
 
@@ -44,7 +44,7 @@ def _change_amount(found: Contents, source: Source) -> ClusterCase:
 
 
 def _add_kind(found: Contents, source: Source) -> ClusterCase:
-    kind, maps = source.pick([*BUILTIN_KINDS, *KINDS[:3]]), found.copy_maps()
+    kind, maps = source.pick([*BUILTIN_KINDS, *USUAL_KINDS[:3]]), found.copy_maps()
     for resources in maps[: len(found.supplies) + len(found.requests)]:
         if source.chance(0.8):
             resources.setdefault(kind, source.between(1, 3))
@@ -52,7 +52,7 @@ def _add_kind(found: Contents, source: Source) -> ClusterCase:
 
 
 def _rename_kind(found: Contents, source: Source) -> ClusterCase:
-    new, maps = source.pick([*BUILTIN_KINDS, *KINDS[:2]]), found.copy_maps()
+    new, maps = source.pick([*BUILTIN_KINDS, *USUAL_KINDS[:2]]), found.copy_maps()
     if found.kinds and new not in found.kinds and (old := source.pick(found.kinds)) not in found.ids:
         for resources in maps:
             if old in resources:

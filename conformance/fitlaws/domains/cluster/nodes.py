@@ -51,12 +51,12 @@ class NodePlan:
 
     def __init__(self, options: CaseOptions, name: str, extras: list[type[NodeExtra]]) -> None:
         self.id, self.options = name, options
-        self._source = source = options.source
+        self._source = options.source
         self.have: dict[Kind, int | list[str]] = {}
         for kind in options.kinds:
-            if options.absent_kind and source.chance(0.3):
+            if options.is_absent(kind, 0.3):
                 continue
-            if options.zero_capacity and source.chance(0.3):
+            if options.is_zero(kind, 0.3, of_node=True):
                 self.have[kind] = [] if kind.named else 0
             else:
                 self.have[kind] = self._fresh(kind, kind.named)
@@ -64,13 +64,16 @@ class NodePlan:
         self._extras = [extra(self) for extra in extras]
 
     def _fresh(self, kind: Kind, named: bool) -> int | list[str]:
-        return kind.some_ids(self._source.between(1, self._source.size(4))) if named else kind.steps()
+        most = 8 if self.options.everyday else 4
+        return kind.some_ids(self._source.between(1, self._source.size(most))) if named else kind.steps()
 
     def _trim(self, kind: Kind) -> None:
         """Drop those of a kind's devices that take the node over the dialect's limit."""
         most, have = self.options.dialect[MAX_DEVICES], self.have.get(kind)
         if most and isinstance(have, list):
             others = sum(len(it) for it in self.have.values() if isinstance(it, list)) - len(have)
+            # A kind that has no devices yet, and must have one, needs room too.
+            others += sum(it.least for it in self.options.kinds if it.named and it not in self.have)
             del have[most - others :]
 
     def usable(self, kind: Kind) -> int:
@@ -95,9 +98,9 @@ class NodePlan:
         have = self.have.get(kind)
         if have is None:
             self.have[kind] = self._fresh(kind, kind.named)
-        elif options.absent_kind and source.chance(0.5):
+        elif options.is_absent(kind, 0.5):
             del self.have[kind]
-        elif options.zero_capacity and source.chance(0.5):
+        elif options.is_zero(kind, 0.5, of_node=True):
             self.have[kind] = [] if isinstance(have, list) else 0
         elif kind.may_change_type and source.chance(0.6):
             self.have[kind] = self._fresh(kind, named=not isinstance(have, list))
@@ -105,11 +108,11 @@ class NodePlan:
             kept = [each for each in have if not source.chance(0.35)]
             new = [each for each in kind.ids[: len(have) + 2] if each not in have]
             ids = kept + source.sample(new, source.between(0 if kept else 1, 1))
-            self.have[kind] = source.sample(ids, len(ids))
+            self.have[kind] = source.sample(ids, kind.bounded(len(ids)))
         elif source.chance(0.4):
             self.have[kind] = min(kind.above(have), kind.largest)
         else:
-            self.have[kind] = kind.near(in_use) if source.chance(0.6) else kind.up_to(have)
+            self.have[kind] = kind.bounded(kind.near(in_use) if source.chance(0.6) else kind.up_to(have))
 
     def node(self) -> Node:
         have = self.have.items()

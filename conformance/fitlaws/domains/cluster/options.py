@@ -12,11 +12,11 @@ from fitlaws.core.dialect import MAX_AMOUNT, Dialect
 from fitlaws.core.source import Source
 from fitlaws.core.wire import Number, exact
 from fitlaws.domains.cluster.arithmetic import LISTED
-from fitlaws.domains.cluster.choices import FRACTIONS, NAMED, ZERO_REQUEST
+from fitlaws.domains.cluster.choices import FRACTIONS, KINDS, NAMED, ZERO_REQUEST, DeclaredKind
 from fitlaws.domains.cluster.contents import BUILTIN_KINDS
 from fitlaws_models.resources import Amount
 
-KINDS = ("gpu", "vram", "fpga", "nic", "ssd", "license")
+USUAL_KINDS = ("gpu", "vram", "fpga", "nic", "ssd", "license")
 LOOKALIKE_KINDS = ("gpu", "GPU", "gpu2")
 IDS = tuple("ABCDEFGHJKLMNPQRSTUVWXYZ")
 LOOKALIKE_IDS = ("GPU-1", "GPU-10", "gpu-1", "GPU-01", "1", "01", "10", "GPU-11", "gpu-10", "GPU-1a")
@@ -25,46 +25,63 @@ _MEGABYTES = (400, 256, 1000, 1024, 10500, 11000, 16384, 24576, 65536, 81920)
 _WORD_LIMITS = (2**31, 2**32, 2**53, 2**62, 2**63 - 1)
 
 
-class Kind:
-    """A kind of resource, with the scale of its amounts. Amounts are counted in steps, as integers."""
+_CORES = (1, 2, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
+_GIBIBYTES = (1, 2, 4, 8, 16, 24, 32, 64, 80, 128, 256, 512, 1024, 2048, 6144)
+_ANY_KIND = DeclaredKind()
 
-    __slots__ = ("_source", "ids", "largest", "may_change_type", "name", "named", "per_unit", "scale")
+
+class Kind:
+    """A kind of resource, with the scale of its amounts. Amounts are counted in whole steps of `unit`."""
 
     def __init__(self, options: CaseOptions, name: str, named: bool, first: bool) -> None:
         source, dialect = options.source, options.dialect
-        self._source = source
-        self.name = name
-        self.named = named
+        declared = dialect[KINDS].get(name, _ANY_KIND)
+        places = dialect[FRACTIONS] if declared.fractions is None else declared.fractions
+        most = declared.max or dialect[MAX_AMOUNT]
+        self._source, self.name, self.named, self.required = source, name, named, declared.required
         self.may_change_type = options.type_change and name not in BUILTIN_KINDS
         self.ids = LOOKALIKE_IDS if options.lookalike else IDS
         self.scale = "small"
-        self.per_unit = 1
-        if not named and not self.may_change_type and (first or source.chance(0.5)):
-            if options.huge:
+        self.unit: Number = 1
+        if options.everyday and not (named or self.may_change_type):
+            in_bytes = most >= 2**36 and name != "cpu" and (name == "memory" or source.chance(0.4))
+            self.scale = "bytes" if in_bytes else "cores"
+            self.unit = source.pick((2**30, 2**20)) if in_bytes else Fraction(1, 10) if places else 1
+        elif not named and not self.may_change_type and (first or source.chance(0.5)):
+            if options.huge and most >= 2**31 - 1:
                 self.scale = "huge"
-            elif options.fraction:
+            elif options.fraction and places:
                 self.scale = "fine" if options.many_digits else "tenths"
-                self.per_unit = 10 ** (dialect[FRACTIONS] if options.many_digits else 1)
+                self.unit = Fraction(1, 10 ** (places if options.many_digits else 1))
             elif options.many_digits:
                 self.scale = "thousands"
-        self.largest = dialect[MAX_AMOUNT] * self.per_unit
+        if most // self.unit < max(1, -(-declared.min // self.unit)):
+            self.unit = exact(Fraction(1, 10**places))
+        self.least, self.largest = int(-(-declared.min // self.unit)), int(most // self.unit)
 
     def steps(self) -> int:
         """An amount above zero."""
         source, scale = self._source, self.scale
         if scale == "small":
             steps = 1 + source.below(6)
+        elif scale == "cores":
+            steps = source.pick(_CORES) * self.unit.denominator
+        elif scale == "bytes":
+            steps = source.pick(_GIBIBYTES) * 2**30 // self.unit
         elif scale == "tenths":
             steps = 1 + source.below(20)
         elif scale == "fine":
-            steps = 1 + source.below(3 * self.per_unit)
+            steps = 1 + source.below(3 * self.unit.denominator)
         elif scale == "thousands":
             steps = source.pick(_MEGABYTES) if source.chance(0.5) else source.between(1, 100_000)
         elif source.chance(0.25):
             steps = 1 + source.below(6 if source.chance(0.5) else self.largest)
         else:
             steps = source.pick(_WORD_LIMITS) + source.pick((0, 1, -1, 2, -2))
-        return steps if steps < self.largest else self.largest
+        return self.bounded(steps if steps >= self.least else self.least * (1 + steps % 6))
+
+    def bounded(self, steps: int) -> int:
+        return self.largest if steps > self.largest else self.least if steps < self.least else steps
 
     def near(self, steps: int) -> int:
         """At, one below or one above an amount, and above zero."""
@@ -83,9 +100,8 @@ class Kind:
 
     def amount(self, steps: int) -> Number:
         """Steps as they go on the wire."""
-        if steps > self.largest:
-            steps = self.largest
-        return steps if self.per_unit == 1 else exact(Fraction(steps, self.per_unit))
+        steps, unit = self.bounded(steps), self.unit
+        return steps * unit if type(unit) is int else exact(Fraction(steps, unit.denominator))
 
     def other_type(self, amount: Amount, most: int) -> Amount:
         """A count for ids, or some ids for a count."""
@@ -94,7 +110,7 @@ class Kind:
         )
 
     def some_ids(self, count: int) -> list[str]:
-        return self._source.sample(self.ids[: count + 2], count)
+        return self._source.sample(self.ids[: count + 2], self.bounded(count))
 
 
 class CaseOptions:
@@ -106,19 +122,45 @@ class CaseOptions:
         self.named = dialect[NAMED] and feature("named", 0.4)
         self.many_digits = feature("many-digits", 0.3)
         self.huge = dialect[MAX_AMOUNT] >= 2**31 - 1 and feature("huge", 0.2)
+        self.everyday = not self.huge and feature("everyday", 0.2)
+        """Amounts as people write them: tenths of cores, and GiB or MiB of memory, on machines of today."""
         self.fraction = dialect[FRACTIONS] > 0 and feature("fraction", 0.3)
         self.zero_request = dialect[ZERO_REQUEST] != "unsupported" and feature("zero-request", 0.15)
         self.zero_capacity = feature("zero-capacity", 0.12)
         self.absent_kind = feature("absent-kind", 0.15)
-        self.type_change = self.named and not device_kinds and feature("type-change", 0.2)
+        self.type_change = (
+            self.named and not device_kinds and not dialect[KINDS] and feature("type-change", 0.2)
+        )
         self.lookalike = feature("lookalike", 0.2)
         builtin = feature("builtin-kind", 0.3)
         count = source.between(2, source.size(3)) if several else 1
-        self.kinds = self._kinds(count, builtin, device_kinds)
+        self.kinds = self._declared(count) if dialect[KINDS] else self._kinds(count, builtin, device_kinds)
+
+    def _declared(self, count: int) -> list[Kind]:
+        """Every required kind, and some of the others."""
+        source, declared = self.source, self.dialect[KINDS]
+        names = [name for name, kind in declared.items() if kind.required]
+        named = [name for name, kind in declared.items() if kind.named and not kind.required]
+        counted = [name for name in declared if name not in (*names, *named)]
+        more = source.sample(named, source.between(1, 2)) if self.named else []
+        more += source.sample(counted, count - len(more) - bool(names))
+        names = [*names, *more] or source.sample(named, 1)
+        names = source.sample(names, len(names))
+        return [Kind(self, name, declared[name].named, first=name == names[0]) for name in names]
+
+    def is_absent(self, kind: Kind, odds: float) -> bool:
+        return self.absent_kind and not kind.required and self.source.chance(odds)
+
+    def is_zero(self, kind: Kind, odds: float, of_node: bool = False) -> bool:
+        return (
+            (self.zero_capacity if of_node else self.zero_request)
+            and not kind.least
+            and self.source.chance(odds)
+        )
 
     def _kinds(self, count: int, builtin: bool, device_kinds: tuple[str, ...]) -> list[Kind]:
         source = self.source
-        names = list(LOOKALIKE_KINDS if self.lookalike else KINDS)
+        names = list(LOOKALIKE_KINDS if self.lookalike else USUAL_KINDS)
         if device_kinds:
             names = [name for name in names if name not in device_kinds]
         builtins = source.sample(BUILTIN_KINDS, source.between(1, 2)) if builtin else []

@@ -16,7 +16,7 @@ from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import LISTED, ids_in, size
 from fitlaws.domains.cluster.cases import ClusterCase, Enforce
 from fitlaws.domains.cluster.contents import Contents, Maps
-from fitlaws.domains.cluster.options import IDS, KINDS
+from fitlaws.domains.cluster.options import IDS, USUAL_KINDS
 from fitlaws.domains.cluster.variants import with_kinds
 from fitlaws_models import Node
 from fitlaws_models.resources import Amount, Resources
@@ -128,7 +128,9 @@ def _fresh_id(found: Contents, kind: str) -> list[str]:
 
 def _rename(found: Contents) -> Iterator[ClusterCase]:
     for kind in found.kinds:
-        yield from (with_kinds(found, {kind: it}) for it in [it for it in KINDS if it not in found.kinds][:2])
+        yield from (
+            with_kinds(found, {kind: it}) for it in [it for it in USUAL_KINDS if it not in found.kinds][:2]
+        )
         if 0 < len(ids := found.ids.get(kind, ())) <= len(IDS):
             yield _with_ids(found, kind, dict(zip(ids, IDS, strict=False)))
 

@@ -66,6 +66,8 @@ class State:
         """Whether the event should change nothing. A law of its own then says so."""
         self.changed: dict[str, Reservation] = {}
         """Running tasks whose reservation the event asks to change, each with the one that it had."""
+        self.news: dict[str, Reservation | None] = {}
+        """Tasks that the system has just made smaller, each with what it asked for, or turned down."""
         self.before: Mapping[str, Placement] = {}
         self.running: Mapping[str, Placement] = {}
         self.was_pending: list[str] = []
@@ -81,12 +83,14 @@ class State:
     def follow(self, events: Iterable[Event], observations: Iterable[Observation]) -> Iterator[int]:
         """Advances one step at a time, and yields its number."""
         for step, (event, seen) in enumerate(zip(events, observations, strict=True)):
-            self.event, self.uneventful, self.changed = event, False, {}
+            self.event, self.uneventful, self.changed, self.news = event, False, {}, {}
             self.before, self.running = self.running, seen.running
             self.was_pending, self.pending = self.pending, seen.pending
             for name in self.placed:
                 self.used_nodes.add(self.before[name].node)
             self.apply(event)
+            for hook in hooks.observes:
+                hook(self, seen)
             stayed = {name for name in self.running if name in self.before and self._stayed(name)}
             self.placed = [name for name in self.running if name not in stayed]
             self.evicted = [name for name in self.before if name not in stayed and name not in self.ended]

@@ -9,6 +9,7 @@ from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import LISTED, ids_in, size
 from fitlaws.domains.cluster.cases import HOLDING, AssignedTask, ClusterCase, Enforce, HasResource, History
 from fitlaws.domains.cluster.choices import (
+    ASSIGNMENTS,
     DEVICE_KINDS,
     FRACTIONS,
     MAX_DEVICES,
@@ -91,6 +92,13 @@ def valid_history(case: History) -> History:
         if any(number.denominator > 1 for number in found.numbers[kind]):
             raise Invalid("events", f"{kind!r} is counted in devices, so no fraction may stand for it")
     return case
+
+
+def check_dialect(op: str, dialect: Dialect) -> None:
+    for hook in hooks.validates_dialect:
+        hook(dialect, op)
+    if op == "history" and dialect[NAMED] and not dialect[ASSIGNMENTS]:
+        raise Invalid("dialect.assignments", "named resources need assignments")
 
 
 def outside(case: ClusterCase, dialect: Dialect) -> str | None:

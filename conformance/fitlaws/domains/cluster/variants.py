@@ -7,9 +7,9 @@ from attrs import evolve
 from fitlaws.core.dialect import Dialect
 from fitlaws.domains.cluster.arithmetic import LISTED
 from fitlaws.domains.cluster.cases import ClusterCase, Enforce, History
-from fitlaws.domains.cluster.choices import DEVICE_KINDS
+from fitlaws.domains.cluster.choices import DEVICE_KINDS, KINDS
 from fitlaws.domains.cluster.contents import BUILTIN_KINDS, Contents, contents, with_subject
-from fitlaws.domains.cluster.options import KINDS
+from fitlaws.domains.cluster.options import USUAL_KINDS
 from fitlaws_models.resources import Amount
 
 _MANY_TASKS = 6
@@ -34,7 +34,7 @@ def swaps(case: ClusterCase) -> Iterator[ClusterCase]:
     if 0 < len(others) <= len(unused) and found.ids.keys().isdisjoint(others):
         for order in dict.fromkeys([tuple(unused), tuple(unused[::-1])]):
             yield with_kinds(found, dict(zip(others, order, strict=False)))
-    spare = [kind for kind in KINDS if kind not in found.kinds][-1:]
+    spare = [kind for kind in USUAL_KINDS if kind not in found.kinds][-1:]
     for kind in found.kinds:
         if kind in BUILTIN_KINDS:
             yield from (with_kinds(found, {kind: name}) for name in [*unused, *spare])
@@ -46,9 +46,9 @@ def renamed(case: ClusterCase, number: int, dialect: Dialect) -> ClusterCase:
     Cpu and memory can have no other names, so for an odd `number` they change places.
     """
     prefix, found = f"r{number}", contents(case)
-    fixed = (*BUILTIN_KINDS, *dialect[DEVICE_KINDS])
+    fixed = (*BUILTIN_KINDS, *dialect[DEVICE_KINDS], *dialect[KINDS])
     names = {kind: kind if kind in fixed else prefix + kind for kind in found.kinds}
-    if number % 2 and set(BUILTIN_KINDS) <= names.keys():
+    if number % 2 and set(BUILTIN_KINDS) <= names.keys() and not dialect[KINDS]:
         names |= dict(zip(BUILTIN_KINDS, BUILTIN_KINDS[::-1], strict=True))
 
     def amount(old: Amount) -> Amount:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.source import Source
-from fitlaws.domains.cluster.options import IDS, KINDS, LOOKALIKE_KINDS
+from fitlaws.domains.cluster.options import IDS, LOOKALIKE_KINDS, USUAL_KINDS
 from fitlaws.domains.terms.case import ParseResources
 
 _ODD_IDS = ("1.5", "0x1", "1a", "1_0", "GPU-1", "gpu-1", "a b", "-", "1e3")
@@ -14,7 +14,7 @@ _MISTAKES = ("negative", "oversized", "two-numbers", "mixed", "repeated-id", "em
 
 def generate(source: Source, dialect: Dialect) -> ParseResources:
     odd = source.feature("odd-value", 0.3)
-    names = LOOKALIKE_KINDS if source.feature("lookalike", 0.15) else KINDS
+    names = LOOKALIKE_KINDS if source.feature("lookalike", 0.15) else USUAL_KINDS
     terms = []
     for kind in names[: source.between(1, source.size(3))]:
         if source.chance(0.5):

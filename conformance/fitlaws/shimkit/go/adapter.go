@@ -101,7 +101,10 @@ func (a Adapter) handlers() map[string]Handler {
 		})
 	}
 	if a.History == nil && a.NewSystem != nil {
-		a.History = a.play
+		table["history"] = Handle(func(r struct{ Events []Event }) ([]map[string]any, error) {
+			observations, err := a.play(r.Events)
+			return orEmpty(observations), err
+		})
 	}
 	if a.History != nil {
 		table["history"] = Handle(func(r struct{ Events []Event }) ([]Observation, error) {

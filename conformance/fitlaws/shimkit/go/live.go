@@ -4,10 +4,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
 )
+
+// Oversized is a System whose dialect has `oversized`. It is asked after each Observe.
+type Oversized interface {
+	// Oversized gives the tasks that were turned down, and the new reservation of each that was made smaller.
+	Oversized() (rejected []string, clamped map[string]Counts)
+}
 
 // binding calls a method that a System may lack.
 type binding struct {
@@ -23,7 +30,7 @@ func bind[With any](call func(With, Event) error) binding {
 }
 
 // play is History on a live system.
-func (a Adapter) play(events []Event) (observations []Observation, err error) {
+func (a Adapter) play(events []Event) (observations []map[string]any, err error) {
 	system, err := a.NewSystem()
 	if err != nil {
 		return nil, err
@@ -47,7 +54,26 @@ func (a Adapter) play(events []Event) (observations []Observation, err error) {
 		if err != nil {
 			return nil, err
 		}
-		observations = append(observations, observation.clone())
+		if bundled() {
+			if err := checkSense([]Observation{observation}); err != nil {
+				return nil, err
+			}
+		}
+		fields := observation.clone().fields()
+		if strict, ok := system.(Oversized); ok {
+			rejected, clamped := strict.Oversized()
+			if len(rejected) > 0 {
+				fields["rejected"] = slices.Clone(rejected)
+			}
+			if len(clamped) > 0 {
+				copied := map[string]Counts{}
+				for task, reservation := range clamped {
+					copied[task] = maps.Clone(reservation)
+				}
+				fields["clamped"] = copied
+			}
+		}
+		observations = append(observations, fields)
 	}
 	return observations, nil
 }

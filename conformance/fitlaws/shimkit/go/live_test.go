@@ -70,6 +70,21 @@ func TestObservationsAreCopiedAtEachStep(t *testing.T) {
 		`{"id":1,"result":[`+fmt.Sprintf(step, "a")+","+fmt.Sprintf(step, "b")+`]}`)
 }
 
+type strict struct{ least }
+
+func (s *strict) Oversized() ([]string, map[string]Counts) {
+	if s.state.Pending[0] == "a" {
+		return []string{"a"}, nil
+	}
+	return nil, map[string]Counts{"b": {}}
+}
+
+func TestRejectedAndClampedTasksAreReported(t *testing.T) {
+	step := `"pending":["%[1]s"],%[2]s"running":{"t":{"assignment":{"g":["%[1]s"]},"node":"n"}}}`
+	expect(t, live(&strict{}, fewEvents), twoSubmits, `{"id":1,"result":[{`+
+		fmt.Sprintf(step, "a", `"rejected":["a"],`)+`,{"clamped":{"b":{}},`+fmt.Sprintf(step, "b", "")+`]}`)
+}
+
 func TestMissingMethodsAreNamedTogether(t *testing.T) {
 	expect(t, live(&least{}, `{"finish":false,"resize":"forced"}`), twoSubmits,
 		`{"id":1,"error":{"type":"adapter","message":"the *shimkit.least from NewSystem lacks methods:`+

@@ -124,11 +124,13 @@ func (o Observation) clone() Observation {
 }
 
 // MarshalJSON implements json.Marshaler.
-func (o Observation) MarshalJSON() ([]byte, error) {
+func (o Observation) MarshalJSON() ([]byte, error) { return json.Marshal(o.fields()) }
+
+func (o Observation) fields() map[string]any {
 	if o.Running == nil {
 		o.Running = map[string]Placement{}
 	}
-	return json.Marshal(map[string]any{"running": o.Running, "pending": orEmpty(o.Pending)})
+	return map[string]any{"running": o.Running, "pending": orEmpty(o.Pending)}
 }
 
 func orEmpty[T any](items []T) []T {

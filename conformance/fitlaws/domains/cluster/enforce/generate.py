@@ -24,16 +24,16 @@ def generate(source: Source, dialect: Dialect) -> Enforce:
     resources: dict[str, Amount] = {}
     unchanged = source.chance(0.25)
     for kind in options.kinds:
-        holders = [task for task in drafts if kind is options.kinds[0] or source.chance(0.7)]
+        holders = [task for task in drafts if kind is options.kinds[0] or kind.required or source.chance(0.7)]
         changed = not unchanged and source.chance(0.75)
         have = (_share_ids if kind.named else _share_amounts)(options, kind, holders, changed)
         if kind.may_change_type and source.chance(0.6):
             have = kind.other_type(have, 6)
         elif isinstance(have, int):
             have = kind.amount(have)
-        if options.zero_capacity and source.chance(0.6):
+        if options.is_zero(kind, 0.6, of_node=True):
             have = [] if isinstance(have, list) else 0
-        if not (options.absent_kind and source.chance(0.6)):
+        if not (options.is_absent(kind, 0.6)):
             resources[kind.name] = have
     tasks = [
         AssignedTask(f"t{number}", sizes(held), state=state, assignment={} if state == "pending" else held)
@@ -60,7 +60,7 @@ def _share_amounts(options: CaseOptions, kind: Kind, holders: list[_Draft], chan
     source = options.source
     held = []
     for state, own in holders:
-        steps = 0 if options.zero_request and source.chance(0.5) else kind.steps()
+        steps = 0 if options.is_zero(kind, 0.5) else kind.steps()
         own[kind.name] = kind.amount(steps)
         if state in HOLDING:
             held.append(steps)
@@ -77,13 +77,14 @@ def _share_amounts(options: CaseOptions, kind: Kind, holders: list[_Draft], chan
 def _share_ids(options: CaseOptions, kind: Kind, holders: list[_Draft], changed: bool) -> Amount:
     """Give each holder ids of its own, and return the ids that the node has now."""
     source = options.source
-    unused = kind.some_ids(min(2 * len(holders) + 1, len(kind.ids)))
+    count = min(2 * len(holders) + 1, len(kind.ids))
+    unused = source.sample(kind.ids[: count + 2], count)
     every = list(unused)
     have: list[str] = []
     for state, own in holders:
-        count = 0 if options.zero_request and source.chance(0.5) else 1 + source.chance(0.3)
+        count = 0 if options.is_zero(kind, 0.5) else kind.bounded(1 + source.chance(0.3))
         if state in HOLDING:
-            if count > len(unused):
+            if count > len(unused) and not kind.required:
                 continue
             ids, unused = unused[:count], unused[count:]
             have += ids
@@ -93,4 +94,4 @@ def _share_ids(options: CaseOptions, kind: Kind, holders: list[_Draft], changed:
     if changed:
         have = [each for each in have if not source.chance(0.4)]
     have += unused[: source.between(0 if have else 1, 2)]
-    return source.sample(have, len(have))
+    return source.sample(have, kind.bounded(len(have)))

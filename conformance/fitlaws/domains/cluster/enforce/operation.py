@@ -22,7 +22,7 @@ from fitlaws.domains.cluster.enforce.generate import generate
 from fitlaws.domains.cluster.enforce.laws import Outcome
 from fitlaws.domains.cluster.family import CLUSTER, amount_classes, every_map, reference, subsets
 from fitlaws.domains.cluster.show import show_node, show_task
-from fitlaws.domains.cluster.validate import outside, valid_enforce
+from fitlaws.domains.cluster.validate import check_dialect, outside, valid_enforce
 from fitlaws_models import Node
 from fitlaws_models.resources import Amount
 
@@ -95,6 +95,7 @@ add_operation(
         generate=generate,
         validate=valid_enforce,
         outside=outside,
+        check_dialect=partial(check_dialect, "enforce"),
         read_answer=lambda case, answer, dialect: shape.texts(answer, "result"),
         study=Outcome,
         reference=_reference,

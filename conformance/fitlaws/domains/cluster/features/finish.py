@@ -51,11 +51,12 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
         for name in source.sample(list(live), len(live)):
             end(name)
         kinds = history.options.kinds
+        least = {kind: kind.bounded(1) for kind in kinds if kind.required}
         wholes = [{kind: plan.usable(kind) for kind in kinds if plan.usable(kind)} for plan in history.nodes]
         for request in sorted(filter(None, wholes), key=lambda whole: -sum(whole.values())):
-            history.add_task(request)
+            history.add_task(least | request)
         if source.chance(0.5):
-            history.add_task({source.pick(kinds): 1})
+            history.add_task(least | {(kind := source.pick(kinds)): kind.bounded(1)})
 
     history.ending = empty_and_refill
     return [finish] * 2 + [finish_again] * 2 * source.feature("finish-twice", 0.25)

@@ -12,16 +12,18 @@ from fitlaws.core.wire import Number
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import demand
 from fitlaws.domains.cluster.cases import ClusterCase, History
-from fitlaws.domains.cluster.choices import DEVICE_KINDS
+from fitlaws.domains.cluster.choices import DEVICE_KINDS, KINDS
 from fitlaws.domains.cluster.contents import Contents
 from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.history.laws import LAST, Played
 from fitlaws.domains.cluster.nodes import NodePlan
 from fitlaws.domains.cluster.options import CaseOptions, Kind
+from fitlaws.domains.cluster.validate import outside
 from fitlaws.errors import Invalid
 from fitlaws_models import Part, Task
 from fitlaws_models.cluster import Phase
 from fitlaws_models.demand import Demand
+from fitlaws_models.events import SubmitEvent
 from fitlaws_models.resources import Count, Reservation
 
 PARTS = Choice[tuple[Phase, ...]](
@@ -88,7 +90,10 @@ def _split(history: HistoryBuilder, plan: NodePlan | None, request: dict[Kind, i
         for phase, reservation, steps in zip(phases, reservations, shares, strict=True):
             if steps or (not total and phase == "main"):
                 reservation[kind.name] = kind.amount(steps)
-    return evolve(task, reservation={}, parts=tuple(map(Part, phases, reservations)))
+    split = evolve(task, reservation={}, parts=tuple(map(Part, phases, reservations)))
+    return (
+        task if history.dialect[KINDS] and outside(History((SubmitEvent(split),)), history.dialect) else split
+    )
 
 
 def _shares(options: CaseOptions, kind: Kind, phases: list[Phase], total: int) -> list[int]:

@@ -53,7 +53,7 @@ class _Share(NodeExtra):
     def change(self) -> None:
         for kind, have in self.plan.have.items():
             if have and not isinstance(have, list):
-                self._steps[kind] = 1 + self.source.below(max(1, have // 2))
+                self._steps[kind] = kind.bounded(1 + self.source.below(max(1, have // 2)))
 
     def withheld(self, kind: Kind) -> int:
         have = self.plan.have.get(kind, 0)
@@ -71,7 +71,7 @@ def _set_aside(options: CaseOptions, case: Enforce) -> Enforce:
     resources, reserved = dict(case.node.resources), {}
     for kind in options.kinds:
         if (have := resources.get(kind.name)) and not isinstance(have, LISTED):
-            share = kind.up_to(steps := int(have * kind.per_unit))
+            share = kind.up_to(steps := int(have // kind.unit))
             resources[kind.name] = kind.amount(steps + (0 if options.source.chance(0.3) else share))
             reserved[kind.name] = kind.amount(share)
     return Enforce(evolve(case.node, resources=resources, reserved=reserved), case.tasks)

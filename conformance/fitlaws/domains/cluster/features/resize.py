@@ -30,6 +30,8 @@ hooks.requires("resize", lambda dialect: dialect[RESIZE] != "unsupported", "resi
 @applies(ResizeEvent)
 def _apply(state: State, event: ResizeEvent) -> None:
     name, task = event.task, state.task(event.task)
+    if ("rejected", name) in state.marked:
+        return
     if name in state.ended or task.parts:
         raise Invalid("", f"{name!r} has ended or is made of parts, so it cannot be resized")
     if event.reservation.keys() != task.reservation.keys():
@@ -58,8 +60,8 @@ hooks.outside(lambda found, it: next(("resizing devices" for _ in _touching(foun
 
 
 @hooks.validates_dialect
-def _needs_assignments(dialect: Dialect) -> None:
-    if dialect[RESIZE] == "checked" and not dialect[ASSIGNMENTS]:
+def _needs_assignments(dialect: Dialect, op: str) -> None:
+    if op == "history" and dialect[RESIZE] == "checked" and not dialect[ASSIGNMENTS]:
         raise Invalid("dialect.assignments", "checked resizing needs assignments")
 
 

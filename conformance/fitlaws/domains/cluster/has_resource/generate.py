@@ -22,13 +22,13 @@ def generate(source: Source, dialect: Dialect) -> HasResource:
                 wanted = kind.other_type(wanted, 4)
             else:
                 have = kind.other_type(have, 6)
-        if options.zero_request and source.chance(0.6):
+        if options.is_zero(kind, 0.6):
             wanted = [] if isinstance(wanted, list) else 0
-        if options.zero_capacity and source.chance(0.6):
+        if options.is_zero(kind, 0.6, of_node=True):
             have = [] if isinstance(have, list) else 0
-        if not want or not source.chance(0.2):
+        if not want or kind.required or not source.chance(0.2):
             want[kind.name] = wanted
-        if not (options.absent_kind and source.chance(0.6)):
+        if not (options.is_absent(kind, 0.6)):
             available[kind.name] = have
     return HasResource(want, available)
 
@@ -41,9 +41,10 @@ def _numbers(source: Source, kind: Kind, short: bool) -> tuple[Amount, Amount]:
 
 
 def _ids(source: Source, kind: Kind, short: bool) -> tuple[Amount, Amount]:
-    *have, stranger = kind.some_ids(source.between(2, source.size(5)))
+    count = kind.bounded(source.between(1, source.size(5) - 1)) + 1
+    *have, stranger = source.sample(kind.ids[: count + 2], count)
     want = source.sample(have, source.between(1, len(have)))
     if short:
-        want = want[: source.below(len(want) + 1)]
+        want = want[: min(source.below(len(want) + 1), kind.largest - 1)]
         want.insert(source.below(len(want) + 1), stranger)
     return want, have

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from fitlaws.core.dialect import MAX_AMOUNT
+from fitlaws.core.dialect import MAX_AMOUNT, Dialect
 from fitlaws.core.law import UNTESTED, Exchange, Failure, FollowUp, LawResult, Violation
 from fitlaws.core.registry import law, no_crash
 from fitlaws.core.wire import show
 from fitlaws.domains.cluster.arithmetic import LISTED, misfit, show_resources, why_it_fits
 from fitlaws.domains.cluster.cases import HasResource
-from fitlaws.domains.cluster.choices import ZERO_REQUEST
+from fitlaws.domains.cluster.choices import KINDS, ZERO_REQUEST
+from fitlaws.domains.cluster.validate import outside
 from fitlaws_models.resources import Amount, Resources
 
 
-def _expect(expected: bool, symptom: str, variants: list[tuple[Resources, Resources]]) -> FollowUp:
+def _expect(
+    dialect: Dialect, expected: bool, symptom: str, variants: list[tuple[Resources, Resources]]
+) -> FollowUp:
     outcome: LawResult = UNTESTED
     for want, available in variants:
-        answer = yield HasResource(want, available)
+        case = HasResource(want, available)
+        if dialect[KINDS] and outside(case, dialect):
+            continue
+        answer = yield case
         if type(answer) is Failure:
             continue
         if answer != expected:
@@ -82,7 +88,7 @@ def agrees(exchange: Exchange[HasResource, bool]) -> LawResult:
 @law("has_resource.equality-fits", "gpu=5 is in gpu=5.")
 def equality_fits(exchange: Exchange[HasResource, bool]) -> FollowUp:
     """Resources cover themselves."""
-    return _expect(True, "rejects-equal", [(exchange.case.want, exchange.case.want)])
+    return _expect(exchange.dialect, True, "rejects-equal", [(exchange.case.want, exchange.case.want)])
 
 
 @law("has_resource.monotone", "If gpu=5 is in gpu=5, so is gpu=4.")
@@ -98,7 +104,7 @@ def monotone(exchange: Exchange[HasResource, bool]) -> FollowUp:
             variants.pop()  # More than zero of an unlisted kind may fit where zero did not.
     while asked in variants:
         variants.remove(asked)
-    return _expect(exchange.answer, "flips", variants)
+    return _expect(exchange.dialect, exchange.answer, "flips", variants)
 
 
 @law("has_resource.ignores-order", "gpu=[A] is in gpu=[A,B] and in gpu=[B,A].")
@@ -108,16 +114,16 @@ def ignores_order(exchange: Exchange[HasResource, bool]) -> LawResult | FollowUp
     variant = _backwards(want), _backwards(available)
     if len(want) < 2 and len(available) < 2 and variant == (want, available):
         return UNTESTED
-    return _expect(exchange.answer, "depends-on-order", [variant])
+    return _expect(exchange.dialect, exchange.answer, "depends-on-order", [variant])
 
 
 @law("has_resource.ignores-names", "GPU-1 is no more in [GPU-10] than A is in [B].")
 def ignores_names(exchange: Exchange[HasResource, bool]) -> FollowUp:
     """Renaming kinds and ids, the same way on both sides, does not change the answer."""
-    kinds: dict[str, str] = {}
+    kinds = {kind: kind for kind in exchange.dialect[KINDS]}
     ids: dict[str, str] = {}
     variant = _renamed(exchange.case.want, kinds, ids), _renamed(exchange.case.available, kinds, ids)
-    return _expect(exchange.answer, "depends-on-names", [variant])
+    return _expect(exchange.dialect, exchange.answer, "depends-on-names", [variant])
 
 
 @law("has_resource.ignores-other-kinds", "gpu=1 is in gpu=1, with or without vram=400 beside it.")
@@ -128,5 +134,7 @@ def ignores_other_kinds(exchange: Exchange[HasResource, bool]) -> LawResult | Fo
     if len(variant) == len(available):
         if "other" in want:
             return UNTESTED
-        variant = {"other": 1, **available}
-    return _expect(exchange.answer, "depends-on-other-kinds", [(want, variant)])
+        spare = [(name, it) for name, it in exchange.dialect[KINDS].items() if name not in want]
+        variant = {name: ["A"] if it.named else it.min or 1 for name, it in spare} or {"other": 1}
+        variant |= available
+    return _expect(exchange.dialect, exchange.answer, "depends-on-other-kinds", [(want, variant)])

@@ -15,7 +15,7 @@ from fitlaws.domains.cluster.cases import HasResource
 from fitlaws.domains.cluster.contents import contents
 from fitlaws.domains.cluster.family import CLUSTER, amount_classes, every_map, reference, subsets
 from fitlaws.domains.cluster.has_resource.generate import generate
-from fitlaws.domains.cluster.validate import outside, valid_question
+from fitlaws.domains.cluster.validate import check_dialect, outside, valid_question
 from fitlaws_models.resources import Amount
 
 
@@ -40,6 +40,7 @@ add_operation(
         generate=generate,
         validate=valid_question,
         outside=outside,
+        check_dialect=partial(check_dialect, "has_resource"),
         read_answer=lambda case, answer, dialect: (
             answer if type(answer) is bool else shape.flag(answer, "result")
         ),

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from typing import TypeAlias
 
+from attrs import evolve
+
 from fitlaws.core import codec, shape
 from fitlaws.core.dialect import Dialect
 from fitlaws.domains.cluster import hooks
@@ -48,7 +50,7 @@ def read_answer(case: History, answer: object, dialect: Dialect) -> Observations
 
 
 def _places_only(seen: Observation) -> Observation:
-    return Observation({name: Placement(place.node) for name, place in seen.running.items()}, seen.pending)
+    return evolve(seen, running={name: Placement(place.node) for name, place in seen.running.items()})
 
 
 def reference_for(changes: tuple[type, ...], playing: Dialect | None) -> Callable[[History], Observations]:

@@ -76,7 +76,7 @@ class HistoryBuilder:
 
     def submit(self) -> None:
         plan, every = self.some_node(), self.options.kinds
-        kinds = [kind for kind in every if self.source.chance(0.75)] or every[:1]
+        kinds = [kind for kind in every if kind.required or self.source.chance(0.75)] or every[:1]
         self.add_task({kind: self.steps(plan, kind) for kind in kinds}, plan, with_features=True)
 
     def add_task(
@@ -96,14 +96,19 @@ class HistoryBuilder:
         return left
 
     def steps(self, plan: NodePlan | None, kind: Kind) -> int:
+        return kind.bounded(self._aim(plan, kind))
+
+    def _aim(self, plan: NodePlan | None, kind: Kind) -> int:
         source = self.source
-        if self.options.zero_request and source.chance(0.35):
+        if self.options.is_zero(kind, 0.35):
             return 0
         whole = plan.usable(kind) if plan else 0
         if plan is None or not whole:
             return kind.steps() if source.chance(0.5) else 1
         left = self.left(plan, kind)
         aim = source.below(8)
+        if aim < 3 and kind.scale in ("cores", "bytes"):
+            return 1 + source.below(min(left or whole, source.pick((16, 128, whole))))
         if aim < 3:
             return 1 + source.below(max(1, (left or whole) // 2))
         if aim < 5:

@@ -9,13 +9,14 @@ from typing import TypeAlias
 
 from attrs import evolve
 
-from fitlaws.core.dialect import MAX_AMOUNT, Dialect
+from fitlaws.core.dialect import Dialect
 from fitlaws.core.law import ALWAYS, UNTESTED, Exchange, Failure, FollowUp, Law, LawResult, Skip, Violation
 from fitlaws.core.registry import add_law
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.state import State
+from fitlaws.domains.cluster.validate import outside
 from fitlaws_models import Node, Task
-from fitlaws_models.events import Observation, SubmitEvent
+from fitlaws_models.events import Observation
 
 Rule: TypeAlias = Callable[[State], LawResult]
 StartRule: TypeAlias = Callable[[State, Task, Node], LawResult]
@@ -65,8 +66,7 @@ class Played(Exchange[History, list[Observation]]):
         return self._blame(self.broken, plainer, cause) if self.broken else None
 
     def _blame(self, broken: Violation, case: History, cause: str) -> FollowUp:
-        tasks = [event.task for event in case.events if isinstance(event, SubmitEvent)]
-        if any(amount > self.dialect[MAX_AMOUNT] for task in tasks for amount in task.reservation.values()):
+        if outside(case, self.dialect):
             return UNTESTED  # Parts may add up to more than can be asked for in one piece.
         answer = yield case
         if isinstance(answer, Failure) or Played(case, answer, self.dialect).broken:

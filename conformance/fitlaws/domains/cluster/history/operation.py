@@ -1,15 +1,13 @@
 """`history` as the engine sees it."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from fitlaws.core.dialect import Dialect
 from fitlaws.core.law import Violation
 from fitlaws.core.operation import Case, Operation
 from fitlaws.core.registry import add_operation
-from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import demand, ids_in, left_over, sizes, usable
 from fitlaws.domains.cluster.cases import AssignedTask, Enforce, HasResource, History
-from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED
 from fitlaws.domains.cluster.contents import contents
 from fitlaws.domains.cluster.family import CLUSTER, amount_classes, subsets
 from fitlaws.domains.cluster.history import answers
@@ -18,8 +16,7 @@ from fitlaws.domains.cluster.history.laws import Played
 from fitlaws.domains.cluster.history.shrink import shrinks
 from fitlaws.domains.cluster.show import describe_history
 from fitlaws.domains.cluster.state import State
-from fitlaws.domains.cluster.validate import outside, valid_history
-from fitlaws.errors import Invalid
+from fitlaws.domains.cluster.validate import check_dialect, outside, valid_history
 from fitlaws_models import Node, Task
 from fitlaws_models.events import Event, FinishEvent, NodeEvent, RestartEvent, SubmitEvent
 from fitlaws_models.resources import Amount, Resources
@@ -35,13 +32,6 @@ def _classes(case: History) -> Iterator[str]:
     ends = [order[event.task] for event in case.events if isinstance(event, FinishEvent)]
     if ends != sorted(ends):
         yield "released-out-of-order"
-
-
-def _check_dialect(dialect: Dialect) -> None:
-    if dialect[NAMED] and not dialect[ASSIGNMENTS]:
-        raise Invalid("dialect.assignments", "named resources need assignments")
-    for hook in hooks.validates_dialect:
-        hook(dialect)
 
 
 def _contains(played: Played, violation: Violation) -> Iterator[tuple[Case, object]]:
@@ -96,7 +86,7 @@ add_operation(
         validate=valid_history,
         outside=outside,
         read_answer=answers.read_answer,
-        check_dialect=_check_dialect,
+        check_dialect=partial(check_dialect, "history"),
         study=Played,
         reference=answers.reference_for,
         traits=lambda case: contents(case).traits,

@@ -39,10 +39,28 @@ def _may_be_tied_to(now: State, node: Node, name: str) -> bool:
     return now.has_room(node, name, []) or now.has_room(whole, name, [])
 
 
+def _held_back(now: State, name: str, node: Node) -> bool:
+    """Is a task ahead of this one short of a kind that both want?
+
+    One that only later tasks keep from starting may hold on to all that it wants, so that it does not starve.
+    """
+    order = list(now.tasks)
+    for other in now.pending:
+        if other != name and (order.index(other) < order.index(name) or now.requeued & {name, other}):
+            shared = [
+                kind for kind, count in now.demands[other].items() if count and kind in now.demands[name]
+            ]
+            earlier = now.held_on(node, but=order[order.index(other) :])
+            short = any(now.demands[other][kind] > now.free(node, kind, now.held_on(node)) for kind in shared)
+            if short or (shared and now.has_room(node, other, earlier)):
+                return True
+    return False
+
+
 def overdue(now: State) -> Iterator[tuple[str, Node]]:
     """Each waiting task that the dialect promises to start, with each node that has room for it."""
     queue, heads = now.dialect[QUEUE], now.pending
-    if queue == "fifo":
+    if queue in ("fifo", "per-kind"):
         # An evicted task may go back to its old place in the queue, or to the end.
         oldest = next((name for name in now.tasks if name in heads and name not in now.requeued), None)
         heads = [name for name in heads if name == oldest or name in now.requeued]
@@ -53,6 +71,12 @@ def overdue(now: State) -> Iterator[tuple[str, Node]]:
             nodes.clear()
     if queue == "any" or all(rooms.values()):
         yield from ((name, node) for name, nodes in rooms.items() for node in nodes)
+    for name in now.pending if queue == "per-kind" else ():
+        nodes = [
+            node for node, own in held if now.has_room(node, name, own) and not _held_back(now, name, node)
+        ]
+        if now.dialect[BINDING] == "late" or len(nodes) == len(now.nodes):
+            yield from ((name, node) for node in nodes)
 
 
 @step_law(

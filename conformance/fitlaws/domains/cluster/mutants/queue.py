@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 from fitlaws.core.registry import mutant
 from fitlaws_models import Allocator, Node, Task
+from fitlaws_models.resources import Resources
 
 
 @mutant("first-node-only", "only the first node were tried", "queue")
@@ -23,6 +25,18 @@ class HeadBlocksTheQueue(Allocator):
             if node is None or assignment is None:
                 return
             self.start(task, node, assignment)
+
+
+@mutant(
+    "blocked-tasks-hoard", "a blocked task kept the kinds that it is not short of from later ones", "queue"
+)
+class BlockedTasksHoard(Allocator):
+    def offer(self, node: Node, task: Task) -> Resources | None:
+        left = self.usable(node)
+        for other in takewhile(lambda it: it.id != task.id, self.waiting()):
+            spare = {kind: it for kind, it in self.demand(other).items() if self.covers(left.get(kind), it)}
+            left = self.consume(left, spare)
+        return super().offer(node, task) if self.claim(self.demand(task), left) is not None else None
 
 
 @mutant("one-start-per-event", "an event woke only one waiting task", "queue")
