@@ -29,7 +29,7 @@ def main(seed: str) -> int:
                     judged[name] += verdict.judged
                     alarms[name] += bool(verdict.broken)
                     if verdict.broken and alarms[name] == 1:
-                        print(verdict.law, verdict.violation.detail, show(verdict.case))
+                        print(verdict.law, verdict.violation.detail, show(verdict.case.data))
         for name in judges:
             print(f"{op:<13} {name:<14} {judged[name]:>8,} cases judged, {alarms[name]} alarms", flush=True)
         total += sum(alarms.values())

@@ -10,12 +10,11 @@ from statistics import median
 from fuzz_common import IN_PROCESS, PIPED, OneWorker, plain_settings, table
 from hypothesis import given
 
-from fitlaws import strategies
 from fitlaws.core.registry import OPERATIONS
-from fitlaws.core.wire import encode
 from fitlaws.engine.judge import Judge
 from fitlaws.fuzz.restartable import CrashLog
 from fitlaws.fuzz.worker import collect_rarely
+from fitlaws.strategies._cluster import typed_cases
 from fitlaws.targets._target import Target
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -31,7 +30,7 @@ def plain(judge, op, sizes):
     cases = []
 
     @plain_settings(300)
-    @given(strategies.cases(op, judge.dialects[op], classify=False))
+    @given(typed_cases(op, judge.dialects[op], classify=False))
     def test(case):
         cases.append(case)
         assert not judge.judge([case])[0].broken
@@ -40,7 +39,7 @@ def plain(judge, op, sizes):
     started = clock()
     test()
     seconds = clock() - started
-    sizes += [len(encode(case)) for case in cases]
+    sizes += [len(case.text) for case in cases]
     return len(cases) / seconds
 
 
@@ -58,7 +57,7 @@ def compare(name, spec, op, folder):
         judge, sizes = Judge(adapter), []
         plain(judge, op, []), search(worker)  # Warming up.
         pairs = [(plain(judge, op, sizes), search(worker)) for _ in range(options.rounds)]
-        own = [len(encode(case)) for _ in range(60) for case in worker.search.picker.next().cases]
+        own = [len(case.text) for _ in range(60) for case in worker.search.picker.next().cases]
     ratios = [fast / slow for slow, fast in pairs]
     rates = [f"{median(side):,.0f}" for side in zip(*pairs, strict=True)]
     lengths = f"{sum(sizes) // len(sizes)}, {sum(own) // len(own)}"

@@ -39,7 +39,7 @@ from pygments.token import Comment, String  # type: ignore[import-untyped]
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.core.law import Failure
 from fitlaws.core.operation import Case
-from fitlaws.core.registry import OPERATIONS
+from fitlaws.core.registry import OPERATIONS, read_case
 from fitlaws.core.source import RandomSource
 from fitlaws.core.verdict import Verdict
 from fitlaws.engine.judge import Judge
@@ -347,7 +347,9 @@ def law_effect(changed: Judge, unchanged: Judge, new: Seen, old: Seen) -> str | 
 def is_inherited(unchanged: Path, finding: Record) -> bool:
     """A change that mends an entry's case exposes whatever else the entry excused, without causing it."""
     with judging(unchanged) as judge:
-        return any(finding["law"] in it.broken for it in judge.judge([finding["case"]] * MOST_TRIES))
+        return any(
+            finding["law"] in it.broken for it in judge.judge([read_case(finding["case"])] * MOST_TRIES)
+        )
 
 
 def answer_differs(changed: Judge, unchanged: Judge, new: Seen, old: Seen) -> bool:
@@ -384,7 +386,10 @@ class Comparison:
         try:
             with judging(shim) as changed, judging(self.unchanged) as unchanged:
                 for new, old, again in zip(self._survey(shim), first, second, strict=True):
-                    op, example = new.case["op"], {"case": new.case, "laws": sorted(new.broken ^ old.broken)}
+                    op, example = (
+                        new.case.op,
+                        {"case": new.case.data, "laws": sorted(new.broken ^ old.broken)},
+                    )
                     if new.broken != again.broken and (effect := law_effect(changed, unchanged, new, old)):
                         counts[effect] += 1
                         examples.setdefault(effect, example)

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.registry import JUDGED, OPERATIONS, TRAITS
+from fitlaws.core.registry import OPERATIONS, TRAITS
+from fitlaws.domains.cluster.cases import HasResource
 from fitlaws.engine.check import Check
 from fitlaws.errors import InputError
 from fitlaws.formats import files
@@ -19,7 +20,7 @@ from fitlaws.formats.cases import load_cases
 from fitlaws.formats.settings import load_settings
 
 CASE = {"op": "has_resource", "want": {"größe": 0.1}, "available": {"größe": 1, "gpu": ["A"]}}
-READ = {**CASE, "want": {"größe": Fraction(1, 10)}}
+READ = HasResource({"größe": Fraction(1, 10)}, CASE["available"])
 TEXT = json.dumps(CASE, indent=2, ensure_ascii=False) + "\n"
 
 SAVINGS = {
@@ -93,13 +94,15 @@ def test_several_cases_in_one_file(saved, text):
 
 def test_null_and_missing_sections_are_empty(saved):
     path = saved('{"op":"enforce","node":{"id":"n","resources":null,"labels":null}}')
-    assert load_cases(path) == [{"op": "enforce", "node": {"id": "n", "resources": {}}, "tasks": []}]
+    assert [it.data for it in load_cases(path)] == [
+        {"op": "enforce", "node": {"id": "n", "resources": {}}, "tasks": []}
+    ]
 
 
 def test_a_whole_number_may_be_spelt_as_a_float(saved):
     (case,) = load_cases(saved('{"op":"has_resource","want":{"a":4.0,"b":1.6E+10,"c":9007199254740993.0}}'))
-    assert case["want"] == {"a": 4, "b": 16 * 10**9, "c": 2**53 + 1}
-    assert {type(amount) for amount in case["want"].values()} == {int}
+    assert case.want == {"a": 4, "b": 16 * 10**9, "c": 2**53 + 1}
+    assert {type(amount) for amount in case.want.values()} == {int}
 
 
 def test_a_dash_is_standard_input(monkeypatch):
@@ -204,8 +207,7 @@ def test_a_baseline_may_name_every_trait_that_cases_have(op):
     check.tally.count = lambda verdicts, sampled: traits.update(*(verdict.traits for verdict in verdicts))
     check.search(op, 300)
     assert traits
-    assert traits | OPERATIONS[op].incidental <= TRAITS[op]
-    assert TRAITS.keys() == JUDGED.keys()
+    assert traits | OPERATIONS[op].incidental <= TRAITS.keys()
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,8 @@ from hypothesis import strategies as st
 from fitlaws.adapters.base import read_hello
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.adapters.reply import Lines, read_reply
+from fitlaws.core import codec
+from fitlaws.core.law import Failure
 from fitlaws.core.registry import OPERATIONS, TRAITS, read_case
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import decode, encode, plain
@@ -78,6 +80,10 @@ def damaged(data, value):
     return root[0]
 
 
+def written(answer):
+    return answer if isinstance(answer, Failure) else codec.write(answer)
+
+
 def generated(op, seed):
     return OPERATIONS[op].generate(RandomSource(str(seed)), JUDGE.dialects[op])
 
@@ -136,10 +142,10 @@ def test_damaged_bytes_get_a_message(scratch, data, encoding):
 @given(st.data(), st.integers(0, 1000))
 def test_a_damaged_case_is_refused_or_can_be_judged(op, data, seed):
     try:
-        case = read_case(damaged(data, generated(op, seed)))
+        case = read_case(damaged(data, generated(op, seed).data))
     except Invalid:
         return
-    assert read_case(decode(encode(case))) == case
+    assert read_case(decode(case.text)) == case
     if not JUDGE.cannot_send(case):
         assert not JUDGE.judge([case])[0].broken
 
@@ -151,14 +157,17 @@ def test_a_damaged_answer_is_refused_or_judged(op, data, seed):
     case = generated(op, seed)
     (answer,) = JUDGE.adapter.ask([case])
     if isinstance(answer, (bool, list, dict)):
-        adapter, first = ReferenceAdapter(), [[damaged(data, answer)]]
-        adapter.ask = lambda cases: first.pop() if first else JUDGE.adapter.ask(cases)
+        adapter, first = ReferenceAdapter(), [[damaged(data, codec.write(answer))]]
+        adapter.typed = False
+        adapter.ask = lambda cases: first.pop() if first else list(map(written, JUDGE.adapter.ask(cases)))
         with suppress(AdapterError):
             (verdict,) = Judge(adapter).judge([case])
-            assert verdict.traits <= TRAITS[op]
+            assert verdict.traits <= TRAITS.keys()
             step = verdict.violation.step if verdict.broken else 0
-            assert all(panel.amounts or panel.devices for panel in bars(case, verdict.answer, step))
-            assert bool(lanes(case, verdict.answer, step)) == (op == "history")
+            assert all(
+                panel.amounts or panel.devices for panel in bars(case.data, written(verdict.answer), step)
+            )
+            assert bool(lanes(case.data, written(verdict.answer), step)) == (op == "history")
             assert verdict.operation.describe(
                 case, verdict.answer, verdict.violation if verdict.broken else None
             )
@@ -214,7 +223,7 @@ def test_damaged_docker_output_gives_a_message_or_a_case(scratch, data, op):
     )
     with suppress(InputError):
         for case in import_docker([scratch], op, Notes()):
-            assert read_case(case) == case
+            assert read_case(case).data == case
 
 
 @fuzzed

@@ -4,6 +4,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from fitlaws.adapters.reference import Reference, ReferenceAdapter
+from fitlaws.core import codec
 from fitlaws.core.law import Failure
 from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.source import RandomSource
@@ -29,9 +30,9 @@ def test_generated_requests_and_their_results_conform(op):
     adapter, source = ReferenceAdapter(), RandomSource(0)
     for _ in range(40):
         case = OPERATIONS[op].generate(source, adapter.hello.dialects[op])
-        assert errors("case", case) == errors("request", {"id": 1, **case}) == []
+        assert errors("case", case.data) == errors("request", {"id": 1, **case.data}) == []
         answer = adapter.answer(case)
-        assert isinstance(answer, Failure) or errors(f"result.{op}", answer) == []
+        assert isinstance(answer, Failure) or errors(f"result.{op}", codec.write(answer)) == []
 
 
 def test_bundled_dialects_and_baselines_conform(root):

@@ -9,6 +9,7 @@ from fitlaws.adapters import reply
 from fitlaws.adapters.base import read_hello
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.reply import Lines, read_reply
+from fitlaws.core.registry import trusted_case
 from fitlaws.errors import AdapterError, Invalid
 
 ADAPTER = """
@@ -23,7 +24,7 @@ for line in sys.stdin.buffer:
 
 
 def echo(adapter, text):
-    return adapter.ask([{"op": "parse_resources", "terms": [text]}])[0]
+    return adapter.ask([trusted_case({"op": "parse_resources", "terms": [text]})])[0]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])

@@ -10,7 +10,7 @@ import pytest
 
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.registry import OPERATIONS
+from fitlaws.core.registry import OPERATIONS, read_case
 from fitlaws.docker import cluster
 from fitlaws.docker.convert import import_docker
 from fitlaws.docker.notes import Notes
@@ -91,8 +91,8 @@ def submitted(case):
 
 
 def placements(case):
-    (answer,) = ReferenceAdapter().ask([case])
-    return {name: place["node"] for name, place in answer[-1]["running"].items()}
+    (answer,) = ReferenceAdapter().ask([read_case(case)])
+    return {name: place.node for name, place in answer[-1].running.items()}
 
 
 def fitlaws(folder, *arguments, stdin=None):

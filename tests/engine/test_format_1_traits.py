@@ -1,5 +1,9 @@
 import pytest
 
+from fitlaws.core import codec
+from fitlaws.core.registry import read_case
+from fitlaws.domains.cluster.history.answers import Observations
+
 HALF = 2**62
 
 
@@ -17,7 +21,8 @@ def seen(*pending, **running):
 
 def strains_of(*steps):
     events, answer = zip(*steps, strict=True)
-    return strains({"op": "history", "events": events}, answer)
+    case = read_case({"op": "history", "events": list(events)})
+    return case.operation.old_traits(case, codec.read(list(answer), Observations))
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,9 @@
 
 from attrs import evolve
 
-from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.registry import MUTANTS, read_case
+from fitlaws.adapters.reference import Reference, ReferenceAdapter
+from fitlaws.core.registry import MUTANTS, OPERATIONS, read_case, read_dialect
+from fitlaws.core.wire import plain
 from fitlaws.engine.diagnose import Diagnoser
 from fitlaws.engine.judge import Judge
 from fitlaws_models import Enforcer
@@ -11,7 +12,7 @@ from fitlaws_models import Enforcer
 
 def system(*mutants, also=(), **choices):
     adapter = ReferenceAdapter(*(change for name in mutants for change in MUTANTS[name].changes), *also)
-    return Judge(adapter, {op: evolve(it, **choices) for op, it in adapter.hello.dialects.items()})
+    return Judge(adapter, {op: read_dialect(plain(Reference.dialect | choices), op) for op in OPERATIONS})
 
 
 def test_a_missing_negation_beside_an_inversion_is_not_a_refused_exact_fit():

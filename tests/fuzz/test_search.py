@@ -9,7 +9,7 @@ import pytest
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import PythonAdapter
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.registry import MUTANTS
+from fitlaws.core.registry import MUTANTS, read_case
 from fitlaws.engine.check import Check
 from fitlaws.errors import AdapterError
 from fitlaws.fuzz.job import Job
@@ -154,7 +154,7 @@ class Brittle:
 def test_a_failure_stands_when_its_shrinking_is_cut_short_and_is_shrunk_later():
     system = Brittle()
     case = {"op": "has_resource", "want": {"needle": 5}, "available": {"needle": 2, "hay": 9}}
-    first = Worker(lambda: PythonAdapter(system, 60), ("has_resource",), saved=[case])
+    first = Worker(lambda: PythonAdapter(system, 60), ("has_resource",), saved=[read_case(case)])
     first.until(lambda: first.told[BrokeDown])
     (rough,) = first.findings.values()
     assert (rough["case"], rough["unshrunk"]) == (case, True)

@@ -36,7 +36,7 @@ def test_grown_and_mutated_cases_are_valid_and_lawful_for_the_reference(op):
         tape = Tape(swarm, growth, mutate(numbers, numbers[::-1], rng))
         cases += [generate(op, tape), generate(op, swarm)]
         numbers = tape.played
-    assert [JUDGE.cannot_send(read_case(case)) for case in cases] == [None] * len(cases)
+    assert [JUDGE.cannot_send(read_case(case.data)) for case in cases] == [None] * len(cases)
     assert [verdict.case for verdict in JUDGE.judge(cases) if verdict.broken] == []
 
 

@@ -7,9 +7,12 @@ from hypothesis import strategies as st
 import fitlaws_models as models
 from fitlaws import strategies
 from fitlaws.adapters.reference import Reference
+from fitlaws.core import codec
 from fitlaws.core.registry import MUTANTS, OPERATIONS, read_case, read_dialect
 from fitlaws.core.source import RandomSource
-from fitlaws.core.wire import decode, encode
+from fitlaws.core.wire import decode, plain
+from fitlaws.domains.cluster.contents import Contents
+from fitlaws_models.events import Event
 
 OPS = ("has_resource", "enforce", "parse_resources", "history")
 DIALECTS = {
@@ -29,7 +32,7 @@ DIALECTS = {
 
 
 def generated(op, declared, count):
-    dialect, source = read_dialect(declared, op), RandomSource(1)
+    dialect, source = read_dialect(plain(declared), op), RandomSource(1)
     return dialect, [OPERATIONS[op].generate(source, dialect) for _ in range(count)]
 
 
@@ -38,30 +41,29 @@ def generated(op, declared, count):
 def test_cases_are_valid_and_within_the_dialect(op, declared):
     dialect, cases = generated(op, DIALECTS[declared], 500)
     for case in cases:
-        assert read_case(decode(encode(case))) == case
+        assert read_case(decode(case.text)) == case
         assert OPERATIONS[op].outside(case, dialect) is None, case
 
 
 def test_nodes_reach_the_limit_on_devices_and_a_case_above_it_is_not_sent():
     dialect, cases = generated("history", {"max_devices": 3}, 500)
-    nodes = [node for case in cases for node in Survey(case).nodes]
-    assert max(sum(len(it) for it in node["resources"].values() if type(it) is list) for node in nodes) == 3
+    nodes = [node for case in cases for node in Contents(case).nodes]
+    assert max(sum(len(it) for it in node.resources.values() if type(it) is list) for node in nodes) == 3
     node = {"id": "n1", "resources": {"gpu": ["A", "B"], "nic": ["A", "B"]}}
-    above = {"op": "history", "events": [{"event": "node", "node": node}]}
+    above = read_case({"op": "history", "events": [{"event": "node", "node": node}]})
     assert "so many devices" in OPERATIONS["history"].outside(above, dialect)
 
 
 @pytest.mark.parametrize("op", ["has_resource", "enforce", "history"])
 def test_without_a_dialect_only_the_basics_are_sent(op):
     for case in generated(op, {}, 500)[1]:
-        survey = Survey(case)
-        assert all(
-            type(it) is int and 0 <= it < 2**63 for kind in survey.kinds for it in survey.numbers(kind)
-        )
-        assert all(set(node) == {"id", "resources"} for node in survey.nodes)
-        assert all(set(task) <= {"id", "state", "reservation", "assignment"} for task in survey.tasks)
-        assert {task.get("state") for task in survey.tasks} <= {None, "running", "finished"}
-        assert not survey.is_named("cpu")
+        found = Contents(case)
+        assert all(type(it) is int and 0 <= it < 2**63 for each in found.numbers.values() for it in each)
+        assert all(set(codec.write(node)) == {"id", "resources"} for node in found.nodes)
+        tasks = codec.write(found.tasks)
+        assert all(set(task) <= {"id", "state", "reservation", "assignment"} for task in tasks)
+        assert {task.get("state") for task in tasks} <= {None, "running", "finished"}
+        assert "cpu" not in found.ids
 
 
 def test_each_place_where_faults_live_is_reached_often():
@@ -78,13 +80,13 @@ def test_each_place_where_faults_live_is_reached_often():
 @given(data=st.data())
 def test_hypothesis_draws_from_the_same_generators(op, data):
     case = data.draw(strategies.cases(op, Reference.dialect))
-    assert read_case(case) == case
+    assert read_case(case).data == case
 
 
 @given(st.data())
 def test_reservations_and_assignments_suit_their_node(data):
     node = data.draw(strategies.nodes(Reference.dialect))
-    assert read_case({"op": "enforce", "node": node})["node"] == node
+    assert read_case({"op": "enforce", "node": node}).data["node"] == node
     room = models.consume(models.Enforcer().capacity(models.Node(**node)), node.get("unhealthy", {}))
     fitting = data.draw(strategies.reservations(node, fits=True))
     assert models.claim(fitting, room) is not None
@@ -103,7 +105,7 @@ def machine(allocator):
             self.allocator = allocator()
 
         def apply(self, event):
-            return play(self.allocator, event)
+            return codec.write(self.allocator.handle(codec.read(event, Event)))
 
     return Machine
 

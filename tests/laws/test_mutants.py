@@ -46,6 +46,8 @@ CATCHES = {
     "history.capacity-returns": "release-lost",
     "history.restart-changes-nothing": "restart-forgets-claims",
     "history.no-op-update-changes-nothing": "update-resets-the-ledger",
+    "history.rejects-only-oversized": "rejected-when-full",
+    "history.clamps-to-the-limit": "clamped-to-what-is-free",
     "history.parts-add-up": "sidecars-as-init",
 }
 OPS = ("has_resource", "enforce", "parse_resources", "history")

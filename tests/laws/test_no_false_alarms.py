@@ -6,13 +6,14 @@ from attrs import evolve
 from fitlaws.adapters.reference import Reference, ReferenceAdapter
 from fitlaws.core.registry import MUTANTS, OPERATIONS, read_dialect
 from fitlaws.core.source import RandomSource
+from fitlaws.core.wire import plain
 from fitlaws.domains.cluster.mutants.policies import ALLOCATORS, ENFORCERS
 from fitlaws.engine.judge import Judge
 from fitlaws_models import Allocator
 
 
 def alarms(op, changes, count, **choices):
-    dialect = read_dialect(Reference.dialect | choices, op)
+    dialect = read_dialect(plain(Reference.dialect | choices), op)
     source = RandomSource(op)
     cases = [OPERATIONS[op].generate(source, dialect) for _ in range(count)]
     verdicts = Judge(ReferenceAdapter(*changes), {op: dialect}).judge(cases)

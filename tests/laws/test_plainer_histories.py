@@ -1,8 +1,11 @@
 from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.core.registry import read_case
 from fitlaws.engine.judge import Judge
 
 
 class StartsEverything(ReferenceAdapter):
+    typed = False
+
     def __init__(self):
         super().__init__()
         self.asked = []
@@ -19,7 +22,7 @@ def test_parts_too_large_for_one_piece_are_not_sent_in_one_piece():
         {"event": "node", "node": {"id": "n1", "resources": {"memory": 1}}},
         {"event": "submit", "task": {"id": "t1", "parts": [half, half]}},
     ]
-    case = {"op": "history", "events": events}
+    case = read_case({"op": "history", "events": events})
     adapter = StartsEverything()
     (verdict,) = Judge(adapter).judge([case])
     assert list(verdict.broken) == ["history.no-overcommit"]

@@ -51,9 +51,8 @@ def test_a_wrong_case_names_its_place_and_cause(case, message):
 
 
 def test_what_is_left_out_is_filled_in():
-    (task,) = read_case(enforce({"id": "t1", "reservation": {"cpu": 1}, "assignment": {"gpu": ["A"]}}))[
-        "tasks"
-    ]
+    case = read_case(enforce({"id": "t1", "reservation": {"cpu": 1}, "assignment": {"gpu": ["A"]}}))
+    (task,) = case.data["tasks"]
     assert task["state"] == "running"
     assert task["reservation"] == {"cpu": 1, "gpu": 1}
     assert task["assignment"] == {"cpu": 1, "gpu": ["A"]}
@@ -61,7 +60,7 @@ def test_what_is_left_out_is_filled_in():
 
 def test_a_logged_request_is_a_case():
     case = read_case({"id": 7, "op": "has_resource", "want": None})
-    assert case == {"op": "has_resource", "want": {}, "available": {}}
+    assert case.data == {"op": "has_resource", "want": {}, "available": {}}
 
 
 def test_a_fraction_is_its_decimal_value():

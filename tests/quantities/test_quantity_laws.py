@@ -7,15 +7,16 @@ import pytest
 from hypothesis import given, settings
 
 from fitlaws.adapters.reference import ReferenceAdapter
-from fitlaws.core.registry import MUTANTS, TRAITS, read_dialect
+from fitlaws.core.registry import MUTANTS, OPERATIONS, TRAITS, read_case, read_dialect
 from fitlaws.core.source import RandomSource
-from fitlaws.domains.quantities.dialect import QUANTITY, notation_of
+from fitlaws.domains.quantities.dialect import notation_of
 from fitlaws.domains.quantities.reference import answer_with
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
 from fitlaws.strategies import quantities
 from fitlaws_models.quantities import QuantityReader
 
+QUANTITY = OPERATIONS["quantity"]
 LIMIT = 2**63 - 1
 PLAIN = {"decimals": False, "exponents": False, "negative": False, "fine_units": False}
 
@@ -25,12 +26,12 @@ def dialect(max_amount=LIMIT, **choices):
 
 
 def case(*texts, places=0):
-    return {"op": "quantity", "texts": list(texts), "places": places}
+    return read_case({"op": "quantity", "texts": list(texts), "places": places})
 
 
 def broken(texts, answer, **choices):
     chosen = dialect(**{"print": "printed" in answer, "sum": "unsupported", **choices})
-    QUANTITY.check_answer(case(*texts), answer, chosen)
+    answer = QUANTITY.read_answer(case(*texts), answer, chosen)
     verdict = Judge(ReferenceAdapter(), {"quantity": chosen}).rule(case(*texts), answer)
     return {law.removeprefix("quantity."): violation.symptom for law, violation in verdict.broken.items()}
 
@@ -97,12 +98,12 @@ def test_the_reference_keeps_every_law_and_every_case_is_in_the_dialect(choices)
     judge = Judge(ReferenceAdapter(), {"quantity": chosen})
     held = set()
     for each in generated(chosen, 400):
-        assert QUANTITY.outside(QUANTITY.read(each), chosen) is None
-        assert QUANTITY.traits(each) <= TRAITS["quantity"]
-        verdict = judge.rule(each, answer_with(reader, each["texts"], each["places"]))
+        assert QUANTITY.outside(read_case(each.data), chosen) is None
+        assert QUANTITY.traits(each) <= TRAITS.keys()
+        verdict = judge.rule(each, answer_with(reader, each.texts, each.places))
         assert not verdict.broken, each
         held.update(verdict.held)
-    assert held == {law.name for law in QUANTITY.laws if not law.excuse(chosen)}
+    assert held == {law.name for law in QUANTITY.laws if not law.skip(chosen)}
 
 
 def test_every_mutant_is_caught_and_every_law_catches_one():
@@ -119,7 +120,7 @@ def test_every_mutant_is_caught_and_every_law_catches_one():
 
 def test_shrinking_always_makes_progress():
     def size(it):
-        return len(it["texts"]), it["places"], [(len(text), text) for text in it["texts"]]
+        return len(it.texts), it.places, [(len(text), text) for text in it.texts]
 
     for each in generated(dialect(), 100):
         for simpler in islice(QUANTITY.shrinks(each, True), 200):
@@ -156,7 +157,7 @@ def test_cases_outside_the_dialect(sent, choices, reason):
 )
 def test_a_bad_dialect_is_named(choices, message):
     with pytest.raises(Invalid, match=re.escape(message)):
-        QUANTITY.check_dialect(dialect(**choices))
+        dialect(**choices)
 
 
 @pytest.mark.parametrize(
@@ -171,13 +172,13 @@ def test_a_bad_dialect_is_named(choices, message):
 )
 def test_a_misshapen_answer_is_named(answer, message):
     with pytest.raises(Invalid, match=re.escape(message)):
-        QUANTITY.check_answer(case("1"), answer, dialect())
+        QUANTITY.read_answer(case("1"), answer, dialect())
 
 
-@pytest.mark.parametrize(("sent", "message"), [(case(), "at least one"), (case("1" * 201), "longer than")])
-def test_a_bad_case_is_named(sent, message):
+@pytest.mark.parametrize(("texts", "message"), [([], "at least one"), (["1" * 201], "longer than")])
+def test_a_bad_case_is_named(texts, message):
     with pytest.raises(Invalid, match=message):
-        QUANTITY.read(sent)
+        case(*texts)
 
 
 @settings(derandomize=True, database=None, deadline=None)

@@ -1,12 +1,13 @@
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from attrs import fields_dict
 
 from fitlaws.core.registry import read_dialect
 from fitlaws.core.wire import decode
-from fitlaws.domains.specs.dialect import Attribute, Kind, SpecDialect, spec_dialect
+from fitlaws.domains.specs.dialect import Attribute, Feature, Kind, SpecDialect, spec_dialect
 from fitlaws.errors import Invalid
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "specs.md").read_text(encoding="utf-8")
@@ -42,7 +43,7 @@ def test_a_wrong_choice_is_named(choices, message):
 
 
 def test_the_manual_has_every_choice_and_feature():
-    names = [*fields_dict(SpecDialect), *fields_dict(Kind), *fields_dict(Attribute), *FEATURES]
+    names = [*fields_dict(SpecDialect), *fields_dict(Kind), *fields_dict(Attribute), *get_args(Feature)]
     assert [name for name in names if f"`{name}`" not in MANUAL] == []
 
 

@@ -5,6 +5,7 @@ from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.core.registry import MUTANTS, OPERATIONS, read_case
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import plain
+from fitlaws.domains.specs.dialect import SPEC
 from fitlaws.domains.specs.reference import SpecSystem
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
@@ -17,8 +18,8 @@ from fitlaws_models.specs import InvalidSpec
 OPS = ("spec", "match")
 SPEC_MUTANTS = [name for name, mutant in MUTANTS.items() if issubclass(mutant.changes[0], SpecSystem)]
 DIALECTS = {
-    "own": SPEC_CHOICES,
-    "exact": {**SPEC_CHOICES, "number": "exactly", "groups": "literal"},
+    "own": SPEC.reference,
+    "exact": {**SPEC.reference, "number": "exactly", "groups": "literal"},
     "bare": {},
     "few steps": {"steps": ["demand"], "kinds": {"cpu": {"step": 4, "least": 8, "most": 16, "default": 4}}},
     "dstack": read_documents(DSTACK.folder / "shim" / "dialect.json")[0]["spec"],
@@ -47,14 +48,14 @@ def test_the_reference_conforms_and_is_sent_only_what_the_dialect_allows(dialect
     judge, answer = Judge(adapter), adapter.answer
 
     def vetted(request):
-        assert judge.cannot_send(read_case(request)) is None, request
+        assert judge.cannot_send(read_case(request.data)) is None, request
         return answer(request)
 
     adapter.answer = vetted
     check = checked(adapter, 200)
     assert not check.tally.broken
     assert check.tally.checked == {"spec": 200, "match": 200}
-    applicable = [law for op in OPS for law in OPERATIONS[op].laws if not law.excuse(judge.dialects[op])]
+    applicable = [law for op in OPS for law in OPERATIONS[op].laws if not law.skip(judge.dialects[op])]
     fewest = 20 if dialect == "own" else 1
     assert [law.name for law in applicable if check.tally.laws[law.name] < fewest] == []
 
@@ -90,7 +91,7 @@ def test_the_founding_faults_are_shrunk_and_named(mutant, law, spec):
     check.search("spec", 200)
     [finding] = [it for it in check.triage.findings if it.verdict.law == law]
     assert finding.diagnosis.mutants == (mutant,)
-    assert finding.verdict.case["spec"] in (spec, {"resources": {"gpu_memory": None}})
+    assert finding.verdict.case.spec in (spec, {"resources": {"gpu_memory": None}})
 
 
 def test_a_spec_that_crashes_the_parser_is_one_finding_for_both_operations():
@@ -122,7 +123,7 @@ def test_a_system_may_want_a_count_for_what_a_spec_describes(beside, accepts, br
 
     dialects = system(DIALECTS["dstack"] | {"accepts": accepts}).hello.dialects
     case = {"op": "spec", "spec": {"resources": {"gpu": None, **beside}}, "steps": ["parse"]}
-    [verdict] = Judge(ReferenceAdapter(WantsACount, playing=dialects), dialects).judge([case])
+    [verdict] = Judge(ReferenceAdapter(WantsACount, playing=dialects), dialects).judge([read_case(case)])
     assert list(verdict.broken) == broken
 
 
@@ -168,6 +169,6 @@ def test_a_malformed_case_is_explained(case, message):
 def test_a_malformed_answer_is_a_broken_adapter_and_no_finding(answer, message):
     case = {"op": "spec", "spec": {}, "steps": ["parse", "demand"]}
     adapter = system(DIALECTS["few steps"])
-    adapter.answer = lambda request: answer
+    adapter.answer, adapter.typed = lambda request: answer, False
     with pytest.raises(AdapterError, match=message):
-        Judge(adapter).judge([case])
+        Judge(adapter).judge([read_case(case)])

@@ -4,10 +4,11 @@ import sys
 
 import pytest
 
+from fitlaws.core.registry import read_case
 from fitlaws.errors import AdapterError, SetupError
 from fitlaws.targets._target import Target
 
-CASE = {"op": "has_resource", "want": {}, "available": {}}
+CASE = read_case({"op": "has_resource", "want": {}, "available": {}})
 ADAPTER = """
 import os, sys, time, fitlaws, twin_logic
 class A:

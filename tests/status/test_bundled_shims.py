@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from fitlaws.adapters.process import ProcessAdapter
+from fitlaws.core.registry import read_case
+from fitlaws.domains.cluster.cases import HasResource
 from fitlaws.errors import AdapterError
 from fitlaws.targets._python import RUNNER
 
@@ -19,7 +21,7 @@ class Scheduler:
     def task_list(self, status, limit): return ["t1"] if status == "RUNNING" else []
     def get_running_task_resources(self, task): return {"resources": {"gpu": 1}}
 """
-CASE = {"op": "history", "events": [{"event": "node", "node": {"id": "n1", "resources": {}}}]}
+CASE = read_case({"op": "history", "events": [{"event": "node", "node": {"id": "n1", "resources": {}}}]})
 
 
 @pytest.fixture
@@ -76,7 +78,7 @@ def test_the_steps_of_a_spec_are_judged_alike(project):
             def ours(): demand(None)
     """
     with ProcessAdapter([sys.executable, str(RUNNER), str(project("shim.py", shim))], 60) as adapter:
-        ((outcome,),) = adapter.ask([{"op": "has_resource", "want": ["theirs"], "available": {}}])
+        ((outcome,),) = adapter.ask([HasResource(["theirs"], {})])
         assert outcome["error"]["message"] == "ZeroDivisionError: division by zero (in theirs, shim.py:9)"
         with pytest.raises(AdapterError, match="fitlaws' own shim failed"):
-            adapter.ask([{"op": "has_resource", "want": ["ours"], "available": {}}])
+            adapter.ask([HasResource(["ours"], {})])

@@ -7,10 +7,11 @@ import pytest
 
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.reply import read_reply
+from fitlaws.core.registry import read_case
 from fitlaws.targets._python import RUNNER
 from fitlaws.targets._target import Target
 
-CASE = {"op": "has_resource", "want": {}, "available": {}}
+CASE = read_case({"op": "has_resource", "want": {}, "available": {}})
 ADAPTER = """import asyncio, fractions, sys
 class Mute(Exception):
     __str__ = None

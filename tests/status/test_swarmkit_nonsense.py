@@ -8,6 +8,8 @@ import pytest
 from attrs import evolve
 
 from fitlaws.adapters.process import ProcessAdapter
+from fitlaws.core.registry import read_case
+from fitlaws.domains.cluster.cases import HasResource
 from fitlaws.errors import AdapterError
 from fitlaws.targets.swarmkit import TARGET
 
@@ -45,7 +47,7 @@ def test_nonsense_and_panics_of_the_system_are_crashes(tmp_path, root):
     head = "func HasResource(res *api.GenericResource, resources []*api.GenericResource) bool {"
     plant(package / "validate.go", head, head + "\n_ = resources[99]")
     with ProcessAdapter(TARGET.prepare(str(fork), print).argv, 120) as adapter:
-        nonsense, panic = adapter.ask([HISTORY, {"op": "has_resource", "want": {"a": 1}, "available": {}}])
+        nonsense, panic = adapter.ask([read_case(HISTORY), HasResource({"a": 1}, {})])
     assert (nonsense.type, panic.type) == ("crash", "crash")
     assert nonsense.message.startswith("nonsense: ")
     assert "(in genericresource.HasResource, validate.go:" in panic.message
@@ -56,4 +58,4 @@ def test_a_panic_of_the_shim_is_no_finding(tmp_path):
     plant(folder / "shim/history.go", "{Running: map[string]shimkit.Placement{}}", "{}")
     launch = evolve(TARGET, folder=folder).prepare(None, print)
     with ProcessAdapter(launch.argv, 120) as adapter, pytest.raises(AdapterError, match="own shim failed"):
-        adapter.ask([HISTORY])
+        adapter.ask([read_case(HISTORY)])

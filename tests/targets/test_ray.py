@@ -77,7 +77,7 @@ def test_1_12_1_compares_none_with_zero_and_1_13_0_does_not(adapter, seed):
     details = [finding.verdict.violation.detail for finding in findings]
     assert all("'>' not supported between instances of 'NoneType' and 'int'" in it for it in details)
     assert len({it.rpartition(" (in ")[2] for it in details}) == len(details)  # It does so in two places.
-    assert [None] in [list(finding.verdict.case["spec"]["resources"].values()) for finding in findings]
+    assert [None] in [list(finding.verdict.case.spec["resources"].values()) for finding in findings]
     assert new_findings(adapter("ray@1.13.0"), "spec", seed=seed) == []
 
 
@@ -117,7 +117,7 @@ def test_a_round_trip_failure_is_shrunk_and_not_called_flaky(adapter):
     check.search("spec", 0, saved=[{"op": "spec", "spec": spec, "steps": steps}])
     (finding,) = check.triage.findings
     assert (finding.verdict.law, finding.repeats) == ("spec.round-trip", None)
-    assert finding.verdict.case["spec"]["resources"] == {"slot": 1}
+    assert finding.verdict.case.spec["resources"] == {"slot": 1}
 
 
 @pytest.mark.parametrize("name", RECIPES)
@@ -182,7 +182,7 @@ def test_the_baseline_does_not_hide_a_planted_fault(tmp_path):
 
     with ProcessAdapter(launch.argv, 120, {**launch.env, "PYTHONPATH": str(tmp_path)}) as planted:
         findings = new_findings(planted, "has_resource", 300, entries=baseline("ray-autoscaler"))
-    assert any(it.verdict.case["want"] == it.verdict.case["available"] != {} for it in findings)
+    assert any(it.verdict.case.want == it.verdict.case.available != {} for it in findings)
 
 
 def test_the_three_targets_share_one_environment():

@@ -6,7 +6,7 @@ when a case is read.
 
 from collections.abc import Mapping
 from types import NoneType
-from typing import Literal, NotRequired, TypedDict, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, Literal, NotRequired, TypedDict, get_args, get_origin, get_type_hints, is_typeddict
 
 import attrs
 
@@ -70,7 +70,12 @@ class _Definitions(dict[str, Data]):
         if is_typeddict(kind):
             fields = {name: self.of(it) for name, it in get_type_hints(kind).items()}
             return _object(fields, sorted(getattr(kind, "__required_keys__", ())), closed=False)
-        simple: dict[type, Data] = {NoneType: {"type": "null"}, Dialect: _ref("Dialect"), object: {}}
+        simple: dict[object, Data] = {
+            NoneType: {"type": "null"},
+            Dialect: _ref("Dialect"),
+            object: {},
+            Any: {},
+        }
         return self.define(kind, {}) if attrs.has(kind) else simple[kind]
 
     def define(self, kind: type, tag: Data) -> Data:
