@@ -42,7 +42,7 @@ def search(worker, seconds):
 
 def from_file(requests):
     with tempfile.TemporaryFile() as file:
-        for number, request in enumerate([{"op": "hello", "protocol": 1}, *requests], 1):
+        for number, request in enumerate([{"op": "hello", "protocol": 1}, *(it.data for it in requests)], 1):
             file.write(encode({"id": number, **request}) + b"\n")
         file.seek(0)
         environment = {**os.environ, **launch.env}

@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, TypeVar
 from fitlaws.errors import Interruption, LawError
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from fitlaws.core.law import Exchange, LawResult
     from fitlaws.core.operation import Case
 
@@ -20,9 +18,6 @@ Check = TypeVar("Check", bound=Predicate)
 
 DEFINED: dict[str, Predicate] = {}
 """The function of each law that was added."""
-LOADED: dict[str, bool] = {}
-"""The laws that `load_laws` brought in, each with whether an entry point did."""
-_sources: set[str] = set()
 
 
 def law(name: str, when: Predicate | None = None) -> Callable[[Check], Check]:
@@ -111,23 +106,3 @@ def _judge(
             return Violation("broken", detail, step=max(exchange.case.operation.steps(exchange.case) - 1, 0))
         trouble = f"returned {result!r:.60}, not None, True or False"
     raise LawError(name, f"{trouble}\n  case    {show(case, 2000)}\n  answer  {show(answer, 2000)}")
-
-
-def load_laws(start: Path | None = None) -> None:
-    """Import the laws of installed packages, and those that the settings nearest to `start` list."""
-    from importlib.metadata import entry_points
-
-    from fitlaws.adapters.loading import load_object
-    from fitlaws.formats.settings import load_settings
-
-    settings = load_settings(start)
-    installed = [point.module for point in entry_points(group="fitlaws.laws")]
-    if settings.laws and str(settings.folder) not in sys.path:
-        sys.path.append(str(settings.folder))
-    for source in [*installed, *settings.laws]:
-        path = os.path.realpath(settings.folder / source) if source.endswith(".py") else source
-        if path not in _sources and all(place_of(it)[0] != path for it in DEFINED.values()):
-            before = set(DEFINED)
-            load_object(f"{path}:")
-            _sources.add(path)
-            LOADED.update(dict.fromkeys(DEFINED.keys() - before, source in installed))

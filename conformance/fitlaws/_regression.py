@@ -15,7 +15,7 @@ def assert_conforms(case: str | Mapping[str, Any], target: object, *, runs: int 
     """
     __tracebackhide__ = True
     # Imported late, as pytest loads this package in projects that never call it.
-    from fitlaws._law import load_laws
+    from fitlaws.adapters.own_laws import load_laws
     from fitlaws.core.registry import known_law
     from fitlaws.errors import AdapterError
     from fitlaws.formats.settings import load_settings

@@ -10,13 +10,11 @@ import pytest
 from fitlaws._law import DEFINED
 from fitlaws._suite import Suite, UpgradeSuite, suite
 from fitlaws.adapters.ending import limit_exit
+from fitlaws.pytest import RANDOM_SEED
 
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter
     from xdist.workermanage import WorkerController  # type: ignore[import-untyped]
-
-RANDOM_SEED = pytest.StashKey[int]()
-"""The seed to use if none is given. Every xdist worker gets the same one."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

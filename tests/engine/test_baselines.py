@@ -7,7 +7,7 @@ import pytest
 
 SYSTEM = """
 from fitlaws.adapters.reference import Reference
-from fitlaws.domains import MUTANTS
+from fitlaws.core.registry import MUTANTS
 
 FAULTS = {faults!r}
 

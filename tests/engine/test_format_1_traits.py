@@ -30,7 +30,7 @@ def strains_of(*steps):
     [
         ({"resources": {"gpu": 1}}, {"gpu": 1}, {"overcommit-in-demand"}),
         ({"resources": {"gpu": 2}, "reserved": {"gpu": 1}}, {"gpu": 1}, {"overcommit-in-demand"}),
-        ({"resources": {"gpu": 2}, "max_tasks": 0}, {"cpu": 1}, {"overcommit-in-demand"}),
+        ({"resources": {"gpu": 2}, "max_tasks": 1}, {"cpu": 1}, {"overcommit-in-demand"}),
         ({"resources": {"gpu": 1}}, {"gpu": 0}, {"overcommit-in-demand"}),
         ({"resources": {"gpu": 1}}, {"cpu": 1}, set()),
         ({"resources": {"gpu": 2}}, {"gpu": 1}, set()),
@@ -39,9 +39,10 @@ def strains_of(*steps):
 def test_overcommit_counts_only_in_what_a_waiting_task_names(shrunk, wanted, expected):
     assert expected == strains_of(
         (node("n1", resources={"gpu": 2}), seen()),
-        (submit("t1", gpu=2), seen(t1="n1")),
-        (node("n1", **shrunk), seen(t1="n1")),
-        (submit("t2", **wanted), seen("t2", t1="n1")),
+        (submit("t0", gpu=1), seen(t0="n1")),
+        (submit("t1", gpu=1), seen(t0="n1", t1="n1")),
+        (node("n1", **shrunk), seen(t0="n1", t1="n1")),
+        (submit("t2", **wanted), seen("t2", t0="n1", t1="n1")),
     )
 
 

@@ -10,7 +10,9 @@ import pytest
 
 import fitlaws_models as models
 from fitlaws.adapters.reference import Reference, ReferenceAdapter
+from fitlaws.core.registry import trusted_case
 from fitlaws.domains.cluster.arithmetic import demand
+from fitlaws.domains.cluster.cases import HasResource
 from fitlaws.engine.judge import Judge
 from fitlaws_models import Allocator, Node, Part, Task
 
@@ -48,7 +50,7 @@ def test_has_resource_on_two_kinds():
     for want, have in product(sides, repeat=2):
         due = can_hand_out([want], have)
         assert models.has_resource(want, have) == due, (want, have)
-        case = {"op": "has_resource", "want": want, "available": have}
+        case = HasResource(want, have)
         assert not judge.rule(case, due).broken
         assert judge.rule(case, not due).law == "has_resource.agrees"
 
@@ -70,8 +72,8 @@ def test_the_laws_accept_exactly_the_maximal_sets_of_survivors():
                 if can_hand_out([tasks[name]["assignment"] for name in kept], node["resources"])
             ]
             lawful = [live - kept for kept in fitting if not any(kept < other for other in fitting)]
-            case = {"op": "enforce", "node": node, "tasks": list(tasks.values())}
-            assert set(reference.enforce(node, case["tasks"])) in lawful, case
+            case = trusted_case({"op": "enforce", "node": node, "tasks": list(tasks.values())})
+            assert set(reference.enforce(node, list(tasks.values()))) in lawful, case
             for victims in subsets(tasks):
                 assert bool(judge.rule(case, sorted(victims)).broken) == (victims not in lawful), (
                     case,
@@ -132,8 +134,7 @@ def test_demand_is_the_peak_of_a_run_through_the_parts():
                     alive.pop()
             task = Task("t1", parts=tuple(Part(phase, {"cpu": count}) for phase, count in parts))
             assert Allocator().demand(task) == {"cpu": peak}
-            plain = {"parts": [{"phase": phase, "reservation": {"cpu": count}} for phase, count in parts]}
-            assert demand(plain) == {"cpu": peak}
+            assert demand(task) == {"cpu": peak}
 
 
 def test_arithmetic_is_exact():

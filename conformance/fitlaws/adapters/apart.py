@@ -13,13 +13,13 @@ from fitlaws.adapters.base import Hello, read_hello
 from fitlaws.adapters.loading import LOAD_TIMEOUT, load_object
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import TIMEOUT, PythonAdapter
+from fitlaws.adapters.recipe import Recipe
 from fitlaws.adapters.reply import GaveUp
 from fitlaws.core.law import Failure
 from fitlaws.core.registry import trusted_case
 from fitlaws.core.wire import Data, decode, encode, plain
 from fitlaws.errors import AdapterError, FitlawsError, Invalid, SetupError
 from fitlaws.shimkit.runner import take_standard_streams
-from fitlaws.targets._recipe import Recipe
 
 _BOOT = "import sys; sys.path[:] = sys.argv[3:]; from fitlaws.adapters.apart import serve; serve()"
 _SLACK = 10.0

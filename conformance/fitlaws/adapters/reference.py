@@ -44,7 +44,9 @@ class Reference:
 
 
 def _method(op: str) -> Callable[..., object]:
-    names = [field.name for field in codec.wire_fields(OPERATIONS[op].case)]
+    names = [
+        it.name for it in sorted(codec.wire_fields(OPERATIONS[op].case), key=lambda it: it.default is None)
+    ]
     return lambda self, *values, **fields: self._answer(
         op, **dict(zip(names, values, strict=False)), **fields
     )

@@ -11,8 +11,8 @@ from typing import NoReturn
 
 import click
 
-from fitlaws._law import load_laws
 from fitlaws.adapters.ending import limit_exit
+from fitlaws.adapters.own_laws import load_laws
 from fitlaws.errors import FitlawsError, own_trouble
 from fitlaws.formats import streams
 

@@ -67,7 +67,7 @@ def _first_mistake(error: BaseException, place: str) -> BaseException:
 def add_type(kind: object, reader: Reader, **schema: object) -> None:
     """A type whose values are their own plain data, once `reader` has checked them."""
     SCHEMAS[kind] = schema
-    if get_origin(kind) in (Union, UnionType):
+    if get_origin(kind) in (Union, UnionType) or kind in (str, int, bool):  # cattrs looks these up first.
         _converter.register_structure_hook(kind, lambda value, _: reader(value, ""))
     else:
         _converter.register_structure_hook_func(lambda it: it == kind, lambda value, _: reader(value, ""))

@@ -18,8 +18,9 @@ from pathlib import Path
 from attrs import evolve
 from execnet.gateway_base import Channel
 
-from fitlaws._law import DEFINED, load_laws
+from fitlaws._law import DEFINED
 from fitlaws.adapters.ending import limit_exit
+from fitlaws.adapters.own_laws import load_laws
 from fitlaws.adapters.python import TIMEOUT
 from fitlaws.core.registry import HOW_TO_LOAD
 from fitlaws.engine.against import open_other

@@ -15,8 +15,9 @@ from typing import Any
 import hypothesis
 import pytest
 
-from fitlaws._law import DEFINED, load_laws
+from fitlaws._law import DEFINED
 from fitlaws._suite import Suite
+from fitlaws.adapters.own_laws import load_laws
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.shape import suggestion
@@ -27,8 +28,8 @@ from fitlaws.formats.baseline import Entry
 from fitlaws.formats.cases import SavedCases
 from fitlaws.formats.settings import Settings, load_settings
 from fitlaws.fuzz.search import REMEMBERED
+from fitlaws.pytest import RANDOM_SEED
 from fitlaws.pytest.drawn import DrawnCheck, given_test, growing_cases, patient, under_hypothesis_fuzz
-from fitlaws.pytest_plugin import RANDOM_SEED
 from fitlaws.reports.finding import finding_record
 from fitlaws.reports.record import save_case, target_record
 from fitlaws.reports.text import error_lines, finding_lines, safe, stale_lines

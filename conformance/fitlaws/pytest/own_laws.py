@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from fitlaws._law import DEFINED, LOADED, place_of
+from fitlaws._law import DEFINED, place_of
+from fitlaws.adapters.own_laws import LOADED
 from fitlaws.pytest.items import COLLECTED, SUITES, BaselineItem, NamedItem, SuiteCollector
 
 

@@ -8,6 +8,7 @@ from typing import NotRequired, TypedDict
 
 from attrs import evolve, frozen
 
+from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import trait, traits
@@ -38,6 +39,9 @@ class Quantity(Case):
     op = "quantity"
     texts: list[str]
     places: int = 0
+
+
+codec.SCHEMAS[int | None] = {"type": ["integer", "null"]}  # A count may be negative.
 
 
 class Counts(TypedDict):

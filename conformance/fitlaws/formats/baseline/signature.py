@@ -9,7 +9,7 @@ from attrs import frozen
 
 from fitlaws.core import shape
 from fitlaws.core.law import Failure
-from fitlaws.core.registry import HOW_TO_LOAD, LAWS, TRAITS
+from fitlaws.core.registry import HOW_TO_LOAD, JUDGED, LAWS, TRAITS
 from fitlaws.core.verdict import Verdict
 from fitlaws.errors import Invalid
 
@@ -69,9 +69,11 @@ class Signature:
 def read_signature(value: object, place: str) -> Signature:
     data = shape.record(value, place, ["law"], ["symptom", "needs", "also_with"])
     law = shape.text(data["law"], f"{place}.law")
-    if not any(fnmatchcase(name, law) for name in LAWS):
+    if not (operations := [JUDGED[it.op] for it in LAWS.values() if fnmatchcase(it.name, law)]):
         raise Invalid(f"{place}.law", f"no law matches {law!r}; {shape.suggestion(law, LAWS)}\n{HOW_TO_LOAD}")
-    traits = {*TRAITS, *_OLD_TRAITS}
+    traits = {name for name, it in TRAITS.items() if not it.role}
+    if not all(it.exact for it in operations):
+        traits |= {*TRAITS, *_OLD_TRAITS}
     needs = frozenset(shape.one_of(*item, traits) for item in shape.items(data, "needs", place))
     also_with = frozenset(
         shape.one_of(*item, {"*", *traits}) for item in shape.items(data, "also_with", place)

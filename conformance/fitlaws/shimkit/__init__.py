@@ -1,0 +1,1 @@
+"""What runs beside a system, in its own environment and language."""
