@@ -24,6 +24,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--fitlaws-cases", type=int, metavar="N", help="Cases to generate for each operation.")
     group.addoption("--fitlaws-no-baseline", action="store_true", help="Fail on known faults too.")
     group.addoption("--fitlaws-against", metavar="OTHER", help="Fail only on what OTHER does not break.")
+    group.addoption("--fitlaws-ordinary", action="store_true", help="Try only ordinary amounts.")
     group.addoption("--fitlaws-record-corpus", action="store_true", help="Add this release to each corpus.")
 
 

@@ -29,6 +29,7 @@ from fitlaws.targets._target import Target
 @common.target_options
 @verdicts.against
 @verdicts.min_judged
+@verdicts.ordinary
 @click.option(
     "--update-baseline", is_flag=True, help="Add new findings to the baseline, and drop stale entries."
 )
@@ -47,6 +48,7 @@ def check(
     timeout: float | None,
     against: str | None,
     min_judged: float | None,
+    ordinary: bool | None,
     update_baseline: bool,
     verbose: bool,
     **outputs: Path | None,
@@ -62,7 +64,7 @@ def check(
       "cmd:COMMAND LINE"          a program that speaks the protocol
     """
     settings = load_settings().overridden(
-        seed=seed, cases=cases, timeout=timeout, baseline=baseline, min_judged=min_judged
+        seed=seed, cases=cases, timeout=timeout, baseline=baseline, min_judged=min_judged, ordinary=ordinary
     )
     if not (targets or settings.targets):
         raise click.UsageError("Name a TARGET, or list some as `targets` in [tool.fitlaws].")

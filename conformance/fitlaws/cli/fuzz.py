@@ -72,7 +72,7 @@ def _conclude(whole: Report, verbose: bool, outputs: dict[str, Path | None]) -> 
 
 
 @click.command()
-@click.argument("target")
+@click.argument("target", required=False)
 @click.option(
     "--for",
     "duration",
@@ -98,10 +98,11 @@ def _conclude(whole: Report, verbose: bool, outputs: dict[str, Path | None]) -> 
 @common.target_options
 @verdicts.against
 @verdicts.min_judged
+@verdicts.ordinary
 @common.report_options
 @click.option("-v", "--verbose", is_flag=True, help=_VERBOSE)
 def fuzz(
-    target: str,
+    target: str | None,
     duration: float,
     workers: int | None,
     tx: tuple[str, ...],
@@ -112,10 +113,12 @@ def fuzz(
     timeout: float | None,
     against: str | None,
     min_judged: float | None,
+    ordinary: bool | None,
     verbose: bool,
     **outputs: Path | None,
 ) -> int:
     """Search TARGET for faults, for a long time. `fitlaws check --help` lists the forms of TARGET.
+    Without one, it is the one under `targets` in [tool.fitlaws].
 
     Findings and corpus go to .fitlaws/ as they come. A later run resumes from there, `fitlaws report` shows
     what is there, and `fitlaws check` replays it.
@@ -123,7 +126,14 @@ def fuzz(
     places = ["popen"] * ((0 if tx else _cores()) if workers is None else workers) + gateways(tx)
     if not 0 < len(places) <= MAX_WORKERS:
         raise click.UsageError(f"--workers and --tx must come to between 1 and {MAX_WORKERS} workers.")
-    settings = load_settings().overridden(timeout=timeout, baseline=baseline, min_judged=min_judged)
+    settings = load_settings().overridden(
+        timeout=timeout, baseline=baseline, min_judged=min_judged, ordinary=ordinary
+    )
+    if target is None:
+        if len(settings.targets) != 1:
+            listed = f"lists several: {', '.join(settings.targets)}" if settings.targets else "lists none"
+            raise click.UsageError(f"Name a TARGET. A search takes one, and [tool.fitlaws] {listed}.")
+        target = settings.targets[0]
     system, saved = Target(target, bool(against), settings.timeout), SavedCases()
     verdicts.other(against, settings)  # A name that means nothing is refused before any worker starts.
     first, notes = saved.load()
@@ -134,6 +144,7 @@ def fuzz(
         required=ops,
         laws=tuple(DEFINED),
         against=against,
+        ordinary=settings.ordinary,
         min_judged=settings.min_judged,
         timeout=settings.timeout,
         baseline=[] if no_baseline else system.baseline(settings),

@@ -11,6 +11,9 @@ from fitlaws.targets._target import Target
 against = click.option(
     "--against", metavar="OTHER", help="Fail only on what the target breaks and OTHER, any target, does not."
 )
+ordinary = click.option(
+    "--ordinary/--any-amounts", default=None, help="Try only ordinary amounts, or extreme ones too [default]."
+)
 min_judged = click.option(
     "--min-judged",
     type=click.FloatRange(0, 1),

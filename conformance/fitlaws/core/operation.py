@@ -30,6 +30,10 @@ class Case(codec.Whole):
     def text(self) -> bytes:
         return encode(self.data)
 
+    @cached_property
+    def extreme(self) -> bool:
+        return self.operation.extreme(self)
+
 
 CaseT = TypeVar("CaseT", bound=Case)
 
@@ -54,6 +58,8 @@ class Family(Generic[CaseT]):
     """How many there are of each piece, by its noun."""
     swaps: Callable[[CaseT], Iterable[CaseT]] = _none
     """Cases of the same size, each without one of the details."""
+    restated: Callable[[CaseT], Iterable[CaseT]] = _none
+    """Cases of the same shape, with ordinary amounts in the place of extreme ones."""
     near: Callable[[CaseT, Source], CaseT] | None = None
     """A case a few random edits away. Like a shrink, it may be invalid."""
     renamed: Callable[[CaseT, int, Dialect], CaseT] = lambda case, number, dialect: case
@@ -84,6 +90,8 @@ class Operation(Generic[CaseT, AnswerT]):
     """The reference with the changes of some mutants, and perhaps in the dialect of another system."""
     traits: Callable[[CaseT], frozenset[str]]
     """What is notable in a case. Those that are left after shrinking help to tell faults apart."""
+    extreme: Callable[[CaseT], bool]
+    """Whether a case has an amount that people do not write."""
     seen: Callable[[CaseT, AnswerT], frozenset[str]] = _none
     """Further traits that only the answer shows."""
     old_traits: Callable[[CaseT, AnswerT], frozenset[str]] = _none

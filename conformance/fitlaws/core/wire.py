@@ -43,6 +43,13 @@ def decimal_places(number: Number) -> int:
     return places
 
 
+def is_ordinary(amount: Number) -> bool:
+    """Up to 64 TiB in bytes, or up to a million with three decimal places. Units are the adapter's affair."""
+    if amount.denominator == 1:
+        return 0 <= amount <= 2**46
+    return 0 < amount <= 10**6 and not 1000 % amount.denominator
+
+
 def show_number(number: Number) -> str:
     if type(number) is int:
         return str(number)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 
 from attrs import evolve
 
@@ -75,6 +76,10 @@ class Check:
     @property
     def findings(self) -> list[Finding]:
         return self.comparison.findings
+
+    def limit_to_ordinary(self) -> None:
+        self.judge.ordinary = True
+        self.notes.append("Only ordinary amounts were tried.")
 
     def require(self, ops: Iterable[str]) -> None:
         """These were asked for by name, so the run has no verdict without them."""
@@ -152,12 +157,17 @@ class Check:
     def first_cases(self, op: str, saved: Sequence[Case] = ()) -> list[Case]:
         """Saved failures, and the cases of entries that no longer fail as they did."""
         cases = [*saved, *self._changed_entries]
-        return [case for case in cases if case.op == op and not self.judge.cannot_send(case)]
+        own = (case for case in cases if case.op == op and self.judge.wants(case))
+        return [case for case in own if not self.judge.cannot_send(case)]
 
     def explore(self, op: str, count: int, source: Source) -> None:
         # With recorded cases to notice a regression, look-alikes of known faults need less attention.
         share = 6 if self.triage.faults.recorded_with.get(op) and not self.triage.investigator.learning else 2
-        cases = self._cases(JUDGED[op], self.judge.dialects[op], count, source)
+        cases = self._cases(
+            JUDGED[op], self.judge.dialects[op], count * (1 + 9 * self.judge.ordinary), source
+        )
+        if self.judge.ordinary:
+            cases = islice(filter(self.judge.wants, cases), count)
         self.run(in_batches(cases), lambda requests: self._requests(max(300, requests // share)))
 
     def rely_on_recording(self, op: str) -> list[Finding]:
@@ -233,8 +243,8 @@ class Check:
         if finding and finding.diagnosis and not finding.entry and finding.op not in self._sampled:
             self._sampled.add(finding.op)
             source = RandomSource(digest(verdict.case.data))
-            cases = list(generated(JUDGED[finding.op], self.judge.dialects[finding.op], _SAMPLE, source))
-            self.take(self.judge.judge(cases), self._requests(_SAMPLE))
+            cases = generated(JUDGED[finding.op], self.judge.dialects[finding.op], _SAMPLE, source)
+            self.take(self.judge.judge(list(filter(self.judge.wants, cases))), self._requests(_SAMPLE))
             self.review()
         return finding
 

@@ -172,7 +172,7 @@ class Diagnoser:
         if len(explained) > 1:
             operation, source = verdict.operation, RandomSource(digest(verdict.case.data))
             cases = [operation.generate(source, self._judge.dialects[operation.name]) for _ in range(_ROUND)]
-            sample = [it for it in self._judge.judge(cases, follow=False) if it.judged]
+            sample = [it for it in self._judge.judge([*filter(self._judge.wants, cases)], False) if it.judged]
             for mutants in explained:
                 explained[mutants] = sum(self.agrees(mutants + found, it, follow=False) for it in sample)
 
@@ -245,6 +245,6 @@ class Diagnoser:
                 scope == "builtin-kind" and "other-kind" in operation.family.details(case)
             ):
                 continue
-            if not narrow or operation.traits(case) <= verdict.traits | free:
+            if self._judge.wants(case) and (not narrow or operation.traits(case) <= verdict.traits | free):
                 met.add(case.text)
                 yield case

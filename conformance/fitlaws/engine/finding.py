@@ -67,6 +67,12 @@ class Finding:
         return next(iter(self.forms))
 
     @property
+    def extreme(self) -> bool:
+        """Whether only extreme amounts have shown it."""
+        sure = [verdict for form, verdict in self.forms.items() if form not in self.unsure]
+        return all(it.case.extreme for it in [self.verdict, *sure])
+
+    @property
     def is_new(self) -> bool:
         return not (self.entry or self.excuse)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import partial
 
 from attrs import evolve
@@ -16,6 +17,7 @@ from fitlaws.engine.form import Form, crash_of
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.needs import find_needs
 from fitlaws.engine.shrink import REPEATS, Shrinker, only_large_amounts_change, repeat
+from fitlaws.engine.sources import sendable
 from fitlaws.errors import Invalid
 
 _MAX_FORMS = 60
@@ -27,6 +29,7 @@ class Investigator:
         self.judge, self.faults = judge, faults
         self.learning = False
         """Whether even recognised failures are shrunk, to learn their forms for a baseline update."""
+        self._restatements: Counter[Finding] = Counter()
 
     def recognise(self, verdict: Verdict, only: Filter) -> Finding | None:
         finding = self.faults.recognise(verdict, only)
@@ -35,7 +38,25 @@ class Investigator:
             if alone(verdict):
                 shrinker = Shrinker(self.judge, bold=False, avoid=lambda old, new: not alone(new))
                 self._note_form(finding, shrinker.shrink(verdict))
+        if finding and finding.verdict.case.extreme and not finding.entry and not verdict.case.extreme:
+            self._restate(finding, verdict, only)
         return finding
+
+    def _restate(self, finding: Finding, ordinary: Verdict, only: Filter) -> None:
+        """Show a finding by this failure in the place of its extreme one, if no other fault is at work."""
+        self._restatements[finding] += 1
+        alone = partial(self.faults.account_for, [finding])
+        if self._restatements[finding] > 20 or ordinary.case.op != finding.op or not alone(ordinary):
+            return
+        small = Shrinker(self.judge, True, lambda _, new: not (alone(new) and only.keeps(new))).shrink(
+            ordinary
+        )
+        if bool(only.evidence) == bool(finding.evidence) and only.proves(small):
+            form, finding.needs = self.form_of(small)
+            finding.verdict, finding.forms = small, {form: small} | finding.forms | {form: small}
+            finding.evidence = only.evidence and evolve(only.evidence, case=only.shrunk_case)
+            finding.repeats = None if (failed := repeat(self.judge, small)) == REPEATS else (failed, REPEATS)
+            self.faults.add_form(finding, form, small)
 
     def _note_form(self, finding: Finding, small: Verdict) -> None:
         if len(finding.forms) < _MAX_FORMS and not any(form.matches(small) for form in finding.forms):
@@ -138,7 +159,15 @@ class Investigator:
             explained = finding is not None and bool(finding.entry or finding.diagnosis)
             return explained or self._changes_fault(old, new) or not only.keeps(new)
 
-        return Shrinker(self.judge, bold=True, avoid=avoid).shrink(small)
+        shrinker = Shrinker(self.judge, bold=True, avoid=avoid)
+        smallest = shrinker.shrink(small)
+        drafts = smallest.operation.family.restated(smallest.case) if smallest.case.extreme else ()
+        ordinary = [it for it in sendable(self.judge, drafts) if not it.extreme]
+        for each in self.judge.judge(ordinary, not smallest.direct):
+            alike = each.broken and (each.key, crash_of(each)) == (smallest.key, crash_of(smallest))
+            if alike and not avoid(smallest, each):
+                return shrinker.shrink(each)
+        return smallest
 
     def _diagnose(self, smallest: Verdict, form: Form, among: list[Finding]) -> Diagnosis | None:
         faults = self.faults

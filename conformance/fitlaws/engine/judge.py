@@ -50,6 +50,8 @@ class Judge:
         self.adapter = adapter
         self.dialects = adapter.hello.dialects if dialects is None else dialects
         self.requests = 0
+        self.ordinary = False
+        """Whether the run is limited to ordinary amounts."""
         self.passes: deque[Verdict] = deque(maxlen=0)
         """The latest cases that broke no law. None are kept unless a caller puts a longer deque here."""
         self.failures: deque[Verdict] = deque(maxlen=0)
@@ -62,6 +64,9 @@ class Judge:
     def unsupported(self, op: str) -> str | None:
         """Why the adapter cannot be judged on an operation."""
         return None if op in self.dialects else f"the adapter has no {op}"
+
+    def wants(self, case: Case) -> bool:
+        return not (self.ordinary and case.extreme)
 
     def cannot_send(self, case: Case) -> str | None:
         return self.unsupported(case.op) or case.operation.outside(case, self.dialects[case.op])

@@ -66,7 +66,8 @@ class Rerun:
 
     def _sendable(self, data: Data) -> Case | None:
         case = trusted_case(data)
-        return case if self._same_dialect or not self._judge.cannot_send(case) else None
+        outside = not self._same_dialect and self._judge.cannot_send(case)
+        return case if self._judge.wants(case) and not outside else None
 
     def _verdicts(self, cases: Iterable[Case]) -> Iterator[Verdict]:
         for batch in Pipeline(self._judge, in_batches(cases, follow=False)):

@@ -55,7 +55,8 @@ def repeat(judge: Judge, verdict: Verdict, times: int = REPEATS) -> int:
 
 
 class Shrinker:
-    """A shrink keeps the same law broken, and a crash the same crash, and never brings in a new trait.
+    """A shrink keeps the same law broken, and a crash the same crash, and never brings in a new trait
+    or an extreme amount.
 
     A gentle one keeps the symptom too and takes only small steps, so as to stay with the fault that it
     began with. `avoid` rules out steps, and `enough` ends the shrink early.
@@ -112,5 +113,5 @@ class Shrinker:
         bound = complexity(verdict.case, traits)
         for case in sendable(self._judge, operation.shrinks(verdict.case, self._bold), tried):
             own = sharp_traits(case)
-            if own <= traits and complexity(case, own) < bound:
+            if own <= traits and complexity(case, own) < bound and case.extreme <= verdict.case.extreme:
                 yield case

@@ -35,8 +35,8 @@ class Budget:
     """Whether it is in seconds. Comparing a failure with the mutants then counts against it too."""
 
 
-def _size(failure: Verdict) -> tuple[int, int]:
-    return len(failure.traits), len(failure.case.text)
+def _size(failure: Verdict) -> tuple[bool, int, int]:
+    return failure.case.extreme, len(failure.traits), len(failure.case.text)
 
 
 def _group(verdict: Verdict) -> int:

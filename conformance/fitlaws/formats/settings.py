@@ -27,6 +27,8 @@ class Settings:
     cases: int | None = None
     timeout: float | None = None
     min_judged: float = MIN_JUDGED
+    ordinary: bool = False
+    """Whether a search is limited to ordinary amounts."""
     baseline: Path = Path(BASELINE)
     baseline_is_named: bool = False
     """A baseline that was asked for by name must exist."""
@@ -66,9 +68,8 @@ def _refuse_lookalikes(tables: list[str], tools: object) -> None:
 
 def _read(table: object, folder: Path) -> Settings:
     place = "tool.fitlaws"
-    data = shape.record(
-        table, place, optional=["targets", "laws", "seed", "cases", "timeout", "min_judged", "baseline"]
-    )
+    names = ["targets", "laws", "seed", "cases", "timeout", "min_judged", "ordinary", "baseline"]
+    data = shape.record(table, place, optional=names)
     targets, timeout = data.get("targets", []), data.get("timeout")
     if timeout is not None and (type(timeout) not in (int, float) or not 0 < timeout < 1e9):
         raise shape.wrong(f"{place}.timeout", "a number of seconds above 0", timeout)
@@ -77,6 +78,7 @@ def _read(table: object, folder: Path) -> Settings:
         raise shape.wrong(f"{place}.min_judged", "a share from 0 to 1, such as 0.5", least)
     return Settings(
         min_judged=least,
+        ordinary=shape.flag(data.get("ordinary", False), f"{place}.ordinary"),
         laws=tuple(shape.texts(data.get("laws", []), f"{place}.laws")),
         folder=folder,
         targets=tuple(shape.texts([targets] if isinstance(targets, str) else targets, f"{place}.targets")),

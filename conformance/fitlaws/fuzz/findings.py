@@ -78,7 +78,7 @@ class Findings:
         check = self._check
         for fixed, findings in ((False, check.findings), (True, check.comparison.fixes)):
             for finding in findings:
-                summary = len(finding.laws), len(finding.forms), finding.diagnosis
+                summary = len(finding.laws), len(finding.forms), finding.diagnosis, finding.verdict
                 if self._told.get(finding) != summary:
                     self._told[finding] = summary
                     key = self._keys.setdefault(finding, _key(finding))

@@ -20,6 +20,7 @@ class Job:
     laws: tuple[str, ...] = ()
     """The laws that the user added, which the worker must have too."""
     against: str | None = None
+    ordinary: bool = False
     min_judged: float = MIN_JUDGED
     timeout: float | None = None
     baseline: list[Entry] = field(factory=list)
@@ -37,5 +38,6 @@ class Job:
 
     @property
     def name(self) -> str:
-        """The name of its state in the store. What is new against one target is not new against another."""
-        return f"{self.target} --against {self.against}" if self.against else self.target
+        """The name of its state in the store. Searches that judge differently keep their findings apart."""
+        against = f" --against {self.against}" if self.against else ""
+        return self.target + against + " --ordinary" * self.ordinary

@@ -79,7 +79,8 @@ class CasePicker:
             self._schedules[scope.op].passes.append(ScopePass(scope, scope.cases(judge)))
 
     def put_first(self, cases: Iterable[Case]) -> None:
-        self._first += [it for it in cases if it.op in self._schedules and not self._judge.cannot_send(it)]
+        own = (it for it in cases if it.op in self._schedules and self._judge.wants(it))
+        self._first += [it for it in own if not self._judge.cannot_send(it)]
 
     def next(self) -> PickedBatch:
         if self._first:
@@ -117,6 +118,9 @@ class CasePicker:
             tapes.append(child or Tape(swarm, growth))
         cases = [generate(tape, dialect) for tape in tapes]
         cases += [generate(swarm, dialect) for _ in range(size - len(tapes))]
+        if self._judge.ordinary:
+            tapes = [tape for tape, case in zip(tapes, cases, strict=False) if not case.extreme]
+            cases = [case for case in cases if not case.extreme]
         return PickedBatch(cases, op=op, tapes=tapes, sampled=len(tapes))
 
     def took(self, batch: PickedBatch) -> None:

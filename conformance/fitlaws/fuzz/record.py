@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from fitlaws.core.registry import HOW_TO_LOAD, LAWS
+from fitlaws.core.registry import HOW_TO_LOAD, LAWS, trusted_case
 from fitlaws.core.wire import Data, digest
 from fitlaws.engine.tally import Tally
 from fitlaws.errors import InputError
@@ -41,6 +41,8 @@ def search_record(target: str, state: State, progress: Progress, saved: SavedCas
 
     def counted(finding: FindingRecord) -> FindingRecord:
         own: FindingRecord = {"needs": None, "evidence": None, "forms": [], **finding}
+        sure = [own["case"], *(it["case"] for it in own["forms"] if not it["unsure"])]
+        own["amounts"] = "extreme" if all(trusted_case(it).extreme for it in sure) else "ordinary"
         keys = {own.pop("key"), *(key for key, kept in state.merged.items() if kept == finding["key"])}
         own["failures"] = sum(tally.counts["failures"][key] for key in keys)
         own["presumed"] = sum(tally.counts["presumed"][key] for key in keys)

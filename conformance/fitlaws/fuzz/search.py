@@ -63,6 +63,8 @@ class Search:
         self._check = check = Check(adapter, against=other, remembered=REMEMBERED)
         self._judge = judge = check.judge
         check.min_judged = job.min_judged
+        if job.ordinary:
+            check.limit_to_ordinary()
         check.require(job.required)
         check.load_baseline(job.baseline)
         check.require_entries(job.ops)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import msgspec
 from msgspec import field
 
+from fitlaws.core.registry import trusted_case
 from fitlaws.engine.tally import Counts
 from fitlaws.fuzz.messages import (
     BrokeDown,
@@ -133,8 +134,17 @@ class State(msgspec.Struct):
         return self.merged.get(key, key)
 
     def _add_finding(self, findings: dict[str, FindingRecord], new: FindingRecord) -> None:
-        """The first case of a fault stays, so that a replay command once shown goes on working."""
+        """The first case of a fault stays, so that a replay command once shown goes on working.
+
+        Only a case with ordinary amounts takes the place of one with extreme amounts.
+        """
         if old := findings.get(self.key_of(new["key"])):
+            if (
+                old["key"] == new["key"]
+                and trusted_case(old["case"]).extreme > trusted_case(new["case"]).extreme
+            ):
+                old, new = new.copy(), old | {"mutants": new["mutants"]}
+                findings[old["key"]] = old
             _absorb(old, new, likely=old["key"] != new["key"])
             return
         self.merged.pop(new["key"], None)

@@ -77,6 +77,8 @@ class DrawnCheck(Check):
         errors: list[FitlawsError] = []
 
         def judge(case: Case) -> None:
+            if not self.judge.wants(case):
+                return
             if (key := case.text) not in fails and not errors:
                 before = self._new_failures()
                 try:

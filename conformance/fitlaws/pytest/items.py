@@ -101,6 +101,7 @@ class SuiteCollector(pytest.Collector):
 
     def _judge_one(self, case: Case) -> None:
         check = self._check or self._start(remembered=REMEMBERED)
+        hypothesis.assume(check.judge.wants(case))
         try:
             (verdict,) = check.judge.judge([case])
             finding = check.identify(verdict) if verdict.broken else None
@@ -131,7 +132,11 @@ class SuiteCollector(pytest.Collector):
         load_laws(folder)
         named = None if isinstance(baseline, bool) else folder / baseline
         return load_settings(folder).overridden(
-            seed=seed, cases=cases, baseline=named, timeout=self.suite.timeout
+            seed=seed,
+            cases=cases,
+            baseline=named,
+            timeout=self.suite.timeout,
+            ordinary=option("fitlaws_ordinary") or None,
         )
 
     @property
@@ -158,6 +163,8 @@ class SuiteCollector(pytest.Collector):
         other = self._started.enter_context(open_other(self.other, timeout, say))
         self._check = check = DrawnCheck(adapter, self.seed, other, remembered)
         check.key, check.most, check.min_judged = self.nodeid, self.settings.cases, self.settings.min_judged
+        if self.settings.ordinary:
+            check.limit_to_ordinary()
         check.require(self.suite.operations or ())
         check.load_baseline(entries)
         check.require_entries(self.ops)

@@ -62,6 +62,7 @@ def finding_record(
         "expected": codec.write(verdict.violation.expected),
         "diagnosis": str(diagnosis) if diagnosis else None,
         "mutants": list(diagnosis.mutants) if diagnosis else [],
+        "amounts": "extreme" if finding.extreme else "ordinary",
         "needs": finding.needs,
         "evidence": str(finding.evidence) if finding.evidence else None,
         "laws": [law for law in LAWS if law in finding.laws],

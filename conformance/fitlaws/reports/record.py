@@ -87,6 +87,7 @@ def with_results(
     ]
     if tally.unsorted:
         notes.append("There are too many findings to list: some failures were not sorted.")
+    findings = sorted(findings, key=lambda it: it["amounts"] == "extreme")
     record = record | {
         "checked": tally.checked.total(),
         "findings": [finding for finding in findings if "note" not in finding],

@@ -50,6 +50,7 @@ def finding_lines(finding: FindingRecord, verbose: bool = False, word: str | Non
     known = "note" in finding
     lines = [finding["meaning"], *finding["lines"], f"→ {finding['detail']}"]
     lines += filter(None, [finding["diagnosis"] or finding.get("needs"), finding.get("evidence")])
+    lines.append(f"Shown {'only by extreme' if finding['amounts'] == 'extreme' else 'by ordinary'} amounts.")
     if flaky := finding["flaky"]:
         lines.append(f"Flaky: this case failed {flaky['failed']} of {flaky['of']} further runs.")
     if others := [law for law in finding["laws"] if law != finding["law"]]:
@@ -74,6 +75,7 @@ def _known_line(finding: FindingRecord, against: str | None) -> str:
         note = f"{finding['law']}: {finding['detail']}. {note}"
     forms = unsure_forms(finding)
     more = f" (likely also {plural(len(forms), 'other form')}, which -v shows)" if forms else ""
+    more += " (extreme amounts only)" * (finding["amounts"] == "extreme")
     return safe(f"KNOWN {finding['id']}: {note}{more}")
 
 

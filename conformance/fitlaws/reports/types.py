@@ -42,6 +42,7 @@ class FindingRecord(FailureRecord):
     mutants: list[str]
     needs: NotRequired[str | None]
     evidence: NotRequired[str | None]
+    amounts: NotRequired[Literal["ordinary", "extreme"]]
     laws: list[str]
     traits: list[str]
     covers: list[dict[str, object]]

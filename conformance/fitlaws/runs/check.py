@@ -67,6 +67,8 @@ def search_all(
 ) -> None:
     """Search each operation, and then rewrite the baseline if the settings ask for that."""
     check.min_judged = settings.min_judged
+    if settings.ordinary and not settings.updating:
+        check.limit_to_ordinary()
     check.load_baseline(entries)
     if settings.updating:
         update = Update(check, settings.baseline)

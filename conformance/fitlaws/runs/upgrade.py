@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
+from attrs import evolve
+
 from fitlaws.adapters.base import Adapter
 from fitlaws.adapters.upgrade import Upgrading, release_name, require_storage, store
 from fitlaws.core.law import Failure
@@ -76,7 +78,12 @@ def upgrade_on(
         ):
             check = upgrade_check(adapter, source, seed)
             check.listener = listener
-            search_all(check, ["upgrade"], [it for it in entries if it.case.op == "upgrade"], settings)
+            search_all(
+                check,
+                ["upgrade"],
+                [it for it in entries if it.case.op == "upgrade"],
+                evolve(settings, ordinary=False),
+            )
     except (AdapterError, SetupError) as caught:
         error = caught
     if check:

@@ -18,11 +18,12 @@ from tempfile import TemporaryDirectory
 from attrs import field, frozen
 from filelock import FileLock, Timeout
 
+from fitlaws.adapters.recipe import Launch
 from fitlaws.errors import SetupError
 from fitlaws.targets import _go_source as source
 from fitlaws.targets._go_source import Upstream
 from fitlaws.targets._go_tool import Go, GoFailed
-from fitlaws.targets._recipe import Launch, cache_folder
+from fitlaws.targets._recipe import cache_folder
 
 __all__ = ["GoTarget", "Upstream"]
 

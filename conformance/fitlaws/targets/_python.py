@@ -11,9 +11,9 @@ from pathlib import Path
 
 from attrs import Factory, field, frozen
 
+from fitlaws.adapters.recipe import Launch
 from fitlaws.errors import SetupError
 from fitlaws.targets._environments import Environment
-from fitlaws.targets._recipe import Launch
 
 RUNNER = Path(__file__).parent.parent / "shimkit" / "runner.py"
 RELEASE = re.compile(r"v?([0-9]+(?:\.[0-9]+)*(?:\.?(?:a|b|rc|post|dev)[0-9]*)*(?:\+[A-Za-z0-9.]+)?)")

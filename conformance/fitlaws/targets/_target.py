@@ -17,13 +17,13 @@ from fitlaws.adapters.loading import LOAD_TIMEOUT, in_time, load_object, own_pat
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import TIMEOUT as TIMEOUT
 from fitlaws.adapters.python import PythonAdapter
+from fitlaws.adapters.recipe import Recipe
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.core.registry import MUTANTS
 from fitlaws.core.shape import suggestion
 from fitlaws.errors import SetupError
 from fitlaws.formats.baseline import Entry, load_baseline
 from fitlaws.formats.settings import Settings
-from fitlaws.targets._recipe import Recipe
 
 
 def named_targets() -> dict[str, str]:

@@ -53,6 +53,7 @@ CLUSTER = Family(
     details=variants.details,
     counts=_counts,
     swaps=variants.swaps,
+    restated=variants.restated,
     near=near,
     renamed=variants.renamed,
 )

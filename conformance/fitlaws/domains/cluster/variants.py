@@ -1,10 +1,14 @@
-"""Cases that differ from a given one in names alone, and the details that such a difference can bring out."""
+"""Cases that differ from a given one in names or scale alone, and the details that this can bring out."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from itertools import product
+from math import ceil, floor
 
 from attrs import evolve
 
 from fitlaws.core.dialect import Dialect
+from fitlaws.core.wire import exact, is_ordinary
 from fitlaws.domains.cluster.arithmetic import LISTED
 from fitlaws.domains.cluster.cases import ClusterCase, Enforce, History
 from fitlaws.domains.cluster.choices import DEVICE_KINDS, KINDS
@@ -13,6 +17,7 @@ from fitlaws.domains.cluster.options import USUAL_KINDS
 from fitlaws_models.resources import Amount
 
 _MANY_TASKS = 6
+_MACHINES = (5, 128, 2**32, 2**36, 6 * 2**40)
 
 
 def details(case: ClusterCase) -> frozenset[str]:
@@ -63,3 +68,25 @@ def renamed(case: ClusterCase, number: int, dialect: Dialect) -> ClusterCase:
         tasks = tuple(evolve(task, id=prefix + task.id) for task in copy.tasks)
         return Enforce(evolve(copy.node, id=prefix + copy.node.id), tasks)
     return copy
+
+
+def extreme(case: ClusterCase) -> bool:
+    return not all(is_ordinary(it) for numbers in contents(case).numbers.values() for it in numbers)
+
+
+def restated(case: ClusterCase) -> Iterator[ClusterCase]:
+    """Each extreme kind is scaled to a machine of today, or has its decimal point moved."""
+    found = contents(case)
+    most = {kind: max(it) for kind, it in found.numbers.items() if not all(map(is_ordinary, it))}
+    factors = [{kind: Fraction(top) / it for kind, it in most.items()} for top in _MACHINES]
+    factors += [dict.fromkeys(most, Fraction(10**places)) for places in range(1, 18)]
+    for factor, step, rounded in product(factors, (Fraction(1), Fraction(1, 10)), (floor, ceil)):
+        yield found.with_maps(
+            {
+                kind: exact(step * rounded(it * factor[kind] / step))
+                if kind in factor and not isinstance(it, LISTED)
+                else it
+                for kind, it in each.items()
+            }
+            for each in found.maps
+        )

@@ -12,6 +12,7 @@ from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import trait, traits
+from fitlaws.core.wire import is_ordinary
 from fitlaws.domains.quantities.dialect import notation_of, read_places
 from fitlaws.domains.quantities.reading import (
     MALFORMED,
@@ -136,3 +137,8 @@ def _simpler_texts(text: str, leaps: bool) -> Iterator[str]:
     yield sign + "1" + digits[1:] + suffix
     for kept in range(1, len(digits)):
         yield sign + digits[:kept] + "".join("." if digit == "." else "0" for digit in digits[kept:]) + suffix
+
+
+def extreme(case: Quantity) -> bool:
+    """A text that is no quantity is a slip that anyone may make."""
+    return not all(is_ordinary(it.value) for it in map(reading_of, case.texts) if it)

@@ -12,7 +12,7 @@ from fitlaws.core.operation import Operation
 from fitlaws.core.registry import add_operation
 from fitlaws.core.wire import Data
 from fitlaws.domains.quantities import cases, laws
-from fitlaws.domains.quantities.cases import Counts, Quantity
+from fitlaws.domains.quantities.cases import Counts, Quantity, extreme
 from fitlaws.domains.quantities.dialect import notation_of
 from fitlaws.domains.quantities.generate import generate
 from fitlaws.domains.quantities.reference import reference
@@ -78,6 +78,7 @@ add_operation(
         study=laws.Counted,
         reference=reference,
         traits=cases.traits_of,
+        extreme=extreme,
         incidental=cases.INCIDENTAL,
         shrinks=cases.shrinks,
         comparable=_comparable,

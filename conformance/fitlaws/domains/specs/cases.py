@@ -7,7 +7,8 @@ from attrs import asdict, frozen
 from fitlaws.core import codec
 from fitlaws.core.operation import Case, Family
 from fitlaws.core.registry import trait, traits
-from fitlaws.domains.specs.neutral import Step, Written
+from fitlaws.core.wire import is_ordinary
+from fitlaws.domains.specs.neutral import Step, Written, amounts, needs, split_unit
 
 trait("both-levels", "needs on two levels")
 trait("combined", "two specs combined")
@@ -72,3 +73,12 @@ class Upgraded:
 
 codec.add_writer(Stored, asdict)
 codec.add_writer(SpecSteps, lambda it: asdict(it, recurse=False, filter=lambda _, value: value is not None))
+
+
+def extreme(case: Case) -> bool:
+    """Specs count in cores, devices or megabytes, so 2^24 of anything is beyond any machine."""
+    if not case.operation.traits(case).isdisjoint({"negative", "non-finite"}):
+        return True
+    specs = case.specs if isinstance(case, Match) else [getattr(case, "spec", None) or {}]
+    numbers = (split_unit(it)[0] or 0 for spec in specs for _, need in needs(spec) for it in amounts(need))
+    return not all(is_ordinary(it) and it <= 2**24 for it in numbers)

@@ -84,6 +84,7 @@ add_operation(
         judges_refusals=True,
         reference=_reference,
         traits=_traits,
+        extreme=lambda case: not _traits(case).isdisjoint({"negative", "oversized"}),
         shrinks=_shrinks,
         comparable=lambda answer: str(
             sorted((kind, sorted(set(it)) if isinstance(it, list) else it) for kind, it in answer.items())

@@ -23,6 +23,7 @@ from fitlaws.domains.cluster.enforce.laws import Outcome
 from fitlaws.domains.cluster.family import CLUSTER, amount_classes, every_map, reference, subsets
 from fitlaws.domains.cluster.show import show_node, show_task
 from fitlaws.domains.cluster.validate import check_dialect, outside, valid_enforce
+from fitlaws.domains.cluster.variants import extreme
 from fitlaws_models import Node
 from fitlaws_models.resources import Amount
 
@@ -100,6 +101,7 @@ add_operation(
         study=Outcome,
         reference=_reference,
         traits=lambda case: contents(case).traits,
+        extreme=extreme,
         classes=_classes,
         scopes={
             f"{_TASKS} 0 to 3 of a kind of which the node has up to 4": partial(

@@ -16,6 +16,7 @@ from fitlaws.domains.cluster.contents import contents
 from fitlaws.domains.cluster.family import CLUSTER, amount_classes, every_map, reference, subsets
 from fitlaws.domains.cluster.has_resource.generate import generate
 from fitlaws.domains.cluster.validate import check_dialect, outside, valid_question
+from fitlaws.domains.cluster.variants import extreme
 from fitlaws_models.resources import Amount
 
 
@@ -46,6 +47,7 @@ add_operation(
         ),
         reference=_reference,
         traits=lambda case: contents(case).traits,
+        extreme=extreme,
         classes=lambda case: amount_classes(contents(case), case.available, [case.want]),
         scopes={
             "one kind: absent, 0 to 4, or any of the ids A, B, C": partial(

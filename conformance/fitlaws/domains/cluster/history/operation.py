@@ -17,6 +17,7 @@ from fitlaws.domains.cluster.history.shrink import shrinks
 from fitlaws.domains.cluster.show import describe_history
 from fitlaws.domains.cluster.state import State
 from fitlaws.domains.cluster.validate import check_dialect, outside, valid_history
+from fitlaws.domains.cluster.variants import extreme
 from fitlaws_models import Node, Task
 from fitlaws_models.events import Event, FinishEvent, NodeEvent, RestartEvent, SubmitEvent
 from fitlaws_models.resources import Amount, Resources
@@ -90,6 +91,7 @@ add_operation(
         study=Played,
         reference=answers.reference_for,
         traits=lambda case: contents(case).traits,
+        extreme=extreme,
         seen=answers.seen,
         old_traits=answers.old_traits,
         incidental=frozenset({"several-tasks", "several-nodes", "zero-capacity", "node-returns"}),

@@ -14,7 +14,7 @@ from fitlaws.core.law import Failure, Violation
 from fitlaws.core.operation import Case, Operation
 from fitlaws.core.registry import add_operation
 from fitlaws.core.wire import show
-from fitlaws.domains.specs.cases import SPECS, Match, SpecSteps
+from fitlaws.domains.specs.cases import SPECS, Match, SpecSteps, extreme
 from fitlaws.domains.specs.dialect import spec_dialect
 from fitlaws.domains.specs.limits import offer_limits, spec_limits
 from fitlaws.domains.specs.match.generate import match_case
@@ -112,6 +112,7 @@ add_operation(
         judges_refusals=True,
         reference=lambda changes, playing: partial(answer_match, system_for(changes, playing)),
         traits=traits,
+        extreme=extreme,
         incidental=frozenset({"range", "zero", "shares"}),
         family=SPECS,
         shrinks=shrinks,

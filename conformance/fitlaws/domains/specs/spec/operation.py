@@ -13,7 +13,7 @@ from fitlaws.core.law import Failure, Violation
 from fitlaws.core.operation import Operation
 from fitlaws.core.registry import add_operation
 from fitlaws.core.wire import show
-from fitlaws.domains.specs.cases import SPECS, SpecSteps, StepOutcome
+from fitlaws.domains.specs.cases import SPECS, SpecSteps, StepOutcome, extreme
 from fitlaws.domains.specs.dialect import spec_dialect
 from fitlaws.domains.specs.limits import spec_limits
 from fitlaws.domains.specs.neutral import amounts, needs, read_demand, read_spec, split_unit
@@ -119,6 +119,7 @@ add_operation(
         study=SpecRun,
         reference=lambda changes, playing: partial(answer_spec, system_for(changes, playing)),
         traits=traits,
+        extreme=extreme,
         incidental=frozenset({"range", "options"}),
         classes=lambda case: case.steps[1:],
         family=SPECS,

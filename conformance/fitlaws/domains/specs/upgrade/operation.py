@@ -7,7 +7,7 @@ from fitlaws.core.law import Failure, Violation
 from fitlaws.core.operation import Operation
 from fitlaws.core.registry import add_operation
 from fitlaws.core.wire import show
-from fitlaws.domains.specs.cases import SPECS, SpecSteps, Upgrade, Upgraded
+from fitlaws.domains.specs.cases import SPECS, SpecSteps, Upgrade, Upgraded, extreme
 from fitlaws.domains.specs.dialect import spec_dialect
 from fitlaws.domains.specs.limits import spec_limits
 from fitlaws.domains.specs.neutral import read_spec
@@ -44,6 +44,7 @@ add_operation(
         outside=_outside,
         read_answer=lambda case, answer, dialect: cast("Upgraded", answer),  # Its `spec` answers were read.
         traits=lambda case: frozenset(spec_traits(case.spec)),
+        extreme=extreme,
         incidental=SpecSteps.operation.incidental,
         family=SPECS,
         shrinks=lambda case, leaps: map(Upgrade, simpler_specs(case.spec)),
