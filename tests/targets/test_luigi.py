@@ -59,13 +59,19 @@ def test_the_default_release_conforms(tmp_path):
     assert report["checked"] >= 5000
 
 
-def test_a_fault_planted_in_a_checkout_is_found(tmp_path, monkeypatch):
+@pytest.fixture
+def source(tmp_path, monkeypatch):
+    """The scheduler's file in a checkout at ./fork."""
     packages = next(Path(TARGET.prepare(None, print).argv[0]).parents[1].glob("lib/*/site-packages"))
     monkeypatch.setenv("FITLAWS_CACHE", str(tmp_path / "cache"))
     source = shutil.copytree(packages / "luigi", tmp_path / "fork" / "luigi") / "scheduler.py"
     pins = (TARGET.shim_folder / "requirements-3.8.1.txt").read_text().split()
     pins.remove("luigi==3.8.1")
     (tmp_path / "fork" / "pyproject.toml").write_text(PYPROJECT.format(dependencies=json.dumps(pins)))
+    return source
+
+
+def test_a_fault_planted_in_a_checkout_is_found(tmp_path, source):
     arguments = ["luigi@./fork", "--op", "history", "--cases", "200"]
     assert check(tmp_path, *arguments)["findings"] == []
 
@@ -77,3 +83,21 @@ def test_a_fault_planted_in_a_checkout_is_found(tmp_path, monkeypatch):
     source.write_text(source.read_text().replace(index, f"{index}; task.resources_running = {{}}"))
     (finding,) = check(tmp_path, *arguments)["findings"]  # One fault, though it breaks three laws.
     assert [event["event"] for event in finding["case"]["events"]] == ["node", "submit", "restart"]
+
+
+def test_blocked_tasks_that_hoard_another_kind_are_found(tmp_path, root, source):
+    def replay(target):
+        case = root / "tests/data/cases/blocked-tasks-hoard.json"
+        command = [sys.executable, "-m", "fitlaws", "replay", case, target]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    # Room is now held back even for a task that could not start, as in luigi#496.
+    room = " and self._has_resources(task.resources, greedy_resources)"
+    assert source.read_text().count(room) == 1
+    source.write_text(
+        source.read_text().replace(room, "").replace("if in_workers and", f"if in_workers{room} and")
+    )
+    assert replay("luigi").returncode == 0
+    assert "q1 waits for query=1" in replay("luigi@./fork").stdout
+    findings = check(tmp_path, "luigi@./fork", "--op", "history")["findings"]
+    assert "history.fits-runs" in {law for it in findings for law in it["laws"]}
