@@ -156,11 +156,10 @@ def test_a_refusal_is_no_finding(replay):
     [
         (
             "def restart(self): pass",
-            "Adapter.dialect = {'resize': 'forced'}",
+            "",
             [
                 "add on_restart(), or declare 'restart': False in the dialect; is 'restart' meant to be",
                 "add on_remove(), or declare 'node_remove': 'unsupported'",
-                "add on_resize()",
             ],
         ),
         ("onSubmit = Plain.on_submit", "del Plain.on_submit", ["is 'onSubmit' meant to be 'on_submit'?"]),

@@ -111,7 +111,7 @@ def test_a_case_outside_the_dialect_is_unchecked_and_not_passed(command, project
     project("case.json", {"op": "has_resource", "want": {"cpu": 0.5}, "available": {"cpu": 1}})
     run = command("replay", "case.json", "reference", "counts.py:")
     assert run.status == 2
-    assert "UNCHECKED counts.py:: the dialect does not declare fractions" in run.out
+    assert "UNCHECKED counts.py:: the dialect does not allow fractions" in run.out
     assert [line.split()[:2] for line in run.out.splitlines()[-2:]] == [
         ["reference", "passed"],
         ["counts.py:", "unchecked"],

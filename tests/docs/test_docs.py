@@ -7,19 +7,21 @@ import subprocess
 import sys
 from pathlib import Path
 
-from attrs import fields
+import pytest
 
-from fitlaws.core.dialect import Dialect
+from fitlaws.core.dialect import CHOICES
+from fitlaws.core.registry import OPERATIONS
 
 BLOCK = re.compile(r"^```(\w+)(?: (file|append)=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
-def test_the_tutorial(root, tmp_path):
+@pytest.mark.parametrize("page", ["tutorial.md", "development.md"])
+def test_a_page_does_as_it_says(root, tmp_path, page):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     env = os.environ | {"PATH": path, "PYTHONDONTWRITEBYTECODE": "1"}
     (tmp_path / "pyproject.toml").write_text("[tool.fitlaws]\nseed = 0\ncases = 300\n")
-    blocks = BLOCK.findall((root / "docs/tutorial.md").read_text())
-    assert len(blocks) > 8
+    blocks = BLOCK.findall((root / "docs" / page).read_text())
+    assert len(blocks) > 4
     for language, how, name, text in blocks:
         if how:
             with (tmp_path / name).open("w" if how == "file" else "a") as file:
@@ -52,7 +54,8 @@ def test_the_reference_is_current(root):
 
 def test_every_choice_of_a_dialect_is_documented(root):
     page = (root / "docs/dialects.md").read_text()
-    assert [choice.name for choice in fields(Dialect) if f"| `{choice.name}` |" not in page] == []
+    assert OPERATIONS  # Loading them registers the choices.
+    assert [name for name in CHOICES if f"| `{name}` |" not in page] == []
 
 
 def test_links(root):

@@ -31,8 +31,8 @@ _ACTS: tuple[tuple[str, set[str], str], ...] = (
 def demo(seed: int) -> int:
     """Check the reference, then copies of it with Docker Swarm's two faults. Nothing is written."""
     as_expected = True
-    for number, (spec, faults, story) in enumerate(_ACTS, 1):
-        click.secho(f"{number}. {story}\n", bold=True)
+    for number, (spec, faults, heading) in enumerate(_ACTS, 1):
+        click.secho(f"{number}. {heading}\n", bold=True)
         with Target(spec).open() as adapter:
             run = Check(adapter, seed)
             for op in ("has_resource", "enforce"):
