@@ -20,6 +20,7 @@ from fitlaws.formats import streams
 COMMANDS = {
     "demo": ("demo", "Watch the laws catch Docker Swarm's two faults. Needs only Python."),
     "init": ("init", "Write a first adapter, a pytest file, settings and a CI workflow."),
+    "probe": ("probe", "Ask a target a few telling cases, and suggest its dialect."),
     "check": ("check", "Judge targets by every law that applies, at a budget fit for CI."),
     "replay": ("replay", "Judge one case file on one target, or on several side by side."),
     "upgrade": ("upgrade", "Check that the specs which one version stored load in another."),

@@ -18,6 +18,7 @@ from fitlaws.core.wire import digest
 from fitlaws.engine.against import Other
 from fitlaws.engine.comparison import Comparison, TargetComparison
 from fitlaws.engine.events import BatchJudged, Listener, OperationStarted, ignore
+from fitlaws.engine.explain import Explainer
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.judge import Batch, Judge
 from fitlaws.engine.pipeline import Pipeline
@@ -53,6 +54,7 @@ class Check:
         self.comparison = TargetComparison(self.triage, against) if against else Comparison(self.triage)
         self.against, self.known = self.comparison.against, self.comparison.known
         self.tally = Tally()
+        self.explainer = Explainer(self.judge)
         self.triage.unsorted = self.tally.unsorted
         self.min_judged = MIN_JUDGED
         self.unjudged: dict[str, str] = {}
@@ -117,6 +119,7 @@ class Check:
         try:
             for batch in pipeline:
                 self.tally.count(batch.verdicts, batch.sampled)
+                self.explainer.note(batch.verdicts)
                 held += self.comparison.relevant(batch.verdicts)
                 requests += batch.requests
                 if len(held) > hold:
@@ -215,6 +218,8 @@ class Check:
                 passes[-_SAMPLE:] if all_known and not triage.investigator.learning else passes
             )
             triage.faults.consolidate()
+        for finding in self.triage.findings:
+            self.explainer.explain(finding, self.findings)
 
     def complete(self, verdict: Verdict) -> Verdict:
         """The verdict with a case that holds all that replaying it takes."""
@@ -259,4 +264,5 @@ class Check:
         if fault.verdict.case != case:
             own.needs = None
             own.evidence = fault.evidence and evolve(fault.evidence, case="a case of this fault")
+        self.explainer.explain(own, self.findings)
         return verdict, own

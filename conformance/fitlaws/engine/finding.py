@@ -43,6 +43,8 @@ class Finding:
     needs: str | None = None
     """In words, what the smallest case cannot do without."""
     evidence: Evidence | None = None
+    explained_by: dict[str, object] | None = None
+    """The one dialect choice, with its value, under which this would be no fault."""
     proven: bool = False
     """Whether evidence shows that one of its failures is new. It is then never merged into a known fault."""
     shrinks_to_known: bool = False

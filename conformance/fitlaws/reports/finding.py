@@ -87,4 +87,6 @@ def finding_record(
         record["note"], record["link"] = entry.note, entry.link
     elif finding.excuse:
         record["note"], record["link"] = finding.excuse, ""
+    elif finding.explained_by:
+        record["explained_by"] = finding.explained_by
     return record

@@ -35,6 +35,12 @@ def unsure_forms(finding: FindingRecord) -> list[FormRecord]:
     return [form for form in finding.get("forms", ()) if form["unsure"]]
 
 
+def choice_advice(finding: FindingRecord) -> str | None:
+    for name, value in finding.get("explained_by", {}).items():
+        return f"If the system does this on purpose, declare `{name}: {show(value)}`."
+    return None
+
+
 def _form_lines(finding: FindingRecord, verbose: bool) -> Iterator[str]:
     forms = unsure_forms(finding)
     if forms:
@@ -50,6 +56,7 @@ def finding_lines(finding: FindingRecord, verbose: bool = False, word: str | Non
     known = "note" in finding
     lines = [finding["meaning"], *finding["lines"], f"→ {finding['detail']}"]
     lines += filter(None, [finding["diagnosis"] or finding.get("needs"), finding.get("evidence")])
+    lines += filter(None, [choice_advice(finding)])
     if flaky := finding["flaky"]:
         lines.append(f"Flaky: this case failed {flaky['failed']} of {flaky['of']} further runs.")
     if others := [law for law in finding["laws"] if law != finding["law"]]:

@@ -42,6 +42,7 @@ class FindingRecord(FailureRecord):
     mutants: list[str]
     needs: NotRequired[str | None]
     evidence: NotRequired[str | None]
+    explained_by: NotRequired[dict[str, object]]
     laws: list[str]
     traits: list[str]
     covers: list[dict[str, object]]

@@ -1,0 +1,15 @@
+"""The questions that tell each dialect choice of nodes and tasks. docs/probe.md lists them."""
+
+from importlib import import_module
+
+from fitlaws.core.probe import HARMLESS
+from fitlaws.domains.cluster.family import CLUSTER
+
+HARMLESS.update(symptom for symptom, direction in CLUSTER.directions.items() if direction == "denies")
+HARMLESS.update(
+    ["accepts-kind-unlisted", "kind-unlisted", "constraint-broken", "starts-there", "not-drained"]
+)
+HARMLESS.update(["task-lost", "left-waiting", "ended-task-listed", "changes-what-follows"])
+
+for _name in ("amounts", "events", "queue", "extras"):
+    import_module(f"{__name__}.{_name}")
