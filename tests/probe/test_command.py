@@ -72,7 +72,7 @@ def test_a_live_system_that_lacks_methods_gets_a_dialect_that_makes_it_run(proje
     assert {"quantity", "spec"} <= set(done.report["not_probed"])
     assert 'node_update: "keep"?' in done.out
     assert "\x1b" not in done.out
-    assert "one pool \\x1b[2J only" in done.out
+    assert "one pool \\u001b[2J only" in done.out
     assert adapter.read_text() == POOL % ""
     assert {it.name for it in Path().iterdir()} - {"__pycache__"} == {"pool.py", "report.json", ".fitlaws"}
 

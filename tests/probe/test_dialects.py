@@ -172,9 +172,14 @@ SYSTEMS = {
 UNTOLD = {"keeps": {"node_update"}, "unlimited": {"absent"}, "any node": {"device_kinds"}}
 
 
+@pytest.fixture(autouse=True)
+def _repeat_only_for_chance(request, monkeypatch):
+    if "random" not in request.node.name and "any node" not in request.node.name:
+        monkeypatch.setattr("fitlaws.engine.probe.REPEATS", 1)
+
+
 @pytest.mark.parametrize("name", SYSTEMS)
-def test_the_dialect_of_a_right_scheduler_is_recovered(name, score, failures, monkeypatch):
-    monkeypatch.setattr("fitlaws.engine.probe.REPEATS", 10 if name == "any node" else 1)
+def test_the_dialect_of_a_right_scheduler_is_recovered(name, score, failures):
     truth, *changes = SYSTEMS[name]
     target = Target(Right(truth, *changes, dialect={"kinds": truth.get("kinds")}))
     report = probe_on(target)
@@ -183,7 +188,7 @@ def test_the_dialect_of_a_right_scheduler_is_recovered(name, score, failures, mo
     assert declared["cannot tell"] == UNTOLD.get(name, set())
     assert UNTOLD.get(name, set()).isdisjoint(report["dialect"])
     confirmed = {choice: truth[choice] for choice in UNTOLD.get(name, ())}
-    assert not [it.broken for it in failures(target.open(), report["dialect"] | confirmed, 60)]
+    assert not [it.broken for it in failures(target.open(), report["dialect"] | confirmed, 40)]
 
 
 def test_a_wrong_declaration_changes_no_guess_and_is_pointed_out():

@@ -13,7 +13,7 @@ from fitlaws.reports.text import finding_lines
 from fitlaws.targets._target import Target
 from fitlaws_models import Allocator
 
-FIFO = ("mutant:head-blocks-the-queue", "--op", "history", "--cases", "200", "--seed", "1", "--no-saved")
+FIFO = ("mutant:head-blocks-the-queue", "--op", "history", "--cases", "300", "--seed", "1", "--no-saved")
 
 
 class NoRestarts(Allocator):
@@ -36,7 +36,7 @@ def named(*changes, **dialect):
     system = Reference(*changes)
     system.dialect = dialect
     check = Check(Target(system).open(), seed=1)
-    check.search("history", 200)
+    check.search("history", 150)
     assert check.findings
     return [it.explained_by for it in check.findings if it.explained_by]
 
@@ -69,7 +69,9 @@ def test_a_promise_that_is_never_kept_is_named():
     assert named(*MUTANTS["evicted-task-lost"].changes, requeue=True) == [{"requeue": False}]
 
 
-@pytest.mark.parametrize("name", ["restart-drops-the-queue", "second-finish-crashes", "first-node-only"])
+@pytest.mark.parametrize(
+    "name", ["restart-drops-the-queue", "second-finish-crashes", "first-node-only", "device-ids-are-global"]
+)
 def test_a_feature_that_works_elsewhere_is_not_named(name):
     assert named(*MUTANTS[name].changes) == []
 

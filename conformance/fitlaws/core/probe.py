@@ -78,3 +78,5 @@ PROBES: list[Probe] = []
 """In the order in which they run: each may rely on those before it."""
 HARMLESS: set[str] = set()
 """The symptoms that are no overcommit, so that a choice may be named for them."""
+NO_POLICY: set[str] = set()
+"""Traits on which no policy depends. A failure that needs one shows that the system is right without it."""

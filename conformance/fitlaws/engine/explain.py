@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from fitlaws.core.law import Failure
-from fitlaws.core.probe import HARMLESS
+from fitlaws.core.probe import HARMLESS, NO_POLICY
 from fitlaws.core.registry import read_dialect
 from fitlaws.core.verdict import Verdict
 from fitlaws.engine.finding import Finding
@@ -35,17 +35,16 @@ class Explainer:
     def explain(self, finding: Finding, others: Sequence[Finding]) -> None:
         finding.explained_by = None
         own = [finding.verdict, *finding.forms.values()]
-        if not finding.is_new or any(map(_may_overcommit, own)):
+        # Loading the probes also tells which symptoms are harmless.
+        if not (finding.is_new and probes()) or any(map(_may_overcommit, own)):
             return
         grave = [it for other in others for it in other.forms.values() if _may_overcommit(it)]
+        best = 0.0
         for name, value, judge in self._alternatives(finding.op):
-            if (
-                self._excuses(judge, finding.verdict)
-                and not any(self._excuses(judge, it) for it in grave)
-                and self._is_borne_out(judge, finding)
-            ):
-                finding.explained_by = {name: value}
-                return
+            if self._excuses(judge, finding.verdict) and not any(self._excuses(judge, it) for it in grave):
+                share = self._share(judge, finding)
+                if share >= _EXPLAINED and share > best and not self._is_contradicted(judge):
+                    best, finding.explained_by = share, {name: value}
 
     def _alternatives(self, op: str) -> Iterator[tuple[str, object, Judge]]:
         adapter = self._judge.adapter
@@ -66,28 +65,27 @@ class Explainer:
         # A law that needs further requests is not judged again, so its silence says nothing.
         return failure.direct and not judge.rule(failure.case, failure.answer).broken
 
-    def _is_borne_out(self, judge: Judge, finding: Finding) -> bool:
+    def _share(self, judge: Judge, finding: Finding) -> float:
+        """How much of a finding the other dialect accounts for."""
         verdict, seen = finding.verdict, self._seen[finding.op]
         if judge.cannot_send(verdict.case):
-            if sum(it.passed and not judge.cannot_send(it.case) for it in seen) < _ENOUGH:
-                return False
-        else:
-            alike = [
-                it.trimmed() for it in seen if it.broken and it.key == verdict.key and finding.matches(it)
-            ]
-            if sum(self._excuses(judge, it) for it in alike) < _EXPLAINED * len(alike):
-                return False
-        for op in judge.dialects:
-            unsent = {it for it in self._seen[op] if it.judged and judge.cannot_send(it.case)}
+            enough = sum(it.passed and not judge.cannot_send(it.case) for it in seen) >= _ENOUGH
+            return _EXPLAINED * enough  # A choice that only sends less ranks below one that explains all.
+        needs = finding.form.needs if finding.forms else frozenset()
+        if needs & NO_POLICY:
+            return 0
+        alike = [it for it in seen if it.broken and it.key == verdict.key and needs <= it.conditions]
+        return sum(self._excuses(judge, it.trimmed()) for it in alike) / len(alike) if alike else 1
+
+    def _is_contradicted(self, judge: Judge) -> bool:
+        """Whether the system has what would no longer be sent, or a case that passed would fail."""
+        for seen in (self._seen[op] for op in judge.dialects):
+            unsent = {it for it in seen if it.judged and judge.cannot_send(it.case)}
             if sum(it.passed for it in unsent) > _BY_LUCK * len(unsent):
-                return False
-            if any(
-                judge.rule(it.case, it.answer).broken
-                for it in self._seen[op]
-                if it.passed and it not in unsent
-            ):
-                return False
-        return True
+                return True
+            if any(judge.rule(it.case, it.answer).broken for it in seen if it.passed and it not in unsent):
+                return True
+        return False
 
 
 def _may_overcommit(failure: Verdict) -> bool:

@@ -86,7 +86,8 @@ def _choice_lines(it: ChoiceRecord) -> Iterator[str]:
     value += "?" * (it["status"] == "question")
     yield f"  {it['choice']}{value}  ({', '.join(it['operations'])}) {it['why']}"
     if it["differs"]:
-        yield f"    The declaration differs: it gives {show(it['declared'])}."
+        fate = "differs" if it["status"] == "sure" else "is not carried over"
+        yield f"    The declaration, {show(it['declared'])}, {fate}."
     for case in it["evidence"][:1]:
         answer = [f"→ {show(case['observed'], 300)}"] * (not isinstance(case["observed"], list))
         yield from (f"      {line}" for line in filter(None, [*case["lines"], *answer, case["replay"]]))
