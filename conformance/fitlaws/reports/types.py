@@ -43,6 +43,7 @@ class FindingRecord(FailureRecord):
     needs: NotRequired[str | None]
     evidence: NotRequired[str | None]
     amounts: NotRequired[Literal["ordinary", "extreme"]]
+    explained_by: NotRequired[dict[str, object]]
     laws: list[str]
     traits: list[str]
     covers: list[dict[str, object]]
