@@ -7,7 +7,7 @@ from fitlaws.targets._target import Target
 
 # Each with the declared choices that are recovered, and the promises that it keeps beyond those declared.
 TARGETS = {
-    "luigi": ("named max_nodes node_remove", {"queue": "per-kind"}),
+    "luigi": ("named max_nodes node_remove queue", {}),
     "dask": ("named zero_request restart queue binding", {"requeue": True}),
     "ray": ("named assignments labels", {"requeue": True}),
     "ray-autoscaler": ("named assignments finish restart node_remove", {}),

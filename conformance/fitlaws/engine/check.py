@@ -55,7 +55,7 @@ class Check:
         self.comparison = TargetComparison(self.triage, against) if against else Comparison(self.triage)
         self.against, self.known = self.comparison.against, self.comparison.known
         self.tally = Tally()
-        self.explainer = Explainer(self.judge)
+        self.explainer = Explainer(self.judge, remembered)
         self.triage.unsorted = self.tally.unsorted
         self.min_judged = MIN_JUDGED
         self.unjudged: dict[str, str] = {}

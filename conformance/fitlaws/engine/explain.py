@@ -23,9 +23,9 @@ _EXPLAINED = 0.9
 
 
 class Explainer:
-    def __init__(self, judge: Judge) -> None:
+    def __init__(self, judge: Judge, remembered: int) -> None:
         self._judge = judge
-        self._seen = defaultdict[str, deque[Verdict]](lambda: deque(maxlen=_KEPT))
+        self._seen = defaultdict[str, deque[Verdict]](lambda: deque(maxlen=min(_KEPT, remembered)))
 
     def note(self, verdicts: Sequence[Verdict]) -> None:
         """The verdicts are of one operation."""

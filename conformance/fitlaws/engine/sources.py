@@ -27,9 +27,11 @@ def given(cases: Iterable[Case]) -> CaseSource:
 
 
 def in_batches(cases: Iterable[Case], follow: bool = True) -> Iterator[Batch]:
-    left = iter(cases)
+    """Classes of input are counted on all of the first batch, and on a fifth of each later one."""
+    left, sampled = iter(cases), _BATCH
     while some := list(islice(left, _BATCH)):
-        yield Batch(some, follow)
+        yield Batch(some, follow, sampled)
+        sampled = _BATCH // 5
 
 
 def sendable(judge: Judge, drafts: Iterable[Case], but: Iterable[bytes] = ()) -> Iterator[Case]:

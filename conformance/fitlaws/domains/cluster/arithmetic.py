@@ -82,7 +82,8 @@ def left_of(capacity: Resources, kind: str, held: list[Resources], dialect: Dial
     """How much of a kind, or how many devices, these holdings leave."""
     if isinstance(have := capacity.get(kind), LISTED):
         return len(set(have).difference(*(ids_in(holding, kind) for holding in held)))
-    return number_in(capacity, kind, dialect) - sum(numbers_in(held, kind))
+    left = number_in(capacity, kind, dialect) if have is None else have
+    return left - sum(numbers_in(held, kind)) if held else left
 
 
 def left_over(capacity: Resources, holdings: list[Resources]) -> Resources:

@@ -120,9 +120,11 @@ def _shares(options: CaseOptions, kind: Kind, phases: list[Phase], total: int) -
 
 
 def _in_one_piece(case: History) -> History:
+    if not any(it.task.parts for it in case.events if isinstance(it, SubmitEvent)):
+        return case
     found = Contents(case)
     tasks = [evolve(it, reservation=demand(it), parts=()) if it.parts else it for it in found.tasks]
-    return cast("History", found.with_pieces(tasks=tasks)) if found.parts else case
+    return cast("History", found.with_pieces(tasks=tasks))
 
 
 @hooks.shrinks
