@@ -13,6 +13,8 @@ from toil.version import baseVersion
 
 from . import machine
 
+CASES = {"history": 1500}  # Each job that starts is a process.
+
 
 class Refused(Exception):
     """Toil cannot be put in this position."""
@@ -34,7 +36,8 @@ class Live:
 
     def on_submit(self, task: dict[str, Any]) -> None:
         if not self.system:
-            return self.early.append(task)
+            self.early.append(task)
+            return
         want = {"memory": 0, "disk": 0, **task["reservation"]}
         if want["memory"] == 1 and not self.has["memory"]:
             raise Refused("Toil has no machine without memory, and would give this job the one byte")
@@ -78,7 +81,7 @@ class Live:
 class Toil:
     name, version, operations, new_system = "toil", baseVersion, ("history",), Live
     dialect = json.loads(Path(__file__).with_name("dialect.json").read_text(encoding="utf-8"))
-    cases = {"history": 1500}  # noqa: RUF012
+    cases = CASES
 
 
 ADAPTER = Toil()

@@ -36,7 +36,8 @@ class Live:
 
     def on_submit(self, task: dict[str, Any]) -> None:
         if not self.packer:
-            return self.early.append(task)
+            self.early.append(task)
+            return
         # The packer does not say where a job went, but the reservation that takes it gets a new shape.
         (planned,) = self.packer.nodeReservations.values()
         before = planned[0].shape if planned else None
