@@ -101,7 +101,8 @@ class Target:
         """The entries that ship with the target, then the project's own."""
         entries = []
         if self.recipe and (bundled := self.recipe.folder / "baseline.json").is_file():
-            entries += load_baseline(bundled, binding=self._version in (None, self.recipe.default_version))
+            repairing = settings.updating and bundled.resolve() == settings.baseline.resolve()
+            entries += load_baseline(bundled, self._version in (None, self.recipe.default_version), repairing)
         if settings.baseline.exists() or (settings.baseline_is_named and not settings.updating):
             entries += load_baseline(settings.baseline, repairing=settings.updating)
         return entries
