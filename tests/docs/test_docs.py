@@ -11,6 +11,7 @@ import pytest
 
 from fitlaws.core.dialect import CHOICES
 from fitlaws.core.registry import OPERATIONS
+from fitlaws.formats.baseline.file import load_baseline
 
 BLOCK = re.compile(r"^```(\w+)(?: (file|append)=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
@@ -72,3 +73,14 @@ def test_links(root):
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append((page.name, link))
     assert broken == []
+
+
+def test_the_findings_page_sorts_every_known_fault_and_marks_the_extreme_ones(root):
+    page = (root / "docs/findings.md").read_text().partition("## Ray, earlier releases")[0]
+    marked = set(re.findall(r"### (.*)\n\n\*Only extreme", page))
+    listed = set(re.findall(r"\]\(#(.*?)\)", page.partition("## SwarmKit")[0]))
+    entries = [
+        it for path in root.glob("conformance/fitlaws/targets/*/baseline.json") for it in load_baseline(path)
+    ]
+    assert {it.id for it in entries if it.case.extreme} == marked
+    assert {it.id for it in entries if not it.case.extreme} == listed

@@ -153,6 +153,8 @@ def test_a_history_goes_on_after_a_rejection():
     assert judged(events, [EMPTY, gone, gone, running(cpu=4)], oversized=["rejected"]).passed
     waits = judged(events, [EMPTY, gone, EMPTY, EMPTY | {"pending": ["t1"]}], oversized=["rejected"])
     assert waits.law == "history.fits-runs"
+    lines = waits.operation.describe(waits.case, waits.answer, waits.violation)
+    assert [line[0] for line in lines if line.endswith("(t0 rejected)")] == ["2"]
 
 
 @pytest.mark.parametrize("allowed", ["rejected", "clamped"])

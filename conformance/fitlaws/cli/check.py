@@ -13,9 +13,7 @@ from fitlaws.core.registry import OPERATIONS
 from fitlaws.formats.settings import load_settings
 from fitlaws.reports.record import run_record
 from fitlaws.reports.text import target_lines
-from fitlaws.reports.types import (
-    TargetRecord,
-)
+from fitlaws.reports.types import TargetRecord
 from fitlaws.runs.check import check_on
 from fitlaws.targets._target import Target
 

@@ -17,10 +17,7 @@ from fitlaws.formats.files import write_text
 from fitlaws.reports.html import html
 from fitlaws.reports.junit import junit
 from fitlaws.reports.text import error_lines, safe
-from fitlaws.reports.types import (
-    Report,
-    TargetRecord,
-)
+from fitlaws.reports.types import Report, TargetRecord
 
 Command = TypeVar("Command", bound=Callable[..., int])
 

@@ -25,9 +25,7 @@ from fitlaws.fuzz.sharing import Sharing
 from fitlaws.fuzz.store import Store
 from fitlaws.fuzz.view import clock, open_view
 from fitlaws.reports.text import plural, target_lines
-from fitlaws.reports.types import (
-    Report,
-)
+from fitlaws.reports.types import Report
 from fitlaws.targets._target import Target
 
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}

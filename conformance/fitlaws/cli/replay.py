@@ -15,9 +15,7 @@ from fitlaws.formats.files import STREAM
 from fitlaws.formats.settings import load_settings
 from fitlaws.reports.record import run_record
 from fitlaws.reports.text import finding_lines, fixed_lines, safe, unjudged_lines
-from fitlaws.reports.types import (
-    TargetRecord,
-)
+from fitlaws.reports.types import TargetRecord
 from fitlaws.runs.replay import replay_on
 from fitlaws.targets._target import Target
 

@@ -16,6 +16,11 @@ from fitlaws.engine.judge import Judge
 from fitlaws.engine.repeats import reproduce
 from fitlaws.formats.baseline import Entry, Recording, Signature
 
+NOT_RECORDED = (
+    "Some entries have no recorded cases, so they may hide a new fault that looks like them. "
+    "--update-baseline records them."
+)
+
 
 class Known:
     """How each entry about this target stands. The faults that still show are added to `faults`."""
@@ -47,10 +52,7 @@ class Known:
         if gone := [it.id for it in (*self.passing, *self.unjudged, *self.masked) if not it.binding]:
             yield f"Known faults that this version does not show: {', '.join(gone)}."
         if any(it.legacy for it in self._faults.findings):
-            yield (
-                "Some entries have no recorded cases, so they may hide a new fault that looks like them. "
-                "--update-baseline records them."
-            )
+            yield NOT_RECORDED
         reasons = self.unjudged | {it: f"its case now breaks {how.law}" for it, how in self.masked.items()}
         yield from (f"The entry {it.id} could not be judged: {reasons[it]}" for it in reasons if it.binding)
 

@@ -14,6 +14,7 @@ from fitlaws.core.source import RandomSource
 from fitlaws.core.verdict import Verdict
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
+from fitlaws.engine.known import NOT_RECORDED
 from fitlaws.engine.recording import RUNS, choose, choose_failing, steady
 from fitlaws.formats.baseline import Entry, Recording, Signature, load_baseline, save_baseline
 from fitlaws.formats.baseline.entry import FailingCase, sorted_digest
@@ -32,6 +33,7 @@ class Update:
         self._passes: dict[str, list[Verdict]] = {}
         self._failures: dict[str, list[Verdict]] = {}
         check.triage.investigator.learning = True
+        check.notes[:] = [note for note in check.notes if note != NOT_RECORDED]
         for finding in check.triage.findings:
             if finding.legacy:
                 self._learn_first_form(finding)

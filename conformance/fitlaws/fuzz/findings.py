@@ -11,16 +11,9 @@ from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.repeats import TRIES, reproduce
 from fitlaws.engine.tally import Counts
-from fitlaws.fuzz.messages import (
-    Merged,
-    Message,
-    Reported,
-    Retired,
-)
+from fitlaws.fuzz.messages import Merged, Message, Reported, Retired
 from fitlaws.reports.finding import finding_record
-from fitlaws.reports.types import (
-    FindingRecord,
-)
+from fitlaws.reports.types import FindingRecord
 
 _UNSHRUNK = "unshrunk"
 

@@ -15,16 +15,8 @@ import execnet
 
 from fitlaws.errors import InputError
 from fitlaws.fuzz.job import Job
-from fitlaws.fuzz.messages import (
-    Ended,
-    Message,
-    Shared,
-    Stop,
-    unpack,
-)
-from fitlaws.reports.types import (
-    WorkerRecord,
-)
+from fitlaws.fuzz.messages import Ended, Message, Shared, Stop, unpack
+from fitlaws.reports.types import WorkerRecord
 from fitlaws.shimkit.runner import text_of
 
 MAX_WORKERS = 1024

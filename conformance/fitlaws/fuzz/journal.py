@@ -20,9 +20,7 @@ from fitlaws.fuzz.messages import (
 )
 from fitlaws.fuzz.state import Progress, add_counts
 from fitlaws.fuzz.store import Store
-from fitlaws.reports.types import (
-    FindingRecord,
-)
+from fitlaws.reports.types import FindingRecord
 
 _URGENT = (Ready, Reported, Merged, Retired, BrokeDown, Failed)
 

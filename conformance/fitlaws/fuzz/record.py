@@ -17,12 +17,7 @@ from fitlaws.fuzz.store import FILE, Store
 from fitlaws.reports.finding import replay_command
 from fitlaws.reports.record import run_record, save_case, target_record, with_replays, with_results
 from fitlaws.reports.text import plural
-from fitlaws.reports.types import (
-    Breakdown,
-    FindingRecord,
-    Report,
-    TargetRecord,
-)
+from fitlaws.reports.types import Breakdown, FindingRecord, Report, TargetRecord
 from fitlaws.reports.untested import untested
 
 

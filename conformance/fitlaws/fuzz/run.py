@@ -36,11 +36,7 @@ from fitlaws.fuzz.store import Store
 from fitlaws.fuzz.view import LogView, Status
 from fitlaws.reports.finding import replay_command
 from fitlaws.reports.text import plural
-from fitlaws.reports.types import (
-    ErrorRecord,
-    TargetRecord,
-    WorkerRecord,
-)
+from fitlaws.reports.types import ErrorRecord, TargetRecord, WorkerRecord
 
 _TICK = 0.25
 _GRACE = 30.0

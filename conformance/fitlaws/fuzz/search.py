@@ -19,23 +19,12 @@ from fitlaws.errors import AdapterError, SetupError
 from fitlaws.fuzz.corpus import CorpusEntry
 from fitlaws.fuzz.findings import Findings
 from fitlaws.fuzz.job import Job
-from fitlaws.fuzz.messages import (
-    BrokeDown,
-    Counted,
-    Message,
-    NewBehaviour,
-    Ready,
-    ScopeExhausted,
-    Shared,
-)
+from fitlaws.fuzz.messages import BrokeDown, Counted, Message, NewBehaviour, Ready, ScopeExhausted, Shared
 from fitlaws.fuzz.picker import CasePicker, PickedBatch
 from fitlaws.fuzz.restartable import RestartableAdapter
 from fitlaws.fuzz.scopes import scopes
 from fitlaws.reports.record import target_record
-from fitlaws.reports.types import (
-    Breakdown,
-    Repeats,
-)
+from fitlaws.reports.types import Breakdown, Repeats
 
 REMEMBERED = 300
 """The latest passing cases, on which diagnoses are tested."""

@@ -18,11 +18,7 @@ from fitlaws.core.wire import decode, encode
 from fitlaws.errors import InputError, SetupError
 from fitlaws.fuzz.corpus import LIMIT, CorpusEntry
 from fitlaws.fuzz.fleet import Received
-from fitlaws.fuzz.messages import (
-    NewBehaviour,
-    Said,
-    Shared,
-)
+from fitlaws.fuzz.messages import NewBehaviour, Said, Shared
 from fitlaws.fuzz.store import FORMAT, Store
 
 _SOCKET_SECONDS = 3.0

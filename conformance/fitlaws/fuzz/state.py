@@ -20,13 +20,7 @@ from fitlaws.fuzz.messages import (
     ScopeExhausted,
 )
 from fitlaws.reports.finding import form_in
-from fitlaws.reports.types import (
-    Breakdown,
-    ErrorRecord,
-    Exhausted,
-    FindingRecord,
-    TargetRecord,
-)
+from fitlaws.reports.types import Breakdown, ErrorRecord, Exhausted, FindingRecord, TargetRecord
 
 _MAX_LISTED = 50
 _MAX_POINTS = 240

@@ -13,10 +13,7 @@ import msgspec
 from fitlaws.core.wire import encode, read_number
 from fitlaws.errors import InputError
 from fitlaws.fuzz.corpus import LIMIT, CorpusEntry
-from fitlaws.fuzz.messages import (
-    Message,
-    NewBehaviour,
-)
+from fitlaws.fuzz.messages import Message, NewBehaviour
 from fitlaws.fuzz.state import State
 
 FORMAT = 1

@@ -27,17 +27,7 @@ from fitlaws.engine.against import open_other
 from fitlaws.errors import FitlawsError, Interruption, LawError, own_trouble
 from fitlaws.formats import streams
 from fitlaws.fuzz.job import Job
-from fitlaws.fuzz.messages import (
-    BrokeDown,
-    Done,
-    Failed,
-    Message,
-    Said,
-    Shared,
-    Started,
-    Stop,
-    pack,
-)
+from fitlaws.fuzz.messages import BrokeDown, Done, Failed, Message, Said, Shared, Started, Stop, pack
 from fitlaws.fuzz.restartable import CrashLog, RestartableAdapter
 from fitlaws.fuzz.search import Search, breakdown
 from fitlaws.reports.types import ErrorRecord

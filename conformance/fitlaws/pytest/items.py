@@ -33,9 +33,7 @@ from fitlaws.pytest.drawn import DrawnCheck, given_test, growing_cases, patient,
 from fitlaws.reports.finding import finding_record
 from fitlaws.reports.record import save_case, target_record
 from fitlaws.reports.text import error_lines, finding_lines, safe, stale_lines
-from fitlaws.reports.types import (
-    TargetRecord,
-)
+from fitlaws.reports.types import TargetRecord
 from fitlaws.targets._target import Target
 
 COLLECTED = pytest.StashKey[set[str]]()

@@ -13,9 +13,7 @@ from fitlaws.errors import FitlawsError
 from fitlaws.pytest.items import BaselineItem, LawItem, NamedItem, SuiteCollector, say
 from fitlaws.reports.record import target_record
 from fitlaws.reports.text import safe
-from fitlaws.reports.types import (
-    TargetRecord,
-)
+from fitlaws.reports.types import TargetRecord
 from fitlaws.runs.upgrade import SIZE, origin, record_corpus, upgrade_on
 from fitlaws.targets._target import Target
 

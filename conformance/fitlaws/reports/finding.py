@@ -13,11 +13,7 @@ from fitlaws.engine.finding import Finding
 from fitlaws.engine.form import Form
 from fitlaws.formats.baseline import Signature
 from fitlaws.reports.layout import shell_line
-from fitlaws.reports.types import (
-    FailureRecord,
-    FindingRecord,
-    FormRecord,
-)
+from fitlaws.reports.types import FailureRecord, FindingRecord, FormRecord
 
 
 def replay_command(path: Path, target: str, against: str | None = None) -> str:

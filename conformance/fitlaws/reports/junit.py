@@ -5,11 +5,7 @@ from __future__ import annotations
 from xml.etree import ElementTree
 
 from fitlaws.reports.text import error_lines, finding_lines, safe, stale_lines
-from fitlaws.reports.types import (
-    LawRecord,
-    Report,
-    TargetRecord,
-)
+from fitlaws.reports.types import LawRecord, Report, TargetRecord
 
 
 def junit(report: Report) -> str:

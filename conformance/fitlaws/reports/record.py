@@ -14,13 +14,7 @@ from fitlaws.engine.tally import Tally
 from fitlaws.errors import AdapterError, FitlawsError, InputError
 from fitlaws.formats.cases import SavedCases
 from fitlaws.reports.finding import finding_record, replay_command
-from fitlaws.reports.types import (
-    FindingRecord,
-    LawRecord,
-    LawStatus,
-    Report,
-    TargetRecord,
-)
+from fitlaws.reports.types import FindingRecord, LawRecord, LawStatus, Report, TargetRecord
 from fitlaws.reports.untested import out_of_reach, untested
 
 FORMAT = 1

@@ -8,13 +8,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from fitlaws.core.wire import digest, show
-from fitlaws.reports.types import (
-    FindingRecord,
-    FormRecord,
-    OperationRecord,
-    StaleRecord,
-    TargetRecord,
-)
+from fitlaws.reports.types import FindingRecord, FormRecord, OperationRecord, StaleRecord, TargetRecord
 
 # Control characters, line and paragraph separators, direction overrides, and what is not text at all.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")

@@ -18,10 +18,7 @@ from fitlaws.formats.strict_json import parse_values
 from fitlaws.reports.finding import finding_record, observed
 from fitlaws.reports.record import target_record
 from fitlaws.reports.text import plural
-from fitlaws.reports.types import (
-    ReplayRecord,
-    TargetRecord,
-)
+from fitlaws.reports.types import ReplayRecord, TargetRecord
 from fitlaws.targets._target import Target
 
 

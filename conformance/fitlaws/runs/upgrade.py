@@ -26,9 +26,7 @@ from fitlaws.formats.cases import SavedCases
 from fitlaws.formats.corpus import load_corpus, save_corpus
 from fitlaws.formats.settings import Settings
 from fitlaws.reports.record import target_record
-from fitlaws.reports.types import (
-    TargetRecord,
-)
+from fitlaws.reports.types import TargetRecord
 from fitlaws.runs.check import search_all
 from fitlaws.targets._target import Target, named_targets
 

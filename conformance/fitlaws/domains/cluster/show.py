@@ -41,6 +41,11 @@ def show_place(place: Placement) -> str:
     return place.node + (f" {show_resources(ids)}" if ids else "")
 
 
+def _turned_down(seen: Observation) -> list[str]:
+    clamped = (f"({name} clamped to {show_resources(it)})" for name, it in (seen.clamped or {}).items())
+    return [*(f"({name} rejected)" for name in seen.rejected), *clamped]
+
+
 def describe_history(
     case: History, answer: list[Observation] | Failure, violation: Violation | None
 ) -> list[str]:
@@ -48,7 +53,8 @@ def describe_history(
         return columns([[str(step), show_event(event)] for step, event in enumerate(case.events, 1)])
     rows = [["#", "event", "running", "waiting", ""]]
     for step, (event, seen) in enumerate(zip(case.events, answer, strict=True)):
-        mark = "← broke here" if violation and violation.step == step else ""
+        notes = [it for it in _turned_down(seen) if not step or it not in _turned_down(answer[step - 1])]
+        mark = " ".join(notes + ["← broke here"] * bool(violation and violation.step == step))
         running = ", ".join(f"{name}@{show_place(seen.running[name])}" for name in sorted(seen.running))
         rows.append([str(step + 1), show_event(event), running or "-", ", ".join(seen.pending) or "-", mark])
     return columns(rows)

@@ -6,9 +6,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from fitlaws.reports.types import (
-    Moment,
-)
+from fitlaws.reports.types import Moment
 
 MAX_POINTS = 400
 _Series = Literal["checked", "behaviours", "findings"]
