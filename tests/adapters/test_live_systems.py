@@ -156,7 +156,7 @@ def test_a_refusal_is_no_finding(replay):
     [
         (
             "def restart(self): pass",
-            "",
+            "Adapter.dialect = {}",
             [
                 "add on_restart(), or declare 'restart': False in the dialect; is 'restart' meant to be",
                 "add on_remove(), or declare 'node_remove': 'unsupported'",

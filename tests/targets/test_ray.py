@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from fitlaws.adapters.process import ProcessAdapter
+from fitlaws.core.registry import read_case
 from fitlaws.engine.check import Check
 from fitlaws.errors import SetupError
 from fitlaws.formats.baseline import load_baseline
@@ -114,7 +115,7 @@ def test_a_round_trip_failure_is_shrunk_and_not_called_flaky(adapter):
     spec = {"resources": {"cpu": 3, "slot": 4}, "options": {"max_replicas_per_node": 1}}
     steps = ["parse", "normalise", "demand", "explain", "dump", "load"]
     check = Check(adapter("ray@2.47.1"))
-    check.search("spec", 0, saved=[{"op": "spec", "spec": spec, "steps": steps}])
+    check.search("spec", 0, saved=[read_case({"op": "spec", "spec": spec, "steps": steps})])
     (finding,) = check.triage.findings
     assert (finding.verdict.law, finding.repeats) == ("spec.round-trip", None)
     assert finding.verdict.case.spec["resources"] == {"slot": 1}

@@ -18,6 +18,7 @@ def _with_role(role: str) -> frozenset[str]:
 _ROUTES, _DECISIVE = _with_role("route"), _with_role("decisive")
 _COMMON = frozenset({"other-kind", "several-tasks", "several-kinds"})
 """Conditions that so many cases have that sharing one says little."""
+_KINDS = frozenset({"cpu", "memory", "other-kind"})
 _ODD_AMOUNTS = frozenset({"huge", "fraction", "lookalike"})
 """A failure that needs one of these has its own cause too, unless it is a history, which shrinks badly."""
 _PLACE = re.compile(r"\(in [^()]*\)$")
@@ -117,6 +118,8 @@ class Form:
         ours, theirs = self.needs & _ROUTES, other.needs & _ROUTES
         if not (ours and theirs) or self.crash or other.crash or (other.needs - self.has) & _DECISIVE:
             return False
+        if self.needs & _KINDS and other.needs & _KINDS and not self.needs & other.needs & _KINDS:
+            return False  # Each passes with the other's kind.
         if self.particular == ours:
             return self.direction == other.direction
         return (self.law, self.symptom) == (other.law, other.symptom) and bool(ours & theirs)
