@@ -124,3 +124,8 @@ def test_each_fault_shows_on_a_real_cluster_without_fitlaws():
         outputs = pool.map(lambda script: subprocess.check_output([python, script], text=True), scripts)
         for script, output in zip(scripts, outputs, strict=True):
             assert output.startswith("REPRODUCED"), script
+
+
+def test_a_drift_that_takes_ten_tasks_is_the_known_one(tmp_path, root):
+    _, report = fitlaws(tmp_path, "replay", root / "tests/data/cases/fractions-drift-late.json", "dask")
+    assert (report["findings"], [it["id"] for it in report["known"]]) == ([], ["fractions-drift"])

@@ -80,6 +80,11 @@ class Form:
     def particular(self) -> frozenset[str]:
         return self.needs - _COMMON
 
+    @property
+    def decisive(self) -> frozenset[str]:
+        """Rounding errors add up over tasks, so beside a fraction their number tells nothing."""
+        return self.needs & _DECISIVE - ({"many-tasks"} if "fraction" in self.needs else set())
+
     def resembles(self, verdict: Verdict) -> bool:
         """Might the failure shrink to this?"""
         if self.crash is not None:
@@ -98,7 +103,7 @@ class Form:
             return 100 * (self.crash == other.crash)
         if JUDGED[self.op].family != JUDGED[other.op].family:
             return 0
-        if (other.needs - self.has) & (_DECISIVE | _ODD_AMOUNTS if JUDGED[other.op].exact else _DECISIVE):
+        if other.decisive - self.has or (JUDGED[other.op].exact and other.needs & _ODD_AMOUNTS - self.has):
             return 0
         same_way, shared = self.direction == other.direction, self.needs & other.has
         if not self.particular:
@@ -116,7 +121,7 @@ class Form:
         same symptom after the same event.
         """
         ours, theirs = self.needs & _ROUTES, other.needs & _ROUTES
-        if not (ours and theirs) or self.crash or other.crash or (other.needs - self.has) & _DECISIVE:
+        if not (ours and theirs) or self.crash or other.crash or other.decisive - self.has:
             return False
         if self.needs & _KINDS and other.needs & _KINDS and not self.needs & other.needs & _KINDS:
             return False  # Each passes with the other's kind.
