@@ -116,3 +116,11 @@ def test_a_target_that_cannot_be_asked_gives_status_2(target, project, command):
 def test_json_on_standard_output_stands_alone(project, command):
     project("pool.py", POOL % "")
     assert json.loads(command("probe", "pool.py:ADAPTER", "--json", "-").out)["dialect"]["max_nodes"] == 1
+
+
+def test_lists_that_are_compared_like_numbers_are_not_taken_for_devices(command):
+    command("init")
+    report = command("probe", "fitlaws_adapter:Adapter", "--json", "report.json").report
+    named = [it for it in report["choices"] if it["choice"] == "named"]
+    assert named
+    assert [it for it in named if it["status"] == "sure" and it["value"]] == []

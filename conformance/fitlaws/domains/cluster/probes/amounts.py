@@ -7,6 +7,7 @@ from fractions import Fraction
 from fitlaws.core.dialect import MAX_AMOUNT
 from fitlaws.core.probe import Guess, Unanswered
 from fitlaws.domains.cluster import choices
+from fitlaws.domains.cluster.cases import HasResource
 from fitlaws.domains.cluster.probes.scene import (
     ALL,
     HISTORY,
@@ -63,6 +64,16 @@ def _assignments(scene: Scene) -> Guess:
     return verdict(scene.fits(1, 2), False, False, "it says only where a task runs", "the task does not run")
 
 
+def _tells_ids_apart(scene: Scene, kind: str) -> bool:
+    """Code that compares two lists as if they were numbers gets the plainest questions right by luck."""
+    if scene.op != "has_resource":
+        return True
+    want, have = scene.node({kind: 1}).resources, scene.node({kind: 2}).resources
+    pairs = ((["B"], ["A", "B"]), (["A"], ["B"]))
+    answers = [scene.ask(HasResource({**want, kind: one}, {**have, kind: other})) for one, other in pairs]
+    return answers == [True, False]
+
+
 @probe(choices.NAMED, ALL, off=False)
 def _named(scene: Scene) -> Guess:
     if scene.kinds:
@@ -71,7 +82,7 @@ def _named(scene: Scene) -> Guess:
         return Guess("sure", False, "ids need assignments")
     scene.devices = scene.devices or ["gpu"]
     try:
-        right = scene.limits(scene.devices[0])
+        right = scene.limits(scene.devices[0]) and _tells_ids_apart(scene, scene.devices[0])
     except Unanswered as error:
         if error.failure.type != "crash" or not error.failure.message.startswith("TypeError"):
             raise
