@@ -6,15 +6,17 @@ environment that has another release of fitlaws, they are given as multiples of 
 """
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
-IN_PROCESS = (
-    "fitlaws.adapters.reference:Reference"  # Every operation, by the path that a user's object takes.
-)
+IN_PROCESS = "verdicts.adapter:Adapter"
+"""A Python object that is the same code for both releases, as the reference is not."""
+os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parent)
 
 
 def seconds(argv: list[str], runs: int) -> float:
@@ -41,7 +43,7 @@ def main(targets: list[str], other: str | None) -> None:
     for target in [IN_PROCESS, *targets]:
         for python in pythons:
             warm_up(python, target)
-        rows.append((f"check {target}", ["check", target, "--seed", "0"], 1))
+        rows.append((f"check {target}", ["check", target, "--seed", "0"], 3 if target == IN_PROCESS else 1))
     for name, arguments, runs in rows:
         ours, *theirs = (seconds([python, "-m", "fitlaws", *arguments], runs) for python in pythons)
         print(f"{name:<46} {ours:6.2f} s {ours / (theirs or [yardstick])[0]:7.2f}×", flush=True)

@@ -12,7 +12,6 @@ from typing import NoReturn
 import click
 
 from fitlaws.adapters.ending import limit_exit
-from fitlaws.adapters.own_laws import load_laws
 from fitlaws.errors import FitlawsError, own_trouble
 from fitlaws.formats import streams
 
@@ -64,6 +63,8 @@ def cli() -> None:
     Exit status: 0 conforms, 1 a law is broken, 2 could not judge, 130 interrupted.
     """
     if click.get_current_context().invoked_subcommand in _WITH_OWN_LAWS:
+        from fitlaws.adapters.own_laws import load_laws  # Late, so that --help is quick.
+
         load_laws()
 
 
