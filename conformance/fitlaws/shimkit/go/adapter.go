@@ -33,6 +33,9 @@ type Adapter struct {
 	// NewSystem answers history if History is not set. It makes a fresh System for each history.
 	NewSystem func() (System, error)
 
+	// NewScheduler takes its place for a dialect with quotas, preemption, gangs or shares.
+	NewScheduler func() (Scheduler, error)
+
 	// Operations holds further operations by name: see Handle.
 	Operations map[string]Handler
 }
@@ -100,11 +103,13 @@ func (a Adapter) handlers() map[string]Handler {
 			return resources, err
 		})
 	}
-	if a.History == nil && a.NewSystem != nil {
-		table["history"] = Handle(func(r struct{ Events []Event }) ([]map[string]any, error) {
-			observations, err := a.play(r.Events)
-			return orEmpty(observations), err
+	if a.NewSystem != nil {
+		table["history"] = Handle(func(r struct{ Events []Step }) (any, error) {
+			return a.play(r.Events, func() (live, error) { return a.NewSystem() })
 		})
+	}
+	if a.NewScheduler != nil {
+		table["history"] = Handle(func(r struct{ Events []Step }) (any, error) { return a.Play(r.Events, a.NewScheduler) })
 	}
 	if a.History != nil {
 		table["history"] = Handle(func(r struct{ Events []Event }) ([]Observation, error) {

@@ -2,8 +2,6 @@ package shimkit
 
 import "encoding/json"
 
-// This is the only file that names the events.
-
 // Event is one step of a history.
 //
 //	Kind       fields set
@@ -66,36 +64,4 @@ type System interface {
 	OnSubmit(task Task) error
 	// Observe is called after each event, and returns once the system has settled. The result is copied.
 	Observe() (Observation, error)
-}
-
-// method is how a System takes one kind of event.
-type method struct {
-	signature   string
-	choice, off string // the dialect's choice, and its value as JSON, that keeps the event away
-	optIn       bool   // off is the default
-	binding
-}
-
-var methods = map[string]method{
-	"node":   {binding: bind(func(s System, e Event) error { return s.OnNode(e.Node) })},
-	"submit": {binding: bind(func(s System, e Event) error { return s.OnSubmit(e.Task) })},
-	"finish": {
-		signature: "OnFinish(task string) error", choice: "finish", off: "false",
-		binding: bind(func(s interface{ OnFinish(string) error }, e Event) error { return s.OnFinish(e.TaskID) }),
-	},
-	"restart": {
-		signature: "OnRestart() error", choice: "restart", off: "false",
-		binding: bind(func(s interface{ OnRestart() error }, _ Event) error { return s.OnRestart() }),
-	},
-	"remove": {
-		signature: "OnRemove(node string) error", choice: "node_remove", off: `"unsupported"`,
-		binding: bind(func(s interface{ OnRemove(string) error }, e Event) error { return s.OnRemove(e.NodeID) }),
-	},
-	"resize": {
-		signature: "OnResize(task string, reservation shimkit.Counts) error",
-		choice:    "resize", off: `"unsupported"`, optIn: true,
-		binding: bind(func(s interface{ OnResize(string, Counts) error }, e Event) error {
-			return s.OnResize(e.TaskID, e.Reservation)
-		}),
-	},
 }

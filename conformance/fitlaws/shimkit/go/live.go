@@ -16,22 +16,19 @@ type Oversized interface {
 	Oversized() (rejected []string, clamped map[string]Counts)
 }
 
-// binding calls a method that a System may lack.
-type binding struct {
-	has  func(System) bool
-	call func(System, Event) error
+// live is a System or a Scheduler.
+type live interface {
+	Observe() (Observation, error)
 }
 
-func bind[With any](call func(With, Event) error) binding {
-	return binding{
-		has:  func(system System) bool { _, ok := system.(With); return ok },
-		call: func(system System, event Event) error { return call(system.(With), event) },
-	}
+// Play answers history on a Scheduler that newScheduler makes, as NewScheduler does. A handler in Operations
+// can call it when the whole history must run inside something, such as virtual time.
+func (a Adapter) Play(steps []Step, newScheduler func() (Scheduler, error)) (any, error) {
+	return a.play(steps, func() (live, error) { return newScheduler() })
 }
 
-// play is History on a live system.
-func (a Adapter) play(events []Event) (observations []map[string]any, err error) {
-	system, err := a.NewSystem()
+func (a Adapter) play(events []Step, newSystem func() (live, error)) (observations []map[string]any, err error) {
+	system, err := newSystem()
 	if err != nil {
 		return nil, err
 	}
@@ -73,12 +70,17 @@ func (a Adapter) play(events []Event) (observations []map[string]any, err error)
 				fields["clamped"] = copied
 			}
 		}
+		if preempting, ok := system.(Preempting); ok {
+			if preempted := preempting.Preempted(); len(preempted) > 0 {
+				fields["preempted"] = slices.Clone(preempted)
+			}
+		}
 		observations = append(observations, fields)
 	}
-	return observations, nil
+	return orEmpty(observations), nil
 }
 
-func closeSystem(system System) error {
+func closeSystem(system live) error {
 	switch it := system.(type) {
 	case io.Closer:
 		return it.Close()
@@ -89,7 +91,7 @@ func closeSystem(system System) error {
 }
 
 // require says all that is missing at once, whichever events this history has.
-func (a Adapter) require(system System, events []Event) error {
+func (a Adapter) require(system live, events []Step) error {
 	advice, choices := "", a.historyChoices()
 	for _, kind := range Keys(methods) {
 		method := methods[kind]
@@ -97,11 +99,19 @@ func (a Adapter) require(system System, events []Event) error {
 		if value := string(choices[method.choice]); value != "" {
 			allowed = value != method.off
 		}
-		sent := slices.ContainsFunc(events, func(event Event) bool { return event.Kind == kind })
+		if kind == "remove" && string(choices["nodes"]) == "false" {
+			allowed = false
+		}
+		sent := slices.ContainsFunc(events, func(event Step) bool { return event.Kind == kind })
 		if (allowed || sent) && !method.has(system) {
 			advice += fmt.Sprintf("\n  add %s, or declare %q: %s in the dialect%s",
 				method.signature, method.choice, method.off, nearMiss(system, kind))
 		}
+	}
+	var preemption []string
+	_ = json.Unmarshal(choices["preemption"], &preemption)
+	if _, ok := system.(Preempting); len(preemption) > 0 && !ok {
+		advice += "\n  add Preempted() []string, or declare no preemption in the dialect"
 	}
 	if advice != "" {
 		return AdapterErrorf("the %T from NewSystem lacks methods:%s", system, advice)
@@ -109,7 +119,7 @@ func (a Adapter) require(system System, events []Event) error {
 	return nil
 }
 
-func nearMiss(system System, kind string) string {
+func nearMiss(system live, kind string) string {
 	for i, it := 0, reflect.TypeOf(system); i < it.NumMethod(); i++ {
 		if name := it.Method(i).Name; strings.Contains(strings.ToLower(name), kind) {
 			return fmt.Sprintf("; is %s meant to be it?", name)
