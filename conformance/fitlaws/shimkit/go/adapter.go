@@ -105,7 +105,7 @@ func (a Adapter) handlers() map[string]Handler {
 	}
 	if a.NewSystem != nil {
 		table["history"] = Handle(func(r struct{ Events []Step }) (any, error) {
-			return a.play(r.Events, func() (live, error) { return a.NewSystem() })
+			return a.play(r.Events, func() (observer, error) { return a.NewSystem() })
 		})
 	}
 	if a.NewScheduler != nil {

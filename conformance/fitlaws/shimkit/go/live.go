@@ -16,18 +16,18 @@ type Oversized interface {
 	Oversized() (rejected []string, clamped map[string]Counts)
 }
 
-// live is a System or a Scheduler.
-type live interface {
+// observer is a System or a Scheduler.
+type observer interface {
 	Observe() (Observation, error)
 }
 
 // Play answers history on a Scheduler that newScheduler makes, as NewScheduler does. A handler in Operations
 // can call it when the whole history must run inside something, such as virtual time.
 func (a Adapter) Play(steps []Step, newScheduler func() (Scheduler, error)) (any, error) {
-	return a.play(steps, func() (live, error) { return newScheduler() })
+	return a.play(steps, func() (observer, error) { return newScheduler() })
 }
 
-func (a Adapter) play(events []Step, newSystem func() (live, error)) (observations []map[string]any, err error) {
+func (a Adapter) play(events []Step, newSystem func() (observer, error)) (observations []map[string]any, err error) {
 	system, err := newSystem()
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (a Adapter) play(events []Step, newSystem func() (live, error)) (observatio
 	return orEmpty(observations), nil
 }
 
-func closeSystem(system live) error {
+func closeSystem(system observer) error {
 	switch it := system.(type) {
 	case io.Closer:
 		return it.Close()
@@ -91,7 +91,7 @@ func closeSystem(system live) error {
 }
 
 // require says all that is missing at once, whichever events this history has.
-func (a Adapter) require(system live, events []Step) error {
+func (a Adapter) require(system observer, events []Step) error {
 	advice, choices := "", a.historyChoices()
 	for _, kind := range Keys(methods) {
 		method := methods[kind]
@@ -119,7 +119,7 @@ func (a Adapter) require(system live, events []Step) error {
 	return nil
 }
 
-func nearMiss(system live, kind string) string {
+func nearMiss(system observer, kind string) string {
 	for i, it := 0, reflect.TypeOf(system); i < it.NumMethod(); i++ {
 		if name := it.Method(i).Name; strings.Contains(strings.ToLower(name), kind) {
 			return fmt.Sprintf("; is %s meant to be it?", name)

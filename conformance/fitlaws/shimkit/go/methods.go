@@ -10,25 +10,25 @@ type method struct {
 
 // binding calls a method that a system may lack.
 type binding struct {
-	has  func(live) bool
-	call func(live, Step) error
+	has  func(observer) bool
+	call func(observer, Step) error
 }
 
 func bind[With any](call func(With, Step) error) binding {
 	return binding{
-		has:  func(system live) bool { _, ok := system.(With); return ok },
-		call: func(system live, step Step) error { return call(system.(With), step) },
+		has:  func(system observer) bool { _, ok := system.(With); return ok },
+		call: func(system observer, step Step) error { return call(system.(With), step) },
 	}
 }
 
-func onNode(system live, step Step) error {
+func onNode(system observer, step Step) error {
 	if scheduler, ok := system.(Scheduler); ok {
 		return scheduler.OnNode(step.NodeSpec)
 	}
 	return system.(System).OnNode(step.Node)
 }
 
-func onSubmit(system live, step Step) error {
+func onSubmit(system observer, step Step) error {
 	task := step.TaskSpec
 	if scheduler, ok := system.(Scheduler); ok {
 		return scheduler.OnSubmit(task)
