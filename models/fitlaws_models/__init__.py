@@ -1,8 +1,9 @@
 """The reference: resource logic written to be read as its specification. Pure, exact, and free of I/O."""
 
 from fitlaws_models.allocator import Allocator
-from fitlaws_models.cluster import Constraint, Node, Part, Task
+from fitlaws_models.cluster import Constraint, Gang, Node, Part, Queue, Task
 from fitlaws_models.enforcer import Enforcer
+from fitlaws_models.scheduler import Scheduler
 from fitlaws_models.terms import TermError, TermParser
 
 _enforcer = Enforcer()
@@ -17,8 +18,11 @@ __all__ = [
     "Allocator",
     "Constraint",
     "Enforcer",
+    "Gang",
     "Node",
     "Part",
+    "Queue",
+    "Scheduler",
     "Task",
     "TermError",
     "TermParser",

@@ -88,11 +88,16 @@ class Allocator(Enforcer, Demand):
     def schedule(self) -> None:
         """Start every waiting task that fits somewhere."""
         for task in self.waiting():
-            for node in self.candidates(task):
-                assignment = self.offer(node, task)
-                if assignment is not None:
-                    self.start(task, node, assignment)
-                    break
+            self.place(task)
+
+    def place(self, task: Task) -> bool:
+        """Start the task, if it fits somewhere."""
+        for node in self.candidates(task):
+            assignment = self.offer(node, task)
+            if assignment is not None:
+                self.start(task, node, assignment)
+                return True
+        return False
 
     def waiting(self) -> list[Task]:
         """The queue. Any order is right."""

@@ -1,4 +1,4 @@
-"""Nodes and tasks, as plain values."""
+"""Nodes, tasks, queues and gangs, as plain values."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ class Node:
     max_tasks: Positive | None = None
     unhealthy: Mapping[str, Ids] = field(factory=dict)
     """Devices that no task may be given. A task that holds one keeps it."""
+    device_memory: Reservation = field(factory=dict)
+    """How much memory each device of a kind has."""
 
 
 @frozen
@@ -56,3 +58,28 @@ class Task:
     parts: tuple[Part, ...] = ()
     """If there are any, they stand in place of the reservation."""
     node: str | None = None
+    queue: str | None = None
+    priority: int = 0
+    device_memory: Reservation = field(factory=dict)
+    """Of the one device that it reserves of such a kind, the task takes only this much memory."""
+
+
+@frozen
+class Queue:
+    """Its amounts bound the tasks in it, and in all queues below it, together."""
+
+    id: str
+    parent: str | None = None
+    guarantee: Reservation = field(factory=dict)
+    """What the queue may take back from others. Of a kind that is not listed, nothing."""
+    limit: Reservation = field(factory=dict)
+    """A kind that is not listed has no limit."""
+
+
+@frozen
+class Gang:
+    """Tasks of which at least `min` must start together."""
+
+    id: str
+    min: Positive
+    tasks: tuple[Task, ...]

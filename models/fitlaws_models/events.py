@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from attrs import frozen
 
-from fitlaws_models.cluster import Node, Task
+from fitlaws_models.cluster import Gang, Node, Queue, Task
 from fitlaws_models.resources import Reservation, Resources
 
 
@@ -13,6 +13,11 @@ from fitlaws_models.resources import Reservation, Resources
 class Event:
     tag: ClassVar[str]
     """Its name in the protocol."""
+
+    @property
+    def submitted(self) -> tuple[Task, ...]:
+        """The tasks that it brings."""
+        return ()
 
 
 @frozen
@@ -33,6 +38,10 @@ class RemoveEvent(Event):
 class SubmitEvent(Event):
     tag = "submit"
     task: Task
+
+    @property
+    def submitted(self) -> tuple[Task, ...]:
+        return (self.task,)
 
 
 @frozen
@@ -56,6 +65,31 @@ class RestartEvent(Event):
 
 
 @frozen
+class QuotasEvent(Event):
+    """Gives the whole tree of queues, parents first. A later one changes only their amounts."""
+
+    tag = "quotas"
+    queues: tuple[Queue, ...]
+
+
+@frozen
+class GangEvent(Event):
+    tag = "gang"
+    gang: Gang
+
+    @property
+    def submitted(self) -> tuple[Task, ...]:
+        return self.gang.tasks
+
+
+@frozen
+class TimeoutEvent(Event):
+    """So much time passes that the system stops holding room for gangs that could not start."""
+
+    tag = "timeout"
+
+
+@frozen
 class Placement:
     node: str
     assignment: Resources | None = None
@@ -70,3 +104,5 @@ class Observation:
     """Tasks that the system has turned down as too large."""
     clamped: Mapping[str, Reservation] | None = None
     """Tasks that it has made smaller, each with what it reserves now."""
+    preempted: tuple[str, ...] = ()
+    """Tasks that it evicted for others since the last observation, each as often as it was."""

@@ -1,6 +1,6 @@
 """What an adapter declares where systems differ on purpose. docs/dialects.md explains each choice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from attrs import frozen
@@ -47,3 +47,5 @@ class Dialect(dict[object, object]):
 
 
 MAX_AMOUNT = Choice("max_amount", Positive, 2**63 - 1)
+UNCHECKED = Choice[Mapping[str, str]]("unchecked", Mapping[str, str], {})
+"""The laws that would judge the adapter and not its system, each with the reason."""

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from attrs import define, frozen
 
-from fitlaws.core.dialect import Dialect
+from fitlaws.core.dialect import UNCHECKED, Dialect
 
 CaseT = TypeVar("CaseT")
 AnswerT = TypeVar("AnswerT")
@@ -81,6 +81,9 @@ class Law:
     """A finding is named after the first law that it breaks: by rank, and then as they were registered."""
     required: bool = False
     """Whether a run that never tests it has no verdict. That is so for the laws that users add."""
+
+    def is_judged(self, dialect: Dialect) -> bool:
+        return not self.skip(dialect) and self.name not in dialect[UNCHECKED]
 
     @property
     def op(self) -> str:

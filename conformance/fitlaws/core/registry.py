@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, TypeVar
 from attrs import frozen
 
 from fitlaws.core import codec, shape
-from fitlaws.core.dialect import CHOICES, Dialect
+from fitlaws.core.dialect import CHOICES, UNCHECKED, Dialect
 from fitlaws.core.law import ALWAYS, FollowUp, Law, LawResult, Skip
 from fitlaws.core.operation import AnyOperation, Case
 from fitlaws.core.wire import Data
@@ -189,5 +189,8 @@ def read_dialect(declared: Mapping[str, object] | None, op: str) -> Dialect:
                 dialect[choice] = codec.read(value, choice.type, f"{place}.{name}")  # type: ignore[arg-type]
                 if mistake := choice.mistake(dialect[choice]):
                     raise Invalid(f"{place}.{name}", mistake)
+    for name, reason in dialect[UNCHECKED].items():
+        if known_law(name, "dialect.unchecked").endswith(".no-crash") or not reason.strip():
+            raise Invalid(f"dialect.unchecked.{name}", "needs a reason, and a law other than no-crash")
     operation.check_dialect(dialect)
     return dialect

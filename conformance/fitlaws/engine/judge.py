@@ -57,7 +57,7 @@ class Judge:
         self.failures: deque[Verdict] = deque(maxlen=0)
         """Likewise, the latest that broke one."""
         self._laws = {
-            op: [(law.name, law.check) for law in JUDGED[op].laws if not law.skip(dialect)]
+            op: [(law.name, law.check) for law in JUDGED[op].laws if law.is_judged(dialect)]
             for op, dialect in self.dialects.items()
         }
 

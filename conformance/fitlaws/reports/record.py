@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
+from fitlaws.core.dialect import UNCHECKED
 from fitlaws.core.law import Law
 from fitlaws.core.registry import JUDGED, OPERATIONS
 from fitlaws.core.wire import Data
@@ -44,6 +45,8 @@ def _unjudged_law(check: Check, op: str, law: Law, ran: bool) -> LawRecord:
         status = "unsupported"
     elif reason := law.skip(check.judge.dialects[op]):
         status = "not-applicable"
+    elif reason := check.judge.dialects[op][UNCHECKED].get(law.name):
+        status = "unchecked"
     else:
         status, reason = "unchecked", _UNTESTED if ran else "this run left it out"
     record = LawRecord(name=law.name, operation=op, status=status, cases=0, reason=reason, findings=[])

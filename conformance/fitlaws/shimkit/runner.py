@@ -39,6 +39,7 @@ BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__
 WRONG_ARGUMENTS = re.compile(r"\(\) (got an unexpected|got multiple|takes|missing \d+ required) ")
 FACTORY = "new_system"
 OPT_OUTS = {  # The events that are sent unless the dialect makes this choice.
+    "on_node": ("nodes", False),
     "on_finish": ("finish", False),
     "on_restart": ("restart", False),
     "on_remove": ("node_remove", "unsupported"),
@@ -157,13 +158,15 @@ def allowed_events(adapter: object) -> list[str]:
     own = (general.get("per_operation") or {}).get("history") or {}
     layers = [*general.items(), *own.items()]
     choices = {key: value for key, value in layers if value is not None}
+    if choices.get("nodes") is False:
+        choices["node_remove"] = "unsupported"
     return [name for name, (choice, off) in OPT_OUTS.items() if choices.get(choice) != off]
 
 
 def play(adapter: object, factory: Callable[[], object], events: list[dict[str, object]]) -> object:
     """`history` on a live system. A plain one gets no event loop, so that it may run one of its own."""
     steps = [(f"on_{event.pop('event')}", event) for event in events]
-    names = list(dict.fromkeys(["on_node", "on_submit", *allowed_events(adapter), *dict(steps), "observe"]))
+    names = list(dict.fromkeys(["on_submit", *allowed_events(adapter), *dict(steps), "observe"]))
 
     def is_async(it: object) -> bool:
         methods = [it, *(getattr(it, name, None) for name in [*names, "close"])]

@@ -1,6 +1,7 @@
 """The sums that laws rely on. The reference takes tasks out of a ledger one by one; laws add them all up."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Final
 
 from fitlaws.core.dialect import Dialect
@@ -14,6 +15,47 @@ from fitlaws_models.resources import Amount, Ids, Reservation, Resources
 LISTED: Final = (list, tuple)
 """An amount of one of these types is ids. Any other is a number."""
 UNLIMITED = 10**500
+
+
+class Share(tuple[str, ...]):
+    """The id of a device that a task holds only in part. To a task that wants it whole, it is taken."""
+
+    task: Task
+
+    def part(self, node: Node, kind: str) -> Number:
+        return part_of(node, self.task, kind)
+
+
+def is_share(task: Task, kind: str) -> bool:
+    """Of a kind that is named, does the task ask for only part of one device?"""
+    return kind in task.device_memory or 0 < task.reservation.get(kind, 0) < 1
+
+
+def part_of(node: Node, task: Task, kind: str) -> Number:
+    memory = task.device_memory.get(kind)
+    return (
+        task.reservation[kind] if memory is None else Fraction(memory) / node.device_memory.get(kind, memory)
+    )
+
+
+def load_on(node: Node, kind: str, device: str, held: Iterable[Resources]) -> Number:
+    """The part of a device that these holdings take."""
+    amounts = (ids for holding in held if device in (ids := ids_in(holding, kind)))
+    return sum(it.part(node, kind) if isinstance(it, Share) else 1 for it in amounts)
+
+
+def devices_for(node: Node, task: Task, kind: str, held: list[Resources]) -> list[str]:
+    """Those that have room for the task's share beside these holdings."""
+    part = part_of(node, task, kind)
+    return [it for it in ids_in(offered(node), kind) if load_on(node, kind, it, held) + part <= 1]
+
+
+def as_held(task: Task, kind: str, ids: Ids) -> Ids:
+    if not is_share(task, kind):
+        return ids
+    share = Share(ids)
+    share.task = task
+    return share
 
 
 def show_amount(amount: Amount) -> str:
@@ -99,7 +141,7 @@ def left_over(capacity: Resources, holdings: list[Resources]) -> Resources:
 def misfit(holdings: Iterable[Resources], capacity: Resources, dialect: Dialect) -> Misfit | None:
     """Why the capacity does not cover all these holdings together, if it does not."""
     counts: dict[str, list[Number]] = {}
-    taken: set[tuple[str, str]] = set()
+    taken: dict[tuple[str, str], Ids] = {}
     for holding in holdings:
         for kind, amount in holding.items():
             if not isinstance(amount, LISTED):
@@ -109,9 +151,9 @@ def misfit(holdings: Iterable[Resources], capacity: Resources, dialect: Dialect)
             for each in amount:
                 if each not in there:
                     return "id-missing", f"{kind} {each} is not there"
-                if (kind, each) in taken:
+                if (kind, each) in taken and not type(amount) is type(taken[kind, each]) is Share:
                     return "two-holders", f"{kind} {each} is held twice"
-                taken.add((kind, each))
+                taken[kind, each] = amount
     for kind, amounts in counts.items():
         have = capacity.get(kind)
         if type(have) is not int:

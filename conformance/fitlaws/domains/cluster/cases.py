@@ -51,8 +51,16 @@ def _with_constraints(data: Data, task: Task) -> Data:
 
 def _submitted(task: Task) -> Data:
     if task.parts:
-        return _with_constraints({"id": task.id, "parts": list(map(codec.write, task.parts))}, task)
-    return _with_constraints({"id": task.id, "reservation": task.reservation}, task)
+        data: Data = {"id": task.id, "parts": list(map(codec.write, task.parts))}
+    else:
+        data = {"id": task.id, "reservation": task.reservation}
+    if task.queue is not None:
+        data["queue"] = task.queue
+    if task.priority:
+        data["priority"] = task.priority
+    if task.device_memory:
+        data["device_memory"] = task.device_memory
+    return _with_constraints(data, task)
 
 
 def _assigned(task: AssignedTask) -> Data:
@@ -65,7 +73,7 @@ def _assigned(task: AssignedTask) -> Data:
     return _with_constraints(data, task)
 
 
-codec.FIELDS[Task] = ("id", "reservation", "parts", "constraints")
+codec.FIELDS[Task] = ("id", "reservation", "parts", "constraints", "queue", "priority", "device_memory")
 codec.FIELDS[AssignedTask] = ("id", "state", "reservation", "assignment", "constraints")
 codec.add_writer(Task, _submitted)
 codec.add_writer(AssignedTask, _assigned)

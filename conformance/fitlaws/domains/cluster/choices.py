@@ -48,3 +48,4 @@ QUEUE = Choice("queue", Literal["any", "per-kind", "fifo", "blocking", "none"], 
 BINDING = Choice("binding", Literal["late", "early"], "late")
 NODE_UPDATE = Choice("node_update", Literal["either", "evict", "keep", "unsupported"], "either", "evict")
 NODE_REMOVE = Choice("node_remove", Literal["evict", "keep", "unsupported"], "evict")
+NODES = Choice("nodes", bool, True)

@@ -11,12 +11,12 @@ from attrs import evolve
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Number
 from fitlaws.domains.cluster import hooks
-from fitlaws.domains.cluster.arithmetic import LISTED, sizes
+from fitlaws.domains.cluster.arithmetic import LISTED, is_share, sizes
 from fitlaws.domains.cluster.cases import AssignedTask, ClusterCase, Enforce, HasResource, History
 from fitlaws.domains.cluster.state import State
 from fitlaws.errors import Invalid
-from fitlaws_models import Node, Part, Task
-from fitlaws_models.events import Event, NodeEvent, SubmitEvent
+from fitlaws_models import Node, Part, Queue, Task
+from fitlaws_models.events import Event, GangEvent, NodeEvent, QuotasEvent, SubmitEvent
 from fitlaws_models.resources import Amount, Reservation, Resources
 
 BUILTIN_KINDS = ("cpu", "memory")
@@ -27,13 +27,17 @@ Maps = list[dict[str, Amount]]
 
 
 class Contents:
-    """`maps` are all that map kinds to amounts: first the `supplies`, then the `requests`, then the rest."""
+    """`maps` are all that map kinds to amounts: first the `supplies`, then the `requests`, then the rest.
+
+    The `bounds` come last: quotas and the memory of devices, which no one node or task has as its own amount.
+    """
 
     def __init__(self, case: ClusterCase) -> None:
         self.case = case
         self.events = case.events if isinstance(case, History) else ()
         self.nodes = [it.node for it in self.events if isinstance(it, NodeEvent)]
-        self.tasks = [it.task for it in self.events if isinstance(it, SubmitEvent)]
+        self.tasks = [task for it in self.events for task in it.submitted]
+        self.queues = [queue for it in self.events if type(it) is QuotasEvent for queue in it.queues]
         if isinstance(case, Enforce):
             self.nodes, self.tasks = [case.node], list(case.tasks)
         self.parts = [part for task in self.tasks for part in task.parts]
@@ -43,7 +47,10 @@ class Contents:
         if isinstance(case, HasResource):
             self.supplies, self.requests = [case.available], [case.want]
         extras = [it for node in self.nodes for key in hooks.node_amounts if (it := getattr(node, key))]
-        self.maps: list[Resources] = [*self.supplies, *self.requests, *extras]
+        self.bounds = [it.device_memory for it in self.nodes if it.device_memory]
+        self.bounds += [it.device_memory for it in self.tasks if it.device_memory]
+        self.bounds += [amounts for it in self.queues for amounts in (it.guarantee, it.limit)]
+        self.maps: list[Resources] = [*self.supplies, *self.requests, *extras, *self.bounds]
         self.numbers: dict[str, list[Number]] = {kind: [] for resources in self.maps for kind in resources}
         self.kinds = list(self.numbers)
         self.ids: dict[str, list[str]] = {}
@@ -65,6 +72,11 @@ class Contents:
             except Invalid as error:
                 raise error.inside(f"events[{step}]") from None
         return state
+
+    @property
+    def shared(self) -> list[str]:
+        """The kinds of device of which some task asks for only a part."""
+        return [kind for kind in self.ids if self.events and any(is_share(it, kind) for it in self.tasks)]
 
     @cached_property
     def traits(self) -> frozenset[str]:
@@ -142,21 +154,35 @@ class Contents:
         for at, node in enumerate(nodes):
             if extras := {key: next(new) for key in hooks.node_amounts if getattr(node, key)}:
                 nodes[at] = evolve(node, **extras)  # type: ignore[arg-type]
-        return self.with_pieces(nodes, tasks, events)
+        if self.bounds:
+            nodes = [evolve(it, device_memory=next(counts)) if it.device_memory else it for it in nodes]
+            tasks = [evolve(it, device_memory=next(counts)) if it.device_memory else it for it in tasks]
+        queues = [evolve(it, guarantee=next(counts), limit=next(counts)) for it in self.queues]
+        return self.with_pieces(nodes, tasks, events, queues)
 
     def with_pieces(
-        self, nodes: Iterable[Node] = (), tasks: Iterable[Task] = (), events: Iterable[Event] = ()
+        self,
+        nodes: Iterable[Node] = (),
+        tasks: Iterable[Task] = (),
+        events: Iterable[Event] = (),
+        queues: Iterable[Queue] = (),
     ) -> ClusterCase:
-        """The case with as many other nodes, tasks or events."""
+        """The case with as many other nodes, tasks, events or queues."""
         new_nodes, new_tasks = iter(nodes or self.nodes), iter(tasks or self.tasks)
         if isinstance(self.case, Enforce):
             return Enforce(next(new_nodes), tuple(cast("Iterator[AssignedTask]", new_tasks)))
-        new_events = list(events or self.events)
+        new_events, new_queues = list(events or self.events), iter(queues or self.queues)
         for at, event in enumerate(new_events):
             if isinstance(event, NodeEvent):
                 new_events[at] = NodeEvent(next(new_nodes))
             elif isinstance(event, SubmitEvent):
                 new_events[at] = SubmitEvent(next(new_tasks))
+            elif isinstance(event, GangEvent):
+                new_events[at] = GangEvent(
+                    evolve(event.gang, tasks=tuple(next(new_tasks) for _ in event.submitted))
+                )
+            elif isinstance(event, QuotasEvent):
+                new_events[at] = QuotasEvent(tuple(next(new_queues) for _ in event.queues))
         return History(tuple(new_events))
 
     def with_task(self, old: Task, new: Task) -> ClusterCase:
@@ -189,15 +215,18 @@ def _resemble(names: list[str]) -> bool:
 
 
 def subject(event: Event) -> tuple[str, str] | None:
-    """Whether an event is about a node or a task, and that one's id."""
-    for key in ("node", "task"):
+    """Whether an event is about a node, a task or a gang, and that one's id."""
+    for key in ("node", "task", "gang"):
         if (it := getattr(event, key, None)) is not None:
             return key, it if isinstance(it, str) else it.id
     return None
 
 
 def with_subject(event: Event, name: Callable[[str, str], str]) -> Event:
-    """The event with another id for its node or task."""
+    """The event with another id for its node, its task, or its gang and each member."""
+    if isinstance(event, GangEvent):
+        members = tuple(evolve(it, id=name("task", it.id)) for it in event.submitted)
+        event = GangEvent(evolve(event.gang, tasks=members))
     if not (about := subject(event)):
         return event
     old = getattr(event, about[0])

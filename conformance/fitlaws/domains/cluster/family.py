@@ -11,7 +11,7 @@ from fitlaws.domains.cluster.arithmetic import LISTED, numbers_in
 from fitlaws.domains.cluster.cases import ClusterCase
 from fitlaws.domains.cluster.contents import Contents, contents
 from fitlaws.domains.cluster.near import near
-from fitlaws_models import Allocator
+from fitlaws_models import Allocator, Scheduler
 from fitlaws_models.resources import Amount, Resources
 
 trait("absent-kind", "a kind that a node does not list")
@@ -35,11 +35,11 @@ traits("cpu memory node-returns several-nodes several-tasks zero-capacity")
 _GRANTS = """
     accepts-id-missing accepts-kind-unlisted accepts-over-capacity constraint-broken evicts-more
     grows-past-capacity holds-less id-missing kind-unlisted not-drained over-capacity over-task-limit
-    share-used starts-there two-holders unhealthy-device
+    share-used starts-there two-holders unhealthy-device device-oversubscribed over-quota shared-and-whole
 """
 _DENIES = """
     capacity-lost charges-idle-task evicts evicts-ended-task holding-changed needless-eviction
-    refuses-what-fits rejects-equal rejects-what-fits waits-though-it-fits
+    refuses-what-fits rejects-equal rejects-what-fits waits-though-it-fits gang-waits does-not-preempt
 """
 
 
@@ -61,7 +61,8 @@ CLUSTER = Family(
 
 def reference(changes: tuple[type, ...], playing: Dialect | None) -> type[Allocator]:
     rules = [rule for hook in hooks.reference_rules for rule in hook(playing)]
-    return compose(Allocator, (*changes, *rules))
+    # A class must come before its base, and several features may ask for the same one.
+    return compose(Allocator, (*changes, *sorted(dict.fromkeys(rules), key=lambda it: it is Scheduler)))
 
 
 def amount_classes(found: Contents, supply: Resources, *holdings: list[Resources]) -> Iterator[str]:

@@ -6,7 +6,7 @@ choices go to the registry instead, and a new kind of event to `state.applies`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from fitlaws.core.dialect import Dialect
@@ -49,6 +49,14 @@ keeps_waiting: Hook[Callable[[State, Node, Task], object]] = Hook()
 """Whether a task may wait although this node could carry it."""
 justifies_eviction: Hook[Callable[[State, Task], object]] = Hook()
 """Whether a task that has just left its place was right to."""
+withholds: Hook[Callable[[State, Task, Reservation, Collection[str]], object]] = Hook()
+"""Whether a task may be denied these amounts beside these other tasks, whichever node has room."""
+delays: Hook[Callable[[State, str], object]] = Hook()
+"""Whether a task may wait although it could start alone."""
+displaces: Hook[Callable[[State, str], object]] = Hook()
+"""Whether a task that has just left its place may have made room for another. Further laws judge that."""
+room_notes: Hook[Callable[[State, Task], Iterable[str]]] = Hook()
+"""Why nothing else keeps a task waiting, in words that follow "and"."""
 observes: Hook[Callable[[State, Observation], None]] = Hook()
 """Takes in what an observation says beyond which tasks run and wait."""
 reference_rules: Hook[Callable[[Dialect | None], Iterable[type]]] = Hook()

@@ -2,12 +2,21 @@
 
 from fitlaws.core.law import Failure, Violation
 from fitlaws.core.text import columns
+from fitlaws.core.wire import show_number
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import LISTED, show_resources
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.contents import subject
-from fitlaws_models import Constraint, Node, Task
-from fitlaws_models.events import Event, NodeEvent, Observation, Placement, SubmitEvent
+from fitlaws_models import Constraint, Gang, Node, Queue, Task
+from fitlaws_models.events import (
+    Event,
+    GangEvent,
+    NodeEvent,
+    Observation,
+    Placement,
+    QuotasEvent,
+    SubmitEvent,
+)
 
 
 def show_node(node: Node) -> str:
@@ -19,10 +28,30 @@ def show_constraint(constraint: Constraint) -> str:
     return f"{constraint.label}{constraint.op}{constraint.value}"
 
 
-def show_task(task: Task) -> str:
+def show_task(task: Task, standing: bool = True) -> str:
     parts = ", ".join(f"{part.phase} {show_resources(part.reservation)}" for part in task.parts)
     where = " ".join(map(show_constraint, task.constraints))
-    return (parts or show_resources(task.assignment or task.reservation)) + (where and f" where {where}")
+    words = [parts or show_resources(task.assignment or task.reservation)]
+    words += [f"({show_number(it)} of {kind} memory)" for kind, it in task.device_memory.items()]
+    words += [f"where {where}"] * bool(where)
+    return " ".join(words + (_standing(task) if standing else []))
+
+
+def _standing(task: Task) -> list[str]:
+    return [f"in {task.queue}"] * (task.queue is not None) + [f"priority {task.priority}"] * bool(
+        task.priority
+    )
+
+
+def _show_gang(gang: Gang) -> str:
+    members = ", ".join(f"{it.id} {show_task(it, standing=False)}" for it in gang.tasks)
+    return " ".join([*_standing(gang.tasks[0]), f"needs {gang.min} of: {members}"])
+
+
+def _show_queue(queue: Queue) -> str:
+    words = [queue.id, *[f"in {queue.parent}"] * (queue.parent is not None)]
+    amounts = {"guarantee": queue.guarantee, "limit": queue.limit}
+    return " ".join(words + [f"{name} {show_resources(it)}" for name, it in amounts.items() if it])
 
 
 def show_event(event: Event) -> str:
@@ -31,6 +60,10 @@ def show_event(event: Event) -> str:
         words.append(show_node(event.node))
     elif isinstance(event, SubmitEvent):
         words.append(show_task(event.task))
+    elif isinstance(event, GangEvent):
+        words.append(_show_gang(event.gang))
+    elif isinstance(event, QuotasEvent):
+        words.append("; ".join(map(_show_queue, event.queues)))
     elif hasattr(event, "reservation"):
         words.append(show_resources(event.reservation))
     return " ".join(words)
@@ -54,6 +87,7 @@ def describe_history(
     rows = [["#", "event", "running", "waiting", ""]]
     for step, (event, seen) in enumerate(zip(case.events, answer, strict=True)):
         notes = [it for it in _turned_down(seen) if not step or it not in _turned_down(answer[step - 1])]
+        notes += [f"({', '.join(dict.fromkeys(seen.preempted))} preempted)"] * bool(seen.preempted)
         mark = " ".join(notes + ["← broke here"] * bool(violation and violation.step == step))
         running = ", ".join(f"{name}@{show_place(seen.running[name])}" for name in sorted(seen.running))
         rows.append([str(step + 1), show_event(event), running or "-", ", ".join(seen.pending) or "-", mark])

@@ -1,7 +1,9 @@
 """The one place where events are applied: the cluster as a history and its observations describe it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
+
+from attrs import evolve
 
 from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
@@ -9,22 +11,29 @@ from fitlaws.core.wire import Number
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import (
     LISTED,
+    as_held,
     demand,
+    devices_for,
     exclusion,
     ids_in,
+    is_share,
     left_of,
     normalised,
     offered,
     overload,
+    sizes,
 )
-from fitlaws.domains.cluster.choices import ZERO_REQUEST
+from fitlaws.domains.cluster.choices import ASSIGNMENTS, NODES, ZERO_REQUEST
 from fitlaws.errors import Invalid
-from fitlaws_models import Node, Task
+from fitlaws_models import Gang, Node, Queue, Task
 from fitlaws_models.events import Event, NodeEvent, Observation, Placement, SubmitEvent
 from fitlaws_models.resources import Reservation, Resources
 
 EventT = TypeVar("EventT", bound=Event)
 Effect = Callable[["State", EventT], None]
+
+WHOLE_CLUSTER = Node("cluster", {})
+"""Where tasks run in a system that admits them, and leaves it to another to place them."""
 
 _EVENTS: dict[str, type] = {}
 _EFFECTS: dict[type, Effect[Any]] = {}
@@ -46,12 +55,15 @@ class State:
 
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, Node] = {} if dialect[NODES] else {WHOLE_CLUSTER.id: WHOLE_CLUSTER}
         self.versions: dict[str, list[Node]] = {}
         """Each description of a node since it last joined."""
         self.updates: list[tuple[Node, Node]] = []
         self.tasks: dict[str, Task] = {}
         self.demands: dict[str, Reservation] = {}
+        self.queues: dict[str, Queue] = {}
+        self.gangs: dict[str, Gang] = {}
+        """By the id of each member."""
         self.ended: set[str] = set()
         self.happened: set[str] = set()
         """The traits that events have brought."""
@@ -76,6 +88,8 @@ class State:
         """Tasks that run now, and did not run there with these devices before."""
         self.evicted: list[str] = []
         """Tasks that have not ended, and no longer run where and with what they did."""
+        self.preempted: tuple[str, ...] = ()
+        """Tasks that the system says it evicted for others in this step, even if they run again."""
 
     def apply(self, event: Event) -> None:
         _EFFECTS[type(event)](self, event)
@@ -86,6 +100,7 @@ class State:
             self.event, self.uneventful, self.changed, self.news = event, False, {}, {}
             self.before, self.running = self.running, seen.running
             self.was_pending, self.pending = self.pending, seen.pending
+            self.preempted = seen.preempted
             for name in self.placed:
                 self.used_nodes.add(self.before[name].node)
             self.apply(event)
@@ -117,8 +132,23 @@ class State:
         if not given or given == wanted:
             return wanted
         return {
-            kind: ids if isinstance(ids := given.get(kind), LISTED) else it for kind, it in wanted.items()
+            kind: as_held(self.tasks[name], kind, ids) if isinstance(ids := given.get(kind), LISTED) else it
+            for kind, it in wanted.items()
         }
+
+    def together(self, name: str) -> list[str]:
+        """The members of the task's gang, or the task alone."""
+        return [it.id for it in self.gangs[name].tasks] if name in self.gangs else [name]
+
+    def add_task(self, task: Task, place: str) -> None:
+        if task.id in self.tasks:
+            raise Invalid(f"{place}.id", f"{task.id!r} has been submitted before")
+        self.tasks[task.id], self.demands[task.id] = task, demand(task)
+
+    def withheld(self, name: str, beside: Collection[str], wanted: Reservation | None = None) -> bool:
+        """May the task be denied its demand beside these tasks, whichever node has room?"""
+        task, wanted = self.tasks[name], self.demands[name] if wanted is None else wanted
+        return any(hook(self, task, wanted, beside) for hook in hooks.withholds)
 
     def on(self, node: Node) -> list[str]:
         return [name for name, place in self.running.items() if place.node == node.id]
@@ -140,9 +170,10 @@ class State:
         for kind, count in self.demands[name].items():
             if not count and dialect[ZERO_REQUEST] == "listed" and kind not in capacity:
                 return False
-            if count > left_of(capacity, kind, held, dialect):
-                return False
-            if count.denominator != 1 and ids_in(capacity, kind):
+            if ids_in(capacity, kind) and is_share(task, kind):
+                if not devices_for(node, task, kind, held):
+                    return False
+            elif count > left_of(capacity, kind, held, dialect):
                 return False
         if exclusion(node, task, dialect) or overload(node, [*held, {}], dialect):
             return False
@@ -151,7 +182,12 @@ class State:
 
 @applies(NodeEvent)
 def _set_node(state: State, event: NodeEvent) -> None:
-    node = event.node
+    # Of a system that does not say which devices a task has, only their number can be followed.
+    node = (
+        event.node
+        if state.dialect[ASSIGNMENTS]
+        else evolve(event.node, resources=sizes(event.node.resources))
+    )
     if old := state.nodes.get(node.id):
         state.uneventful = old == node
         state.updates.append((old, node))
@@ -165,7 +201,4 @@ def _set_node(state: State, event: NodeEvent) -> None:
 
 @applies(SubmitEvent)
 def _submit(state: State, event: SubmitEvent) -> None:
-    task = event.task
-    if task.id in state.tasks:
-        raise Invalid("task.id", f"{task.id!r} has been submitted before")
-    state.tasks[task.id], state.demands[task.id] = task, demand(task)
+    state.add_task(event.task, "task")

@@ -9,7 +9,6 @@ from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import LISTED, ids_in, size
 from fitlaws.domains.cluster.cases import HOLDING, AssignedTask, ClusterCase, Enforce, HasResource, History
 from fitlaws.domains.cluster.choices import (
-    ASSIGNMENTS,
     DEVICE_KINDS,
     FRACTIONS,
     MAX_DEVICES,
@@ -75,30 +74,26 @@ def valid_history(case: History) -> History:
     events = list(case.events)
     for step, event in enumerate(events):
         if isinstance(event, NodeEvent):
-            if (node := _node(event.node, f"events[{step}].node")) is not event.node:
-                events[step] = NodeEvent(node)
-        elif isinstance(event, SubmitEvent):
+            node = _node(event.node, f"events[{step}].node")
+            events[step] = event if node is event.node else NodeEvent(node)
+        for at, task in enumerate(event.submitted):
             try:
                 for check in hooks.validates_task:
-                    check(event.task)
+                    check(task)
             except Invalid as error:
-                raise error.inside(f"events[{step}].task") from None
+                place = "task" if isinstance(event, SubmitEvent) else f"gang.tasks[{at}]"
+                raise error.inside(f"events[{step}].{place}") from None
     found = contents(case := History(tuple(events)))
     _amounts(found)
     assert found.state
     for hook in hooks.validates_history:
         hook(found)
-    for kind in found.ids:
-        if any(number.denominator > 1 for number in found.numbers[kind]):
-            raise Invalid("events", f"{kind!r} is counted in devices, so no fraction may stand for it")
     return case
 
 
 def check_dialect(op: str, dialect: Dialect) -> None:
     for hook in hooks.validates_dialect:
         hook(dialect, op)
-    if op == "history" and dialect[NAMED] and not dialect[ASSIGNMENTS]:
-        raise Invalid("dialect.assignments", "named resources need assignments")
 
 
 def outside(case: ClusterCase, dialect: Dialect) -> str | None:
@@ -110,11 +105,15 @@ def outside(case: ClusterCase, dialect: Dialect) -> str | None:
 @hooks.outside
 def _beyond_amounts(found: Contents, dialect: Dialect) -> str | None:
     numbers = [number for each in found.numbers.values() for number in each]
+    shared = found.shared
     states = ("running", "finished", *dialect[STATES])
     lacks = {
         "amounts this large": max(numbers, default=0) > dialect[MAX_AMOUNT],
         "fractions this fine": any(
-            decimal_places(it) > dialect[FRACTIONS] for it in numbers if type(it) is not int
+            decimal_places(it) > dialect[FRACTIONS]
+            for kind, each in found.numbers.items()
+            for it in each
+            if type(it) is not int and kind not in shared
         ),
         "named resources": found.ids and not dialect[NAMED],
         "requests for zero": dialect[ZERO_REQUEST] == "unsupported" and found.asks_for_zero,
@@ -133,6 +132,8 @@ def _beyond_cluster(found: Contents, dialect: Dialect) -> str | None:
     if most and any(sum(len(ids_in(have, kind)) for kind in have) > most for have in found.supplies):
         return "so many devices on a node"
     amounts = (item for have in found.supplies for item in have.items()) if devices else ()
-    split = any(it.denominator > 1 for kind in devices for it in found.numbers.get(kind, ()))
+    split = any(
+        it.denominator > 1 for kind in devices if kind not in found.ids for it in found.numbers.get(kind, ())
+    )
     mistyped = any(isinstance(amount, LISTED) != (kind in devices) for kind, amount in amounts)
     return "these kinds of device" if split or mistyped else None

@@ -50,8 +50,7 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
         """End all work, ask for each node whole, and then for a little more than there is."""
         for name in source.sample(list(live), len(live)):
             end(name)
-        kinds = history.options.kinds
-        least = {kind: kind.bounded(1) for kind in kinds if kind.required}
+        kinds, least = history.options.kinds, history.least()
         wholes = [{kind: plan.usable(kind) for kind in kinds if plan.usable(kind)} for plan in history.nodes]
         for request in sorted(filter(None, wholes), key=lambda whole: -sum(whole.values())):
             history.add_task(least | request)

@@ -52,7 +52,7 @@ def _undeclared(found: Contents, dialect: Dialect) -> str | None:
     for name, kind in kinds.items():
         if kind.required and not all(name in it for it in (*found.supplies, *whole)):
             return f"a node or a task without {name}"
-        amounts = [it[name] for it in found.maps if name in it]
+        amounts = [it[name] for it in found.maps[: len(found.maps) - len(found.bounds)] if name in it]
         # A task that waits, or is being submitted, asks for a count of devices.
         given = [it.assignment for it in found.tasks] if found.tasks else found.requests
         typed = [it[name] for it in (*found.supplies, *given) if name in it] if kind.named else amounts
@@ -61,6 +61,11 @@ def _undeclared(found: Contents, dialect: Dialect) -> str | None:
         ):
             return f"{name} as {'a number' if kind.named else 'ids'}"
         for count in map(size, [*amounts, *(it[name] for it in whole if name in it)]):
+            if 0 < count < 1 and name in found.shared:
+                continue
             if not kind.min <= count <= (kind.max or 0) or decimal_places(count) > (kind.fractions or 0):
                 return f"{name}={show_number(count)}"
+        for count in (it[name] for it in found.bounds if name in it and name not in found.shared):
+            if decimal_places(count) > (kind.fractions or 0):
+                return f"a quota of {name}={show_number(count)}"
     return None

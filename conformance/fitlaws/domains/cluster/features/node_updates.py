@@ -34,6 +34,14 @@ def _traits(found: Contents) -> Iterator[str]:
                 yield name
 
 
+def had_to_shed(now: State, node_id: str) -> bool:
+    """Might the node have had to evict one of the tasks that it had before this step?"""
+    if (node := now.nodes.get(node_id)) is None or now.dialect[NODE_UPDATE] == "keep":
+        return False
+    were = {name: it for name, it in now.before.items() if it.node == node_id and name not in now.ended}
+    return bool(overload(node, [now.holding(*it) for it in were.items()], now.dialect))
+
+
 @hooks.justifies_eviction
 def _no_longer_fits(now: State, task: Task) -> object:
     place, dialect = now.before[task.id], now.dialect

@@ -68,7 +68,7 @@ def _rejects_only_oversized(now: State) -> LawResult:
     rejected = [name for name, before in now.news.items() if before is None]
     for name in rejected:
         for node in now.nodes.values():
-            if now.has_room(node, name, []):
+            if now.has_room(node, name, []) and not now.withheld(name, ()):
                 wanted = show_resources(now.demands[name])
                 detail = f"{name} was rejected, but {node.id} is large enough for {wanted}"
                 return Violation("rejects-what-fits", detail, f"{name} runs or waits")

@@ -120,7 +120,7 @@ def _shares(options: CaseOptions, kind: Kind, phases: list[Phase], total: int) -
 
 
 def _in_one_piece(case: History) -> History:
-    if not any(it.task.parts for it in case.events if isinstance(it, SubmitEvent)):
+    if not any(task.parts for it in case.events for task in it.submitted):
         return case
     found = Contents(case)
     tasks = [evolve(it, reservation=demand(it), parts=()) if it.parts else it for it in found.tasks]

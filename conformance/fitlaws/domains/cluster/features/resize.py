@@ -45,6 +45,12 @@ def _apply(state: State, event: ResizeEvent) -> None:
     state.demands[name] = event.reservation
 
 
+def grown(now: State) -> dict[str, list[str]]:
+    """The running tasks that a check has just allowed to grow, each with the kinds in which it did."""
+    checked = now.changed.items() if now.dialect[RESIZE] == "checked" else ()
+    return {name: [kind for kind, it in now.demands[name].items() if it > old[kind]] for name, old in checked}
+
+
 def _touching(found: Contents, kinds: Collection[str]) -> Iterator[int]:
     events = enumerate(found.events)
     return (at for at, it in events if isinstance(it, ResizeEvent) and it.reservation.keys() & kinds)
@@ -109,6 +115,8 @@ def _resize_is_checked(now: State) -> LawResult:
         if any(count > max(old.get(kind, 0), now.free(node, kind, held)) for kind, count in new.items()):
             detail = f"{name} grew to {show_resources(new)}, for which {node.id} has no room"
             return Violation("grows-past-capacity", detail, old)
+    elif now.withheld(name, [it for it in now.running if it != name and it not in now.placed], new):
+        return UNTESTED
     elif node.availability == "active" and not any(
         overload(node, [*held, it], now.dialect) for it in (old, new)
     ):

@@ -12,12 +12,12 @@ from fitlaws.core.dialect import Dialect
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import sizes, usable
 from fitlaws.domains.cluster.cases import History
-from fitlaws.domains.cluster.choices import ASSIGNMENTS
+from fitlaws.domains.cluster.choices import ASSIGNMENTS, NODES
 from fitlaws.domains.cluster.contents import Contents
 from fitlaws.domains.cluster.family import reference
-from fitlaws.domains.cluster.state import State
+from fitlaws.domains.cluster.state import WHOLE_CLUSTER, State
 from fitlaws.errors import Invalid
-from fitlaws_models.events import FinishEvent, Observation, Placement, SubmitEvent
+from fitlaws_models.events import FinishEvent, Observation, Placement
 from fitlaws_models.resources import Reservation, Resources
 
 Observations: TypeAlias = list[Observation]
@@ -40,6 +40,10 @@ codec.add_type(Resources | None, _assignment, type=["object", "null"], additiona
 def read_answer(case: History, answer: object, dialect: Dialect) -> Observations:
     if (count := len(shape.array(answer, "result"))) != len(case.events):
         raise Invalid("result", f"{count} observations for {len(case.events)} events")
+    if not dialect[NODES]:
+        answer = [
+            _on_the_whole_cluster(it, f"result[{at}]") for at, it in enumerate(shape.array(answer, "result"))
+        ]
     observations = codec.read(answer, Observations, "result")
     for step, seen in enumerate(observations):
         for name, place in seen.running.items():
@@ -47,6 +51,16 @@ def read_answer(case: History, answer: object, dialect: Dialect) -> Observations
                 advice = "no 'assignment'; a system that keeps none declares `assignments: false`"
                 raise Invalid(f"result[{step}].running.{name}", advice)
     return observations if dialect[ASSIGNMENTS] else list(map(_places_only, observations))
+
+
+def _on_the_whole_cluster(seen: object, place: str) -> object:
+    """Whatever such a system says of a task's node is ignored."""
+    seen = shape.mapping(seen, place)
+    running = shape.mapping(seen.get("running") or {}, place := f"{place}.running")
+    where = {"node": WHOLE_CLUSTER.id}
+    return seen | {
+        "running": {name: shape.mapping(it, f"{place}.{name}") | where for name, it in running.items()}
+    }
 
 
 def _places_only(seen: Observation) -> Observation:
@@ -72,6 +86,7 @@ def behaviours(case: History, answer: Observations) -> Iterator[str]:
     for event, now in zip(case.events, answer, strict=True):
         changes = len(now.running) - running, len(now.pending) - waiting
         turn = " ".join([event.tag, *(str(max(-2, min(2, change))) for change in changes)])
+        turn += f" preempting {min(len(now.preempted), 3)}" if now.preempted else ""
         yield f"{last}, {turn}"
         yield f"{turn} at {running.bit_length()} {waiting.bit_length()}"
         last, running, waiting = turn, len(now.running), len(now.pending)
@@ -94,7 +109,7 @@ def old_traits(case: History, answer: Observations) -> frozenset[str]:
         return [now.demands.get(name, {}) for name in names]
 
     for _ in now.follow(case.events, answer):
-        submitted = [now.event.task.id] if isinstance(now.event, SubmitEvent) else []
+        submitted = [task.id for task in now.event.submitted]
         sums = {
             "capacity": total(node.resources for node in now.nodes.values()),
             "waiting": total(demands({*now.was_pending, *submitted, *now.pending})),

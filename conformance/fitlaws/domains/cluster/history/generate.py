@@ -5,17 +5,23 @@ with the live requests in order, and aims the next request at that remainder.
 """
 
 from collections.abc import Callable
+from itertools import pairwise
+from typing import TypeAlias
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.source import Source
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.cases import History
-from fitlaws.domains.cluster.choices import DEVICE_KINDS, MAX_NODES, NODE_REMOVE
+from fitlaws.domains.cluster.choices import DEVICE_KINDS, MAX_NODES, NODE_REMOVE, NODES
 from fitlaws.domains.cluster.nodes import NodePlan, choose_extras
 from fitlaws.domains.cluster.options import CaseOptions, Kind
 from fitlaws_models import Task
 from fitlaws_models.events import Event, NodeEvent, SubmitEvent
 from fitlaws_models.resources import Reservation
+
+Request: TypeAlias = dict[Kind, int]
+"""In steps."""
+Dresser: TypeAlias = Callable[[Task, NodePlan | None], Task]
 
 
 def generate(source: Source, dialect: Dialect) -> History:
@@ -38,13 +44,19 @@ class HistoryBuilder:
         self.nodes: list[NodePlan] = []
         self.removed: list[NodePlan] = []
         self.tasks: dict[str, Task] = {}
-        self.live: dict[str, dict[Kind, int]] = {}
-        """What each task that has not ended asks for, in steps."""
+        self.live: dict[str, Request] = {}
+        """What each task that has not ended asks for."""
         self.uses: dict[str, bool] = {}
         """For a feature's own use."""
         self.ending: Callable[[], None] | None = None
         """A move that may close the history."""
-        several = dialect[MAX_NODES] != 1 and source.feature("several-nodes", 0.4)
+        self.opening: Callable[[], None] | None = None
+        """A move that must come before any task."""
+        self.unbounded: set[Kind] = set()
+        """The kinds that no quota may name."""
+        self.dressers: list[Dresser] = []
+        """Each adds a feature to every task that is made."""
+        several = dialect[NODES] and dialect[MAX_NODES] != 1 and source.feature("several-nodes", 0.4)
         self._most_nodes = min(source.size(3), dialect[MAX_NODES] or 99) if several else 1
         self.extras = choose_extras(self.options)
         self._moves = [self.submit] * 4 + [self.add_node] * 2 * several
@@ -52,9 +64,12 @@ class HistoryBuilder:
             self._moves += hook(self)
 
     def begin(self) -> None:
-        if self.source.chance(0.1):
+        if not self.opening and self.source.chance(0.1):
             self.submit()
-        self.add_node()
+        if self.dialect[NODES]:
+            self.add_node()
+        if self.opening:
+            self.opening()
         self.submit()
 
     def go_on(self) -> None:
@@ -75,18 +90,40 @@ class HistoryBuilder:
         self.events.append(NodeEvent(plan.node()))
 
     def submit(self) -> None:
-        plan, every = self.some_node(), self.options.kinds
-        kinds = [kind for kind in every if kind.required or self.source.chance(0.75)] or every[:1]
-        self.add_task({kind: self.steps(plan, kind) for kind in kinds}, plan, with_features=True)
+        plan = self.some_node()
+        self.add_task({kind: self.steps(plan, kind) for kind in self.some_kinds()}, plan, with_features=True)
 
-    def add_task(
-        self, request: dict[Kind, int], plan: NodePlan | None = None, with_features: bool = False
-    ) -> None:
+    def some_kinds(self) -> list[Kind]:
+        every = self.options.kinds
+        return [kind for kind in every if kind.required or self.source.chance(0.75)] or every[:1]
+
+    def least(self) -> Request:
+        """What every task must ask for."""
+        return {kind: kind.bounded(1) for kind in self.options.kinds if kind.required}
+
+    def add_task(self, request: Request, plan: NodePlan | None = None, with_features: bool = False) -> None:
+        self.announce(self.make_task(request, plan, with_features))
+
+    def make_task(self, request: Request, plan: NodePlan | None = None, with_features: bool = False) -> Task:
+        """A task that counts as live, and that the caller submits."""
         task = Task(f"t{len(self.tasks) + 1}", reservation_of(request))
         for hook in hooks.new_tasks if with_features else ():
             task = hook(self, plan, request, task)
+        for dress in self.dressers:
+            task = dress(task, plan)
         self.tasks[task.id], self.live[task.id] = task, request
+        return task
+
+    def announce(self, task: Task) -> None:
+        self.tasks[task.id] = task
         self.events.append(SubmitEvent(task))
+
+    def pieces(self, kind: Kind, steps: int, most: int = 3) -> list[Request]:
+        """Requests that add up to about so much of one kind."""
+        count = self.source.between(1, min(most, steps) or 1)
+        cuts = sorted(self.source.between(1, max(1, steps - 1)) for _ in range(count - 1))
+        sizes = [high - low for low, high in pairwise([0, *cuts, steps])]
+        return [self.least() | {kind: kind.bounded(it)} for it in sizes if it > 0]
 
     def left(self, plan: NodePlan, kind: Kind) -> int:
         left = plan.usable(kind)
@@ -118,5 +155,5 @@ class HistoryBuilder:
         return kind.up_to(whole) if aim == 6 else kind.near(whole)
 
 
-def reservation_of(request: dict[Kind, int]) -> Reservation:
+def reservation_of(request: Request) -> Reservation:
     return {kind.name: kind.amount(steps) for kind, steps in request.items()}

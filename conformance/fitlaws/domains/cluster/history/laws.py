@@ -32,7 +32,7 @@ _RULES: dict[str, tuple[Rule, bool]] = {}
 @lru_cache(maxsize=64)
 def _rules_for(dialect: Dialect, starts: bool) -> list[tuple[Law, Rule]]:
     rules = [
-        (it, *_RULES[it.name]) for it in History.operation.laws if it.name in _RULES and not it.skip(dialect)
+        (it, *_RULES[it.name]) for it in History.operation.laws if it.name in _RULES and it.is_judged(dialect)
     ]
     return [(it, rule) for it, rule, on_starts in rules if starts or not on_starts]
 

@@ -8,6 +8,7 @@ from fitlaws.core.operation import Case, Operation
 from fitlaws.core.registry import add_operation
 from fitlaws.domains.cluster.arithmetic import demand, ids_in, left_over, sizes, usable
 from fitlaws.domains.cluster.cases import AssignedTask, Enforce, HasResource, History
+from fitlaws.domains.cluster.choices import NODES
 from fitlaws.domains.cluster.contents import contents
 from fitlaws.domains.cluster.family import CLUSTER, amount_classes, subsets
 from fitlaws.domains.cluster.history import answers
@@ -39,7 +40,7 @@ def _contains(played: Played, violation: Violation) -> Iterator[tuple[Case, obje
     """What the enforcer was asked at the broken step, and whether each task at stake fits."""
     now = State(played.dialect)
     next(step for step in now.follow(played.case.events, played.answer) if step == violation.step)
-    if not all(name in now.tasks for name in [*now.running, *now.pending]):
+    if not (now.dialect[NODES] and all(name in now.tasks for name in [*now.running, *now.pending])):
         return
     about_placing = violation.symptom == "waits-though-it-fits" or bool(now.placed and not now.evicted)
     for node in now.nodes.values():
@@ -50,7 +51,7 @@ def _contains(played: Played, violation: Violation) -> Iterator[tuple[Case, obje
                     HasResource(want, left_over(usable(node), now.held_on(node, but=[name]))),
                     name in now.placed,
                 )
-        elif now.event in (RestartEvent(), NodeEvent(node)):
+        elif now.event in (RestartEvent(), NodeEvent(node)) and not contents(played.case).shared:
             tasks = (
                 AssignedTask(
                     name, assignment=now.holding(name, place), constraints=now.tasks[name].constraints

@@ -4,13 +4,12 @@ from collections import Counter
 
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import no_crash
-from fitlaws.domains.cluster.arithmetic import LISTED, misfit, normalised, show_resources
+from fitlaws.domains.cluster.arithmetic import LISTED, ids_in, is_share, misfit, normalised, show_resources
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODE_REMOVE, REQUEUE
 from fitlaws.domains.cluster.history.laws import BASIC, FIRST, start_law, step_law
 from fitlaws.domains.cluster.hooks import Misfit
 from fitlaws.domains.cluster.state import State
 from fitlaws_models import Node, Task
-from fitlaws_models.events import SubmitEvent
 from fitlaws_models.resources import Resources
 
 no_crash("history", "Finishing a task twice raises no KeyError.")
@@ -20,17 +19,22 @@ no_crash("history", "Finishing a task twice raises no KeyError.")
 def _accounts_for_tasks(now: State) -> LawResult:
     """Until it ends or is evicted, each task either waits or runs on a node of the cluster."""
     listed = [*now.running, *now.pending]
-    for name in listed:
+    for name in (*listed, *now.preempted):
         if name not in now.tasks:
             return Violation("unknown-task", f"{name} is listed, but was never submitted", "not listed")
+    for name in listed:
         if name in now.ended:
             return Violation("ended-task-listed", f"{name} is still listed, but has ended", "not listed")
     if len(present := set(listed)) < len(listed):
         name = Counter(listed).most_common(1)[0][0]
         return Violation("listed-twice", f"{name} is listed twice", "running or pending, once")
-    submitted = [now.event.task.id] if isinstance(now.event, SubmitEvent) else []
+    submitted = [task.id for task in now.event.submitted]
     for name in now.was_pending + submitted + (now.evicted if now.dialect[REQUEUE] else []):
-        if name not in present and name not in now.ended:
+        if (
+            name not in present
+            and name not in now.ended
+            and (now.dialect[REQUEUE] or name not in now.preempted)
+        ):
             return Violation("task-lost", f"{name} neither runs nor waits", "running or pending")
     for name, place in now.running.items():
         if place.node not in now.nodes and (name in now.placed or now.dialect[NODE_REMOVE] != "keep"):
@@ -66,11 +70,11 @@ def _no_overcommit(now: State, task: Task, node: Node) -> LawResult:
     rank=BASIC,
 )
 def _one_holder(now: State) -> LawResult:
-    """No device has two holders."""
+    """No device has two holders, unless they share it."""
     holders: dict[tuple[str, str, str], str] = {}
     for name, place in now.running.items() if now.placed else ():
         for kind, held in (place.assignment or {}).items():
-            for each in held if isinstance(held, LISTED) else ():
+            for each in held if isinstance(held, LISTED) and not is_share(now.tasks[name], kind) else ():
                 if (other := holders.setdefault((place.node, kind, each), name)) != name:
                     detail = f"{other} and {name} both hold {kind} {each} of {place.node}"
                     return Violation("two-holders", detail, "one holder")
@@ -88,7 +92,11 @@ def _holds_what_it_reserved(now: State) -> LawResult:
     for name in (*now.placed, *now.changed):
         given, wanted = now.running[name].assignment or {}, now.demands[name]
         counts = {kind: len(set(it)) if isinstance(it, LISTED) else it for kind, it in given.items() if it}
-        if counts != wanted and counts != normalised(wanted):
+        if counts == wanted:
+            continue
+        for kind in (it for it in wanted if ids_in(given, it) and is_share(now.tasks[name], it)):
+            counts[kind] = wanted[kind]  # Another law counts a share's devices.
+        if counts != normalised(wanted):
             less = any(count and counts.get(kind, 0) < count for kind, count in wanted.items())
             detail = f"{name} holds {show_resources(given)}, but reserved {show_resources(wanted)}"
             node = now.nodes[now.running[name].node]

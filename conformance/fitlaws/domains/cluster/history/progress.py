@@ -1,6 +1,6 @@
 """What every scheduler must do or leave undisturbed, checked on each step of a history."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from attrs import evolve
 
@@ -14,9 +14,15 @@ from fitlaws.domains.cluster.state import State
 from fitlaws_models import Node
 
 
+def forced_out(now: State, name: str) -> bool:
+    """Did the task have to leave its place, or go with a member of its gang that had to?"""
+    gone = (now.tasks[it] for it in now.together(name) if it in now.evicted)
+    return any(hook(now, task) for task in gone for hook in hooks.justifies_eviction)
+
+
 def needless_eviction(now: State) -> LawResult:
     for name in now.evicted:
-        if any(hook(now, now.tasks[name]) for hook in hooks.justifies_eviction):
+        if forced_out(now, name) or any(hook(now, name) for hook in hooks.displaces):
             continue
         old, new = now.before[name], now.running.get(name)
         if new is not None and new.node == old.node:
@@ -34,7 +40,7 @@ def _keeps_what_fits(now: State) -> LawResult:
 
 def _may_be_tied_to(now: State, node: Node, name: str) -> bool:
     """Is the node large enough? A system that cannot forget a kind keeps one that is dropped at zero."""
-    remembered = {kind: 0 for version in now.versions[node.id] for kind in version.resources}
+    remembered = {kind: 0 for version in now.versions.get(node.id, ()) for kind in version.resources}
     whole = evolve(node, resources={**remembered, **node.resources})
     return now.has_room(node, name, []) or now.has_room(whole, name, [])
 
@@ -57,15 +63,32 @@ def _held_back(now: State, name: str, node: Node) -> bool:
     return False
 
 
+def is_next(now: State, names: Collection[str]) -> bool:
+    """Is it sure that the system's way of queueing keeps none of these waiting tasks from any node?"""
+    queue = now.dialect[QUEUE]
+    in_turn = queue == "any" or (queue != "none" and set(now.pending) <= set(names))
+    return in_turn and (now.dialect[BINDING] == "late" or len(now.nodes) == 1)
+
+
+def _may_wait(now: State, name: str) -> bool:
+    return any(hook(now, name) for hook in hooks.delays) or now.withheld(name, now.running)
+
+
 def overdue(now: State) -> Iterator[tuple[str, Node]]:
     """Each waiting task that the dialect promises to start, with each node that has room for it."""
     queue, heads = now.dialect[QUEUE], now.pending
+    plain = not (now.queues or now.gangs)
+    if queue in ("fifo", "per-kind") and (not plain or any(now.tasks[it].priority for it in heads)):
+        queue = "blocking"  # Which task is at the head now depends on more than age.
     if queue in ("fifo", "per-kind"):
         # An evicted task may go back to its old place in the queue, or to the end.
         oldest = next((name for name in now.tasks if name in heads and name not in now.requeued), None)
         heads = [name for name in heads if name == oldest or name in now.requeued]
     held = [(node, now.held_on(node)) for node in now.nodes.values()]
     rooms = {name: [node for node, own in held if now.has_room(node, name, own)] for name in heads}
+    for name, nodes in () if plain else rooms.items():
+        if nodes and _may_wait(now, name):
+            nodes.clear()
     for name, nodes in rooms.items() if now.dialect[BINDING] == "early" else ():
         if nodes and len(nodes) != sum(_may_be_tied_to(now, node, name) for node in now.nodes.values()):
             nodes.clear()
@@ -92,5 +115,6 @@ def _fits_runs(now: State) -> LawResult:
         left = {kind: now.free(node, kind, held) for kind in wanted if kind in node.resources}
         room = f"{show_resources(left)} free" if left else "room for it"
         detail = f"{name} waits for {show_resources(wanted)}, but {node.id} has {room}"
+        detail += "".join(f", and {it}" for hook in hooks.room_notes for it in hook(now, now.tasks[name]))
         return Violation("waits-though-it-fits", detail, f"{name} runs")
     return None if now.pending or now.placed else UNTESTED

@@ -6,7 +6,8 @@ from fitlaws.core.source import without_some
 from fitlaws.domains.cluster import shrink
 from fitlaws.domains.cluster.arithmetic import demand
 from fitlaws.domains.cluster.cases import ClusterCase, History
-from fitlaws.domains.cluster.contents import Contents, subject, with_subject
+from fitlaws.domains.cluster.contents import subject, with_subject
+from fitlaws_models.events import SubmitEvent
 
 
 def shrinks(case: History, bold: bool) -> Iterator[ClusterCase]:
@@ -18,10 +19,10 @@ def shrinks(case: History, bold: bool) -> Iterator[ClusterCase]:
     yield from (History(events[:length]) for length in range(1, len(events)))
     yield from map(without, dict.fromkeys(filter(None, map(subject, reversed(events)))))
     yield from map(History, without_some(events))
-    for task in Contents(case).tasks:
+    for task in (it.task for it in events if isinstance(it, SubmitEvent)):
         yield shrink.take_from_supplies(without(("task", task.id)), demand(task))
     yield from shrink.shrinks(case, bold, leap=True)
-    names: dict[str, dict[str, str]] = {"node": {}, "task": {}}
+    names: dict[str, dict[str, str]] = {"node": {}, "task": {}, "gang": {}}
 
     def renumber(sort: str, old: str) -> str:
         return names[sort].setdefault(old, f"{sort[0]}{len(names[sort]) + 1}")

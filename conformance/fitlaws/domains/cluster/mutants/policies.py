@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from fitlaws_models import Allocator, Enforcer, Node, Task
+from fitlaws_models import Allocator, Enforcer, Gang, Node, Scheduler, Task
 from fitlaws_models.resources import Amount, Count, Resources, count_of, ids_of
 
 
@@ -50,10 +50,55 @@ class Spread(NewestStay, Allocator):
         return super().select(ids_of(have)[::-1] or have, count)
 
 
+class LeastUsedFirst(BestFit, Scheduler):
+    """The queue that uses least, the fewest victims, the largest member of a gang, and the fullest device."""
+
+    def waiting(self) -> list[Task]:
+        return sorted(
+            super().waiting(),
+            key=lambda task: sum(it for (queue, _), it in self.used.items() if queue == task.queue),
+        )
+
+    def cost(self, victims: Sequence[Task]) -> tuple[Count, ...]:
+        return (*super().cost(victims), len(victims))
+
+    def members(self, gang: Gang, state: str) -> list[Task]:
+        return sorted(super().members(gang, state), key=lambda task: -_bulk(self.demand(task)))
+
+    def devices_for(self, node: Node, kind: str, part: Count) -> list[str]:
+        return sorted(super().devices_for(node, kind, part), key=lambda it: -self.load(node, kind, it))
+
+
+class AllOrNothing(Spread, Scheduler):
+    """A gang goes whole when one member must. The least important start first, and on the emptiest device."""
+
+    def evict(self, task: Task) -> None:
+        if self.holds_resources(self.tasks[task.id]):
+            super().evict(task)
+        for other in self.members(self.gangs[task.id], "running") if task.id in self.gangs else ():
+            self.release(other)
+            super().evict(other)
+
+    def cost(self, victims: Sequence[Task]) -> tuple[Count, ...]:
+        return (*super().cost(victims), sum(_bulk(it.assignment) for it in victims))
+
+    def members(self, gang: Gang, state: str) -> list[Task]:
+        return super().members(gang, state)[::-1]
+
+    def devices_for(self, node: Node, kind: str, part: Count) -> list[str]:
+        return sorted(super().devices_for(node, kind, part), key=lambda it: self.load(node, kind, it))
+
+
 ENFORCERS: dict[str, tuple[type, ...]] = {
     "reference": (),
     "newest stay": (NewestStay,),
     "largest stay": (LargestStay,),
     "smallest stay": (SmallestStay,),
 }
-ALLOCATORS: dict[str, tuple[type, ...]] = {"first fit": (), "best fit": (BestFit,), "spread": (Spread,)}
+ALLOCATORS: dict[str, tuple[type, ...]] = {
+    "first fit": (),
+    "best fit": (BestFit,),
+    "spread": (Spread,),
+    "least used first": (LeastUsedFirst,),
+    "all or nothing": (AllOrNothing,),
+}

@@ -19,12 +19,8 @@ class FirstNodeOnly(Allocator):
 @mutant("head-blocks-the-queue", "a task that does not fit blocked those behind it", "queue")
 class HeadBlocksTheQueue(Allocator):
     def schedule(self) -> None:
-        for task in self.waiting():
-            offers = ((node, self.offer(node, task)) for node in self.candidates(task))
-            node, assignment = next((it for it in offers if it[1] is not None), (None, None))
-            if node is None or assignment is None:
-                return
-            self.start(task, node, assignment)
+        while (waiting := self.waiting()) and self.place(waiting[0]):
+            pass
 
 
 @mutant(

@@ -1,0 +1,145 @@
+"""What no system may do when it preempts."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
+from fitlaws.domains.cluster.features.gangs.cases import GANGS_HOLD_ROOM
+from fitlaws.domains.cluster.features.preemption.cases import PREEMPTION, VICTIMS
+from fitlaws.domains.cluster.features.preemption.rights import (
+    borrows,
+    contenders,
+    entitled,
+    outranks,
+    starters,
+    victims,
+)
+from fitlaws.domains.cluster.features.quotas.usage import bounds
+from fitlaws.domains.cluster.history.laws import FIRST, LAST, step_law
+from fitlaws.domains.cluster.history.progress import forced_out
+from fitlaws.domains.cluster.layout import Layout
+from fitlaws.domains.cluster.state import State
+from fitlaws_models.preemption import RESTLESS
+
+_SKIP = only_if(PREEMPTION, "the dialect has no preemption")
+
+
+@step_law(
+    "preemption-comes-to-rest", "Two queues do not take one node from each other for ever.", _SKIP, FIRST
+)
+def _comes_to_rest(now: State) -> LawResult:
+    """Preemption ends: no task is evicted over and over after one event."""
+    if not now.preempted:
+        return UNTESTED
+    name, times = Counter(now.preempted).most_common(1)[0]
+    detail = f"{name} was preempted {RESTLESS} times, and the system had still not settled"
+    return Violation("cycle", detail, "a state in which nothing more happens") if times >= RESTLESS else None
+
+
+def _units(now: State, names: Collection[str]) -> list[list[str]]:
+    """Victims from one gang may have had to go together."""
+    return list(
+        {now.together(it)[0]: [each for each in now.together(it) if each in names] for it in names}.values()
+    )
+
+
+@step_law(
+    "preempts-lawful-victims", "A task of priority 1 does not evict another of priority 1.", _SKIP, LAST
+)
+def _lawful_victims(now: State) -> LawResult:
+    """A task is evicted only for one of higher priority, or for one whose queue takes back what it lent."""
+    if not ((gone := victims(now)) and (waiting := contenders(now))):
+        return UNTESTED
+    for name in gone:
+        if not entitled(now, waiting, name):
+            return Violation(
+                "no-right", f"{name} was preempted, but no waiting task may evict it", f"{name} stays"
+            )
+    lent = [it for it in gone if not any(outranks(now, now.tasks[other], now.tasks[it]) for other in waiting)]
+    rest = {*now.running, *now.evicted, *now.preempted}.difference(
+        it for it in lent if it in now.before and it not in starters(now)
+    )
+    for queue in dict.fromkeys(now.tasks[it].queue for it in lent):
+        units = _units(now, [it for it in lent if now.tasks[it].queue == queue])
+        if not any(borrows(now, now.tasks[unit[0]], {*rest, *unit}) for unit in units):
+            names = ", ".join(it for unit in units for it in unit)
+            detail = (
+                f"{names} were preempted, though queue {queue} was within its guarantee before the last went"
+            )
+            return Violation("below-guarantee", detail, "fewer victims")
+    return None
+
+
+@step_law("preemptor-gets-the-room", "When t1 is evicted for t2, t2 starts, and not t1 again.", _SKIP)
+def _gets_the_room(now: State) -> LawResult:
+    """When a task is preempted, one that had the right to evict it starts."""
+    result: LawResult = UNTESTED
+    for name in victims(now):
+        if rightful := entitled(now, contenders(now), name):
+            if not set(rightful) & set(starters(now)) and not _unseen_room(now):
+                detail = f"{name} was preempted, but {', '.join(rightful)} did not start"
+                return Violation("room-not-taken", detail, f"{rightful[0]} runs, or {name} stays")
+            result = None
+    return result
+
+
+def _unseen_room(now: State) -> bool:
+    return now.dialect[GANGS_HOLD_ROOM] and any(it in now.gangs for it in (*now.was_pending, *now.pending))
+
+
+def plain_preemption(now: State) -> tuple[list[str], list[str], Layout] | None:
+    """The victims, the tasks that they may have gone for, and what ran before; if all of that can be told."""
+    if not (gone := victims(now)) or _unseen_room(now) or not all(it in now.before for it in gone):
+        return None
+    started = [
+        it for it in starters(now) if it not in gone or any(entitled(now, [it], each) for each in gone)
+    ]
+    if not (all(entitled(now, started, it) for it in gone) and all(it in now.placed for it in started)):
+        return None
+    left = [it for it in now.before if it in now.ended or (it in now.evicted and forced_out(now, it))]
+    if len(set(now.preempted)) < len(now.preempted) or set(started) & set(gone):
+        return None
+    return gone, started, Layout(now, now.before).without(left)
+
+
+def _all_start(layout: Layout, names: list[str]) -> bool:
+    """Could each have started on the node where it now runs, whichever devices those before it took?"""
+    if not names:
+        return True
+    ways = list(layout.with_task(names[0], layout.now.nodes[layout.now.running[names[0]].node]))
+    return bool(ways) and all(_all_start(it, names[1:]) for it in ways)
+
+
+@step_law("preempts-for-a-purpose", "Nobody is evicted for a task that fits an idle node.", _SKIP)
+def _for_a_purpose(now: State) -> LawResult:
+    """No task is evicted for one that fits as things are, nor where that frees nothing for it."""
+    if not (plain := plain_preemption(now)):
+        return UNTESTED
+    gone, started, before = plain
+    elsewhere = len(started) == 1 and any(before.admits(started[0], it) for it in now.nodes.values())
+    if elsewhere or (_all_start(before, started[:8]) and len(started) <= 8):
+        detail = f"{', '.join(gone)} went for {', '.join(started)}, for which there was room already"
+        return Violation("room-was-there", detail, "no eviction")
+    nodes = {now.running[it].node for it in started}
+    limited = [queue for it in started for queue in bounds(now, now.tasks[it]) if queue.limit]
+    for unit in _units(now, gone) if not limited else ():
+        if not any(now.before[it].node in nodes for it in unit):
+            detail = f"{unit[0]} was preempted on {now.before[unit[0]].node}, where nothing started"
+            return Violation("wrong-node", detail, f"{unit[0]} stays")
+    return None
+
+
+@step_law(
+    "preempts-no-more-than-needed", "For cpu=1 on a full node, one task of cpu=1 goes, and not two.", _SKIP
+)
+def _no_more_than_needed(now: State) -> LawResult:
+    """Evictions stop once there is room. Where the dialect promises it, no victim could have been spared."""
+    if not (plain := plain_preemption(now)) or len(plain[1]) > 1:
+        return UNTESTED
+    gone, (name,), before = plain
+    node, units = now.nodes[now.running[name].node], _units(now, gone)
+    spare = [it for it in units if before.without(set(gone) - set(it)).admits(name, node)]
+    if len(spare) == len(units) or (spare and now.dialect[VICTIMS] != "enough"):
+        detail = f"{', '.join(gone)} went for {name}, which fits beside {', '.join(spare[0])}"
+        return Violation("needless-victim", detail, f"{spare[0][0]} stays")
+    return None

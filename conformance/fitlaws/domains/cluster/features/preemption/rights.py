@@ -1,0 +1,81 @@
+"""Who was preempted in a step, and who had the right to do that, on the widest reading."""
+
+from collections.abc import Collection, Iterable
+
+from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.features.node_updates import had_to_shed
+from fitlaws.domains.cluster.features.preemption.cases import PREEMPTION, PREEMPTS_WITHIN
+from fitlaws.domains.cluster.features.quotas.cases import path
+from fitlaws.domains.cluster.features.quotas.usage import usage
+from fitlaws.domains.cluster.history.progress import forced_out
+from fitlaws.domains.cluster.state import State
+from fitlaws_models import Task
+
+
+def outranks(now: State, task: Task, other: Task) -> bool:
+    in_reach = now.dialect[PREEMPTS_WITHIN] == "cluster" or task.queue == other.queue
+    return in_reach and task.priority > other.priority
+
+
+def borrows(now: State, task: Task, beside: Collection[str]) -> bool:
+    """Is the task's queue above its guarantee in some kind, if these tasks run?"""
+    queue, kinds = now.queues[task.queue or ""], {kind for name in beside for kind in now.demands[name]}
+    return any(usage(now, queue, kind, beside) > queue.guarantee.get(kind, 0) for kind in kinds)
+
+
+def may_reclaim(now: State, task: Task, other: Task) -> bool:
+    """Each side is taken at its best moment in the step, as the order of its decisions is not known."""
+    if not (now.queues and "reclaim" in now.dialect[PREEMPTION]):
+        return False
+    throughout = [it for it in now.running if it not in (*now.placed, *now.preempted, task.id)]
+    wanted = [kind for kind, count in now.demands[task.id].items() if count]
+    own = [it for it in path(now.queues, task.queue) if it not in path(now.queues, other.queue)]
+    short = any(
+        usage(now, it, kind, throughout) < it.guarantee.get(kind, 0)
+        for it in own
+        for kind in wanted or it.guarantee
+    )
+    return short and borrows(now, other, {*now.before, *now.running, *now.preempted} - now.ended)
+
+
+def entitled(now: State, names: Iterable[str], victim: str) -> list[str]:
+    """Those of these tasks for which the victim may be evicted."""
+    other = now.tasks[victim]
+    return [
+        it for it in names if outranks(now, now.tasks[it], other) or may_reclaim(now, now.tasks[it], other)
+    ]
+
+
+def contenders(now: State) -> list[str]:
+    """The tasks that may have waited at some moment of the step."""
+    names = [*now.was_pending, *(it.id for it in now.event.submitted), *now.evicted, *now.preempted]
+    return [it for it in dict.fromkeys(names) if it not in now.ended]
+
+
+def starters(now: State) -> list[str]:
+    """The tasks that started in the step, even if they were preempted again."""
+    again = (
+        it for it in now.preempted if it in now.running or it not in now.before or now.preempted.count(it) > 1
+    )
+    return list(dict.fromkeys([*now.placed, *again]))
+
+
+def is_murky(now: State) -> bool:
+    """A task that a changed node evicted may have preempted another, and run again as if it never left."""
+    return any(had_to_shed(now, name) for name in now.nodes)
+
+
+def victims(now: State) -> list[str]:
+    """The tasks that left their places for others, as far as that can be told."""
+    if not (now.evicted or now.preempted) or is_murky(now):
+        return []
+    return [it for it in dict.fromkeys([*now.preempted, *now.evicted]) if not forced_out(now, it)]
+
+
+@hooks.displaces
+def _for_another(now: State, name: str) -> bool:
+    if not now.dialect[PREEMPTION]:
+        return False
+    return name in now.preempted or bool(
+        entitled(now, [*contenders(now), *now.running] if is_murky(now) else contenders(now), name)
+    )

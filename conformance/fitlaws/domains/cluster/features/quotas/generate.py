@@ -1,0 +1,164 @@
+"""Trees of queues on the scale of the cluster, and requests aimed at what a queue has left."""
+
+from collections.abc import Callable
+
+from attrs import define, evolve, field
+
+from fitlaws.core.wire import exact
+from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.choices import NODES
+from fitlaws.domains.cluster.features.quotas.cases import BORROWING, QUOTA_UPDATE, QUOTAS, has_quotas
+from fitlaws.domains.cluster.history.generate import HistoryBuilder, Request
+from fitlaws.domains.cluster.nodes import NodePlan
+from fitlaws.domains.cluster.options import Kind
+from fitlaws_models import Queue, Task
+from fitlaws_models.events import QuotasEvent
+from fitlaws_models.resources import Reservation
+
+_FLAT = ("-", "--", "--", "---")
+_TREES = ("-aa", "-a-", "-aa-", "-a", "-abb", "-aba", "--ab")
+"""For each queue in turn, its parent."""
+
+
+@define(eq=False)
+class _Plan:
+    id: str
+    parent: "_Plan | None"
+    guarantee: Request = field(factory=dict)
+    limit: Request = field(factory=dict)
+
+    def path(self) -> "list[_Plan]":
+        return [self, *(self.parent.path() if self.parent else ())]
+
+
+def _amounts(steps: Request) -> Reservation:
+    return {kind.name: exact(count * kind.unit) for kind, count in steps.items()}
+
+
+class Queues:
+    def __init__(self, history: HistoryBuilder) -> None:
+        self._history, self._source = history, history.source
+        self._plans: list[_Plan] = []
+        self._next: _Plan | None = None
+        """The queue of the next task."""
+        self._zero = self._source.feature("zero-quota", 0.15)
+        self._lending = history.dialect[BORROWING] == "guaranteed"
+        self._guarantees = self._lending or self._source.feature("guarantee", 0.6)
+        nested = history.dialect[QUOTAS] == "tree" and self._source.feature("quota-tree", 0.45)
+        for name, parent in zip("abcd", self._source.pick(_TREES if nested else _FLAT), strict=False):
+            self._plans.append(_Plan(name, next((it for it in self._plans if it.id == parent), None)))
+        self._leaves = [it for it in self._plans if all(other.parent is not it for other in self._plans)]
+        self._kinds = [it for it in history.options.kinds if it not in history.unbounded]
+        self._totals: Request = {}
+
+    def begin(self) -> None:
+        source, nodes = self._source, self._history.nodes
+        for kind in self._kinds:
+            have = sum(it.usable(kind) for it in nodes)
+            self._totals[kind] = total = min(kind.largest, have if have > 0 else kind.steps() + kind.steps())
+            for plan in self._plans:
+                if source.chance(0.35 if self._guarantees else 0.65):
+                    plan.limit[kind] = self._limit(kind)
+                if self._guarantees and source.chance(0.85):
+                    peers = sum(it.parent is plan.parent for it in self._plans)
+                    whole = plan.parent.guarantee.get(kind, 0) if plan.parent else total
+                    plan.guarantee[kind] = (
+                        -(-whole // peers) if source.chance(0.5) else source.below(whole + 1)
+                    )
+        self._announce()
+
+    def _limit(self, kind: Kind) -> int:
+        return 0 if self._zero and self._source.chance(0.5) else kind.up_to(self._totals[kind])
+
+    def change(self) -> None:
+        source, plan = self._source, self._source.pick(self._plans)
+        if self._kinds:
+            kind = source.pick(self._kinds)
+            amounts = plan.guarantee if self._guarantees and source.chance(0.35) else plan.limit
+            if kind in amounts and source.chance(0.25):
+                del amounts[kind]
+            else:
+                near = min(kind.near(self._used(plan, kind)), kind.largest)
+                amounts[kind] = near if source.chance(0.5) else self._limit(kind)
+        self._announce()
+
+    def _announce(self) -> None:
+        """Cuts each amount down to what the queues above allow."""
+        for at, plan in enumerate(self._plans):
+            for amounts in (plan.limit, plan.guarantee):
+                for kind, count in amounts.items():
+                    amounts[kind] = min(count, *(it.limit.get(kind, count) for it in plan.path()))
+            for kind, count in plan.guarantee.items() if plan.parent else ():
+                given = sum(it.guarantee.get(kind, 0) for it in self._plans[:at] if it.parent is plan.parent)
+                plan.guarantee[kind] = min(count, plan.path()[1].guarantee.get(kind, 0) - given)
+        queues = (
+            Queue(it.id, it.parent.id if it.parent else None, _amounts(it.guarantee), _amounts(it.limit))
+            for it in self._plans
+        )
+        self._history.events.append(QuotasEvent(tuple(queues)))
+
+    def _used(self, plan: _Plan, kind: Kind) -> int:
+        """A guess, as for what is left of a node."""
+        history, used = self._history, 0
+        inside = {leaf.id for leaf in self._leaves if plan in leaf.path()}
+        for name, request in history.live.items():
+            more = used + request.get(kind, 0)
+            if history.tasks[name].queue in inside and more <= plan.limit.get(kind, more):
+                used = more
+        return used
+
+    def dress(self, task: Task, node: NodePlan | None) -> Task:
+        return evolve(task, queue=(self._next or self._source.pick(self._leaves)).id)
+
+    def _submit(self, leaf: _Plan, requests: list[Request]) -> None:
+        self._next = leaf
+        for request in requests:
+            self._history.add_task(request, self._history.some_node())
+        self._next = None
+
+    def submit(self) -> None:
+        """For what is left of a limit or a guarantee, or just more, or less."""
+        source, history, leaf = self._source, self._history, self._source.pick(self._leaves)
+        request = {}
+        for kind in history.some_kinds():
+            marks = [
+                (it, amounts[kind])
+                for it in leaf.path()
+                for amounts in (it.limit, it.guarantee)
+                if kind in amounts
+            ]
+            plan, mark = source.pick(marks or [(leaf, self._totals.get(kind, 1))])
+            left = max(mark - self._used(plan, kind), 0)
+            request[kind] = kind.bounded(kind.near(left) if source.chance(0.6) else kind.up_to(left))
+        self._submit(leaf, [request])
+
+    def borrow_and_return(self) -> None:
+        """One queue takes what there is, and then others ask for their guarantees."""
+        source, history = self._source, self._history
+        if not self._kinds:
+            return
+        kind, (borrower, *lenders) = source.pick(self._kinds), source.sample(self._leaves, 3)
+        tops = [it for it in self._plans if not it.parent]
+        total = sum(it.guarantee.get(kind, 0) for it in tops) if self._lending else self._totals[kind]
+        total = min(
+            total - sum(self._used(it, kind) for it in tops),
+            *(it.limit.get(kind, total) for it in borrower.path()),
+        )
+        self._submit(borrower, history.pieces(kind, total, 4))
+        for lender in lenders:
+            left = lender.guarantee.get(kind, 0) - self._used(lender, kind)
+            self._submit(
+                lender, [history.least() | {kind: kind.bounded(kind.up_to(left) + source.chance(0.15))}]
+            )
+
+
+@hooks.moves
+def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
+    dialect, source = history.dialect, history.source
+    if not (has_quotas(dialect) and (not dialect[NODES] or source.feature("quota", 0.3))):
+        return []
+    queues = Queues(history)
+    history.opening = queues.begin
+    history.dressers.append(queues.dress)
+    changes = dialect[QUOTA_UPDATE] != "unsupported" and source.feature("quota-change", 0.35)
+    return [*[queues.submit] * 4, *[queues.borrow_and_return] * 2, *[queues.change] * 3 * changes]
