@@ -29,11 +29,13 @@ class Preemption(Quotas, Gangs):
         return evolve(seen, preempted=tuple(self.preempted)) if self.preempted else seen
 
     def schedule(self) -> None:
-        """A victim may fit elsewhere, and a gang may pack otherwise once others have started."""
+        """A victim may fit elsewhere. After a start, a gang may pack otherwise, and a queue may borrow."""
         while True:
             waiting, preempted = self.waiting(), len(self.preempted)
             super().schedule()
-            changed = len(self.preempted) > preempted or (self.gangs and self.waiting() != waiting)
+            changed = len(self.preempted) > preempted or (
+                (self.gangs or self.queues) and self.waiting() != waiting
+            )
             if not changed or self.is_restless():
                 return
 

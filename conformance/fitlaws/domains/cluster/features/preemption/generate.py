@@ -10,7 +10,7 @@ from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.nodes import NodePlan
 from fitlaws_models import Task
 
-_LEVELS = ((0, 1, 2, 3), (0, 1, 2, 3), (0, 100, 1000, 10**9))
+_LEVELS: tuple[tuple[int, ...], ...] = ((0, 1, 2, 3), (0, 1, 2, 3), (0, 100, 1000, 10**9))
 
 
 class _Priorities:
@@ -26,7 +26,8 @@ class _Priorities:
         history, source = self._history, self._source
         kind, self._levels = source.pick(history.options.kinds), self._every[:-1]
         live = sum(it.get(kind, 0) for it in history.live.values())
-        for plan in history.nodes or [None]:
+        plans: list[NodePlan | None] = [*history.nodes] or [None]
+        for plan in plans:
             whole = plan.usable(kind) if plan else kind.steps()
             for request in (
                 history.pieces(kind, whole - live, 3) if len(history.live) < source.size(8) else ()

@@ -103,8 +103,8 @@ def _check_amounts(queue: Queue, so_far: Mapping[str, Queue], place: str) -> Non
 
 @hooks.validates_history
 def _tasks_in_leaves(found: Contents) -> None:
-    leaves = {it.id for it in found.queues} - {it.parent for it in found.queues} or {None}
-    for task in (it for it in found.tasks if it.queue not in leaves):
+    leaves = {it.id for it in found.queues} - {it.parent for it in found.queues}
+    for task in (it for it in found.tasks if it.queue not in leaves and (leaves or it.queue is not None)):
         wanted = (
             "must name a queue that has no children"
             if found.queues

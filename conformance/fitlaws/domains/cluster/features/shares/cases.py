@@ -34,7 +34,7 @@ hooks.reference_rules(lambda playing: [Scheduler] if playing is None or playing[
 def _traits(found: Contents) -> Iterator[str]:
     if found.ids and found.shared:
         yield "share"
-    if found.bounds and any(it.device_memory for it in (*found.nodes, *found.tasks)):
+    if len(found.bounds) > 2 * len(found.queues):
         yield "device-memory"
 
 
