@@ -113,8 +113,8 @@ class Operation(Generic[CaseT, AnswerT]):
     unlikely to leave one fault for another. With True, leaps too."""
     exact: bool = True
     """Whether a mutant can predict a real system's wrong answer, or only which law breaks where."""
-    comparable: Callable[[AnswerT], Hashable] = field(default=repr)
-    """What of a wrong answer must be equal for a mutant to agree with it."""
+    comparable: Callable[[CaseT, AnswerT], Hashable] = lambda case, answer: repr(answer)
+    """What of a wrong answer must be equal for a mutant to agree with it. No lawful choice is part of it."""
     orders: Callable[[CaseT], Iterable[CaseT]] = lambda case: (case,)
     """The same case in other orders that a system is free to use. A mutant may agree in any of them."""
     contains: Callable[[Any, Violation], Iterable[tuple[Case, object]]] = _none

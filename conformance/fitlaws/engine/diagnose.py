@@ -81,7 +81,7 @@ def _comparable(verdict: Verdict) -> Hashable:
     if isinstance(verdict.answer, Failure):
         return verdict.law
     if operation.exact:
-        return verdict.law, operation.comparable(verdict.answer)
+        return verdict.law, operation.comparable(verdict.case, verdict.answer)
     return verdict.key, verdict.violation.step, verdict.violation.extent
 
 

@@ -81,7 +81,7 @@ add_operation(
         extreme=extreme,
         incidental=cases.INCIDENTAL,
         shrinks=cases.shrinks,
-        comparable=_comparable,
+        comparable=lambda case, answer: _comparable(answer),
         describe=_describe,
     )
 )

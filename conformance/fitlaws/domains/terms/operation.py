@@ -86,7 +86,7 @@ add_operation(
         traits=_traits,
         extreme=lambda case: not _traits(case).isdisjoint({"negative", "oversized"}),
         shrinks=_shrinks,
-        comparable=lambda answer: str(
+        comparable=lambda case, answer: str(
             sorted((kind, sorted(set(it)) if isinstance(it, list) else it) for kind, it in answer.items())
         ),
         describe=lambda case, answer, violation: [f"terms  {show(case.terms)}"],

@@ -56,6 +56,11 @@ def _orders(case: Enforce) -> Iterator[Enforce]:
     return (Enforce(case.node, order) for order in orders)
 
 
+def _victims(case: Enforce, answer: list[str]) -> frozenset[str]:
+    """Without the tasks that have yet to start, which a system is free to turn away."""
+    return frozenset(answer).difference(task.id for task in case.tasks if task.state == "pending")
+
+
 def _contains(outcome: Outcome, violation: Violation) -> Iterator[tuple[HasResource, bool]]:
     """Whether each task fits beside the other survivors."""
     for task in outcome.live:
@@ -113,7 +118,7 @@ add_operation(
         },
         family=CLUSTER,
         shrinks=_shrinks,
-        comparable=frozenset,
+        comparable=_victims,
         orders=_orders,
         contains=_contains,
         describe=_describe,

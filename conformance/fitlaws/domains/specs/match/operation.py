@@ -116,7 +116,7 @@ add_operation(
         incidental=frozenset({"range", "zero", "shares"}),
         family=SPECS,
         shrinks=shrinks,
-        comparable=lambda answer: frozenset(route for route, fits in answer.items() if fits),
+        comparable=lambda case, answer: frozenset(route for route, fits in answer.items() if fits),
         contains=contains,
         describe=describe,
     )

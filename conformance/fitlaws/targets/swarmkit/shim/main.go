@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"testing"
 
 	"fitlaws/shimkit"
@@ -19,6 +20,8 @@ var dialect []byte
 func main() {
 	// A history is many goroutines that hand each other small jobs, which one thread does fastest.
 	runtime.GOMAXPROCS(1)
+	// Its heap is small and all garbage once it ends, so at the usual pace a third of the time is collecting.
+	debug.SetGCPercent(400)
 
 	// Histories run on the fake clock of testing/synctest, which is only to be had inside a test.
 	serve := func(t *testing.T) {
