@@ -79,10 +79,15 @@ class Investigator:
             return self._changes_fault(old, new) or not only.keeps(new)
 
         small = Shrinker(self.judge, False, avoid, lambda it: faults.recognise(it, only)).shrink(verdict)
-        finding = self.recognise(small, only)
+        finding = self.recognise(small, only) or self._in_another_order(small, only)
         if finding is None and (finding := self._inner_finding(small, only)) and self.learning:
             self._note_form(finding, small)
         return faults.current(finding or self._new_finding(verdict, small, only)), small
+
+    def _in_another_order(self, small: Verdict, only: Filter) -> Finding | None:
+        """A system's order is its own choice, so it neither refutes a diagnosis nor makes a further form."""
+        reordered = (evolve(small, case=it) for it in small.operation.rarer_orders(small.case))
+        return next(filter(None, (self.faults.explain(it, only) for it in reordered)), None)
 
     def _changes_fault(self, old: Verdict, new: Verdict) -> bool:
         """Would this step pass a failure off as a fault that does not account for it?"""

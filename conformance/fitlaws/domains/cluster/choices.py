@@ -49,3 +49,6 @@ BINDING = Choice("binding", Literal["late", "early"], "late")
 NODE_UPDATE = Choice("node_update", Literal["either", "evict", "keep", "unsupported"], "either", "evict")
 NODE_REMOVE = Choice("node_remove", Literal["evict", "keep", "unsupported"], "evict")
 NODES = Choice("nodes", bool, True)
+PREEMPTION = Choice[tuple[str, ...]](
+    "preemption", tuple[Literal["priority", "reclaim"], ...], (), ["priority", "reclaim"]
+)

@@ -56,6 +56,12 @@ def _orders(case: Enforce) -> Iterator[Enforce]:
     return (Enforce(case.node, order) for order in orders)
 
 
+def _rarer_orders(case: Enforce) -> Iterator[Enforce]:
+    by_id = tuple(sorted(case.tasks, key=lambda task: task.id))
+    orders = permutations(case.tasks) if len(case.tasks) <= 5 else (by_id, by_id[::-1])
+    return (Enforce(case.node, order) for order in orders if len(order) > 3)
+
+
 def _victims(case: Enforce, answer: list[str]) -> frozenset[str]:
     """Without the tasks that have yet to start, which a system is free to turn away."""
     return frozenset(answer).difference(task.id for task in case.tasks if task.state == "pending")
@@ -120,6 +126,7 @@ add_operation(
         shrinks=_shrinks,
         comparable=_victims,
         orders=_orders,
+        rarer_orders=_rarer_orders,
         contains=_contains,
         describe=_describe,
     )

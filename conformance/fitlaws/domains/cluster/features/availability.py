@@ -80,7 +80,7 @@ def _respects_availability(now: State) -> LawResult:
     inactive = [node for node in now.nodes.values() if node.availability != "active"]
     for node in inactive:
         for name in now.on(node):
-            if name in now.placed or node.availability == "drain":
+            if (name in now.placed and name not in now.granted_earlier) or node.availability == "drain":
                 detail = f"{name} runs on {node.id}, which is set to {node.availability}"
                 symptom = "starts-there" if name in now.placed else "not-drained"
                 return Violation(symptom, detail, "another node, or pending")

@@ -52,6 +52,7 @@ class HistoryBuilder:
         """A move that may close the history."""
         self.opening: Callable[[], None] | None = None
         """A move that must come before any task."""
+        self.first_move: Callable[[], None] = self.submit
         self.unbounded: set[Kind] = set()
         """The kinds that no quota may name."""
         self.dressers: list[Dresser] = []
@@ -70,7 +71,7 @@ class HistoryBuilder:
             self.add_node()
         if self.opening:
             self.opening()
-        self.submit()
+        self.first_move()
 
     def go_on(self) -> None:
         self.source.pick(self._moves)()
@@ -120,8 +121,10 @@ class HistoryBuilder:
 
     def pieces(self, kind: Kind, steps: int, most: int = 3) -> list[Request]:
         """Requests that add up to about so much of one kind."""
-        count = self.source.between(1, min(most, steps) or 1)
-        cuts = sorted(self.source.between(1, max(1, steps - 1)) for _ in range(count - 1))
+        count, equal = self.source.between(1, max(1, min(most, steps))), self.source.chance(0.5)
+        cuts = sorted(
+            steps * it // count if equal else self.source.between(1, steps - 1) for it in range(1, count)
+        )
         sizes = [high - low for low, high in pairwise([0, *cuts, steps])]
         return [self.least() | {kind: kind.bounded(it)} for it in sizes if it > 0]
 

@@ -106,6 +106,8 @@ def start_law(
         def rule(now: State) -> LawResult:
             result: LawResult = UNTESTED
             for task in now.placed:
+                if task in now.granted_earlier:
+                    continue
                 if (own := check(now, now.tasks[task], now.nodes[now.running[task].node])) is None:
                     result = None
                 elif own is not UNTESTED:

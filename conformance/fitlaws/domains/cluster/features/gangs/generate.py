@@ -28,7 +28,7 @@ def _request(history: HistoryBuilder, least: int) -> Request:
 
 def add_gang(history: HistoryBuilder, mixed: bool, elastic: bool) -> None:
     source, plan = history.source, history.some_node()
-    size = source.between(2, source.size(4))
+    size = 1 if source.chance(0.08) else source.between(2, source.size(4))
     least = source.between(1, size) if elastic else size
     first = history.make_task(request := _request(history, least), plan, with_features=True)
     members = [first]

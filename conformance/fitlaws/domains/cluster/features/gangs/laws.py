@@ -13,7 +13,7 @@ from fitlaws.domains.cluster.history.progress import is_next, overdue
 from fitlaws.domains.cluster.layout import Layout
 from fitlaws.domains.cluster.state import State
 from fitlaws_models import Gang, Task
-from fitlaws_models.events import TimeoutEvent
+from fitlaws_models.events import NodeEvent, Observation, QuotasEvent, TimeoutEvent
 
 _MOST_LAYOUTS = 300
 """If a gang can be tried in more ways than this, nothing is demanded for it."""
@@ -35,6 +35,15 @@ def may_hold_room(now: State, but: Gang | None = None) -> bool:
 
 hooks.delays(lambda now, name: name in now.gangs)
 hooks.delays(lambda now, name: may_hold_room(now) and not isinstance(now.event, TimeoutEvent))
+
+
+@hooks.observes
+def _held_through_a_change(now: State, seen: Observation) -> None:
+    if now.gangs and now.dialect[GANGS_HOLD_ROOM]:
+        now.granted_earlier.intersection_update(now.was_pending)
+        updated = isinstance(now.event, NodeEvent) and len(now.versions[now.event.node.id]) > 1
+        if (updated and not now.uneventful) or now.changed or isinstance(now.event, QuotasEvent):
+            now.granted_earlier.update(it for it in now.was_pending if it in now.gangs)
 
 
 @hooks.justifies_eviction

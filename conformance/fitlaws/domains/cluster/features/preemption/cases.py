@@ -9,14 +9,14 @@ from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.registry import trait
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.cases import ClusterCase
+from fitlaws.domains.cluster.choices import PREEMPTION
 from fitlaws.domains.cluster.contents import Contents
 from fitlaws.domains.cluster.features.quotas.cases import has_quotas
 from fitlaws.errors import Invalid
 from fitlaws_models import Scheduler, Task
 
-_Reasons, _BOTH = tuple[Literal["priority", "reclaim"], ...], ["priority", "reclaim"]
-PREEMPTION = Choice[tuple[str, ...]]("preemption", _Reasons, (), reference=_BOTH)
-MUST_PREEMPT = Choice[tuple[str, ...]]("must_preempt", _Reasons, (), reference=_BOTH)
+MUST_PREEMPT = Choice[tuple[str, ...]]("must_preempt", PREEMPTION.type, (), PREEMPTION.reference)
+PREEMPTS_FOR_DEVICES = Choice("preempts_for_devices", bool, True)
 PREEMPTS_WITHIN = Choice("preempts_within", Literal["cluster", "queue"], "cluster")
 VICTIMS = Choice("victims", Literal["enough", "minimal", "lowest-priority"], "enough", "lowest-priority")
 

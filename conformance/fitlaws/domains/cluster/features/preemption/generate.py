@@ -5,7 +5,7 @@ from collections.abc import Callable
 from attrs import evolve
 
 from fitlaws.domains.cluster import hooks
-from fitlaws.domains.cluster.features.preemption.cases import PREEMPTION
+from fitlaws.domains.cluster.choices import PREEMPTION
 from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.nodes import NodePlan
 from fitlaws_models import Task

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Collection
 
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
-from fitlaws.domains.cluster.features.gangs.cases import GANGS_HOLD_ROOM
-from fitlaws.domains.cluster.features.preemption.cases import PREEMPTION, VICTIMS
+from fitlaws.domains.cluster.choices import PREEMPTION
+from fitlaws.domains.cluster.features.preemption.cases import VICTIMS
 from fitlaws.domains.cluster.features.preemption.rights import (
     borrows,
+    can_make_room,
     contenders,
     entitled,
+    holding_room,
     outranks,
     starters,
     victims,
@@ -76,20 +78,19 @@ def _gets_the_room(now: State) -> LawResult:
     result: LawResult = UNTESTED
     for name in victims(now):
         if rightful := entitled(now, contenders(now), name):
-            if not set(rightful) & set(starters(now)) and not _unseen_room(now):
+            if not set(rightful) & set(starters(now)) and not holding_room(now):
                 detail = f"{name} was preempted, but {', '.join(rightful)} did not start"
                 return Violation("room-not-taken", detail, f"{rightful[0]} runs, or {name} stays")
+            if now.preempted.count(name) > 1 and now.together(rightful[0]) == rightful == rightful[:1]:
+                detail = f"{name} started again before {rightful[0]}, and had to be preempted once more"
+                return Violation("room-taken-back", detail, "one eviction")
             result = None
     return result
 
 
-def _unseen_room(now: State) -> bool:
-    return now.dialect[GANGS_HOLD_ROOM] and any(it in now.gangs for it in (*now.was_pending, *now.pending))
-
-
 def plain_preemption(now: State) -> tuple[list[str], list[str], Layout] | None:
     """The victims, the tasks that they may have gone for, and what ran before; if all of that can be told."""
-    if not (gone := victims(now)) or _unseen_room(now) or not all(it in now.before for it in gone):
+    if not (gone := victims(now)) or holding_room(now) or not all(it in now.before for it in gone):
         return None
     started = [
         it for it in starters(now) if it not in gone or any(entitled(now, [it], each) for each in gone)
@@ -134,7 +135,7 @@ def _for_a_purpose(now: State) -> LawResult:
 )
 def _no_more_than_needed(now: State) -> LawResult:
     """Evictions stop once there is room. Where the dialect promises it, no victim could have been spared."""
-    if not (plain := plain_preemption(now)) or len(plain[1]) > 1:
+    if not (plain := plain_preemption(now)) or len(plain[1]) > 1 or not can_make_room(now, plain[1][0]):
         return UNTESTED
     gone, (name,), before = plain
     node, units = now.nodes[now.running[name].node], _units(now, gone)

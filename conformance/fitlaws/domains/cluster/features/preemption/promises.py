@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
+from fitlaws.domains.cluster.choices import PREEMPTION
 from fitlaws.domains.cluster.features.gangs.laws import may_hold_room
-from fitlaws.domains.cluster.features.preemption.cases import MUST_PREEMPT, PREEMPTION, VICTIMS
+from fitlaws.domains.cluster.features.preemption.cases import MUST_PREEMPT, VICTIMS
 from fitlaws.domains.cluster.features.preemption.laws import plain_preemption
-from fitlaws.domains.cluster.features.preemption.rights import outranks
+from fitlaws.domains.cluster.features.preemption.rights import can_make_room, outranks
 from fitlaws.domains.cluster.features.quotas.cases import BORROWING, path
 from fitlaws.domains.cluster.features.quotas.usage import usage
 from fitlaws.domains.cluster.history.laws import LAST, PROGRESS, step_law
@@ -71,7 +72,9 @@ def _when_it_can(now: State) -> LawResult:
     ]
     layout = Layout(now, now.running)
     for task in tasks if tasks and not may_hold_room(now) else ():
-        for node, lawful in _due(layout, task) if is_next(now, [task.id]) else ():
+        for node, lawful in (
+            _due(layout, task) if is_next(now, [task.id]) and can_make_room(now, task.id) else ()
+        ):
             if lawful and layout.without(lawful).admits(task.id, node):
                 detail = f"{task.id} waits, though evicting {', '.join(lawful)} would make room on {node.id}"
                 return Violation("does-not-preempt", detail, f"{task.id} runs")
@@ -93,7 +96,11 @@ def _the_least_important(now: State) -> LawResult:
         return UNTESTED
     gone, (name,), before = plain
     task, top = now.tasks[name], max((now.tasks[it] for it in gone), key=lambda it: it.priority)
-    if name in now.gangs or not all(outranks(now, task, now.tasks[it]) for it in gone):
+    if (
+        name in now.gangs
+        or not can_make_room(now, name)
+        or not all(outranks(now, task, now.tasks[it]) for it in gone)
+    ):
         return UNTESTED
     for node in now.nodes.values():
         lesser = [it for it in _outranked(before, task, node) if now.tasks[it].priority < top.priority]

@@ -3,8 +3,11 @@
 from collections.abc import Collection, Iterable
 
 from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.arithmetic import ids_in
+from fitlaws.domains.cluster.choices import PREEMPTION
+from fitlaws.domains.cluster.features.gangs.cases import GANGS_HOLD_ROOM
 from fitlaws.domains.cluster.features.node_updates import had_to_shed
-from fitlaws.domains.cluster.features.preemption.cases import PREEMPTION, PREEMPTS_WITHIN
+from fitlaws.domains.cluster.features.preemption.cases import PREEMPTS_FOR_DEVICES, PREEMPTS_WITHIN
 from fitlaws.domains.cluster.features.quotas.cases import path
 from fitlaws.domains.cluster.features.quotas.usage import usage
 from fitlaws.domains.cluster.history.progress import forced_out
@@ -17,8 +20,22 @@ def outranks(now: State, task: Task, other: Task) -> bool:
     return in_reach and task.priority > other.priority
 
 
+def holding_room(now: State) -> list[str]:
+    """Members of gangs that may have held room during the step, which no observation shows."""
+    waited = (*now.was_pending, *now.pending) if now.dialect[GANGS_HOLD_ROOM] else ()
+    return [name for name in waited if name in now.gangs]
+
+
+def can_make_room(now: State, name: str) -> bool:
+    """Does the system know how to free all that the task wants?"""
+    wanted = (kind for kind, count in now.demands[name].items() if count)
+    named = (ids_in(node.resources, kind) for kind in wanted for node in now.nodes.values())
+    return now.dialect[PREEMPTS_FOR_DEVICES] or not any(named)
+
+
 def borrows(now: State, task: Task, beside: Collection[str]) -> bool:
-    """Is the task's queue above its guarantee in some kind, if these tasks run?"""
+    """Is the task's queue above its guarantee in some kind, with these tasks and what gangs may hold?"""
+    beside = {*beside, *holding_room(now)}
     queue, kinds = now.queues[task.queue or ""], {kind for name in beside for kind in now.demands[name]}
     return any(usage(now, queue, kind, beside) > queue.guarantee.get(kind, 0) for kind in kinds)
 

@@ -6,7 +6,7 @@ from attrs import define, evolve, field
 
 from fitlaws.core.wire import exact
 from fitlaws.domains.cluster import hooks
-from fitlaws.domains.cluster.choices import NODES
+from fitlaws.domains.cluster.choices import NODES, PREEMPTION
 from fitlaws.domains.cluster.features.quotas.cases import BORROWING, QUOTA_UPDATE, QUOTAS, has_quotas
 from fitlaws.domains.cluster.history.generate import HistoryBuilder, Request
 from fitlaws.domains.cluster.nodes import NodePlan
@@ -16,8 +16,8 @@ from fitlaws_models.events import QuotasEvent
 from fitlaws_models.resources import Reservation
 
 _FLAT = ("-", "--", "--", "---")
-_TREES = ("-aa", "-a-", "-aa-", "-a", "-abb", "-aba", "--ab")
-"""For each queue in turn, its parent."""
+_TREES = ("-a", "-aa", "-a-", "-aa-", "-abb", "-aba", "--ab")
+"""For each queue in turn, its parent. Only the first tree of each list has a single leaf."""
 
 
 @define(eq=False)
@@ -36,16 +36,19 @@ def _amounts(steps: Request) -> Reservation:
 
 
 class Queues:
-    def __init__(self, history: HistoryBuilder) -> None:
+    def __init__(self, history: HistoryBuilder, contested: bool) -> None:
+        """If `contested`, queues have guarantees and few limits, so that they borrow and reclaim."""
         self._history, self._source = history, history.source
         self._plans: list[_Plan] = []
         self._next: _Plan | None = None
         """The queue of the next task."""
         self._zero = self._source.feature("zero-quota", 0.15)
         self._lending = history.dialect[BORROWING] == "guaranteed"
-        self._guarantees = self._lending or self._source.feature("guarantee", 0.6)
+        self._guarantees = contested or self._lending or self._source.feature("guarantee", 0.5)
+        self._limited = 0.1 if contested else 0.35 if self._guarantees else 0.65
         nested = history.dialect[QUOTAS] == "tree" and self._source.feature("quota-tree", 0.45)
-        for name, parent in zip("abcd", self._source.pick(_TREES if nested else _FLAT), strict=False):
+        shapes = _TREES if nested else _FLAT
+        for name, parent in zip("abcd", self._source.pick(shapes[contested:]), strict=False):
             self._plans.append(_Plan(name, next((it for it in self._plans if it.id == parent), None)))
         self._leaves = [it for it in self._plans if all(other.parent is not it for other in self._plans)]
         self._kinds = [it for it in history.options.kinds if it not in history.unbounded]
@@ -57,7 +60,7 @@ class Queues:
             have = sum(it.usable(kind) for it in nodes)
             self._totals[kind] = total = min(kind.largest, have if have > 0 else kind.steps() + kind.steps())
             for plan in self._plans:
-                if source.chance(0.35 if self._guarantees else 0.65):
+                if source.chance(self._limited):
                     plan.limit[kind] = self._limit(kind)
                 if self._guarantees and source.chance(0.85):
                     peers = sum(it.parent is plan.parent for it in self._plans)
@@ -155,10 +158,17 @@ class Queues:
 @hooks.moves
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
     dialect, source = history.dialect, history.source
-    if not (has_quotas(dialect) and (not dialect[NODES] or source.feature("quota", 0.3))):
+    if not (has_quotas(dialect) and (not dialect[NODES] or source.feature("quota", 0.35))):
         return []
-    queues = Queues(history)
+    contested = "reclaim" in dialect[PREEMPTION] and source.feature("guarantee", 0.45)
+    queues = Queues(history, contested)
     history.opening = queues.begin
     history.dressers.append(queues.dress)
+    if contested:
+        history.first_move = queues.borrow_and_return
     changes = dialect[QUOTA_UPDATE] != "unsupported" and source.feature("quota-change", 0.35)
-    return [*[queues.submit] * 4, *[queues.borrow_and_return] * 2, *[queues.change] * 3 * changes]
+    return [
+        *[queues.submit] * 4,
+        *[queues.borrow_and_return] * (1 + 3 * contested),
+        *[queues.change] * 3 * changes,
+    ]

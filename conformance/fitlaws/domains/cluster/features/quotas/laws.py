@@ -57,7 +57,7 @@ def _quota_left(now: State, task: Task) -> Iterator[str]:
 def _admissions(now: State) -> Iterator[tuple[str, Queue, str]]:
     """Each task that has just been given more, with each queue and kind whose limit that counts against."""
     given = {name: [kind for kind, it in now.demands[name].items() if it] for name in now.placed} | grown(now)
-    for name, kinds in given.items():
+    for name, kinds in (it for it in given.items() if it[0] not in now.granted_earlier):
         yield from (
             (name, queue, kind)
             for queue in bounds(now, now.tasks[name])

@@ -83,6 +83,11 @@ def _on_devices_only(found: Contents) -> None:
             raise Invalid(
                 "events", f"{kind!r} is shared by memory, so nodes need its ids and `device_memory`"
             )
+        sizes = {(it.id, it.device_memory[kind]) for it in found.nodes if kind in it.device_memory}
+        if len(sizes) > len(dict(sizes)):
+            raise Invalid("events", f"the `device_memory` of {kind!r} on one node must not change")
+        if any(0 < it.reservation.get(kind, 0) < 1 for it in found.tasks):
+            raise Invalid("events", f"{kind!r} is shared by memory, so no task may ask for a fraction of it")
         if any(kind in it.limit or kind in it.guarantee for it in found.queues):
             raise Invalid("events", f"{kind!r} is shared by memory, so no quota may name it")
     for kind in found.ids:

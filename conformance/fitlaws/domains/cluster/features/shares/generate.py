@@ -42,7 +42,6 @@ class _Shares:
         memory = "memory" in allowed and (
             "fraction" not in allowed or history.source.feature("device-memory", 0.5)
         )
-        self._both = memory and "fraction" in allowed and history.source.chance(0.2)
         self._memory, self._taken = memory, 0
         self._next: int | None = None
         """What the next task takes, in hundredths or in memory."""
@@ -62,10 +61,10 @@ class _Shares:
             return task
         steps = self._next or self._aim(whole)
         self._taken += steps
-        if self._memory and not (self._both and source.chance(0.5)):
+        if self._memory:
             memory = {name: min(steps, self._history.dialect[MAX_AMOUNT])}
             return evolve(task, reservation={**task.reservation, name: 1}, device_memory=memory)
-        fraction = Fraction(min(99, max(1, 100 * steps // whole)), 100)
+        fraction = Fraction(min(99, steps), 100)
         return evolve(task, reservation={**task.reservation, name: fraction})
 
     def _aim(self, whole: int) -> int:
