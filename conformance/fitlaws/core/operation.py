@@ -118,7 +118,7 @@ class Operation(Generic[CaseT, AnswerT]):
     orders: Callable[[CaseT], Iterable[CaseT]] = lambda case: (case,)
     """The same case in other orders that a system is free to use. A mutant may agree in any of them."""
     rarer_orders: Callable[[CaseT], Iterable[CaseT]] = _none
-    """Those that are too many to try on each failure. A shrunk one is tried in them before it counts as new."""
+    """Those too many to try on each failure. A shrunk one is tried in them before it counts as new."""
     contains: Callable[[Any, Violation], Iterable[tuple[Case, object]]] = _none
     """Given the `Exchange`: simpler requests inside a failing case, each with the answer that would account
     for the failure, or with None if any wrong one would. The failure then belongs to that one's finding."""

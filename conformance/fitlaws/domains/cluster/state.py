@@ -70,7 +70,7 @@ class State:
         self.marked: set[tuple[str, str]] = set()
         """For a feature's own use: a word, with the id of a task or a node."""
         self.granted_earlier: set[str] = set()
-        """Waiting tasks that may have been given their room before a change that would now bar their start."""
+        """Waiting tasks that may have been given their room before a change that would now bar them."""
         self.requeued: set[str] = set()
         self.used_nodes: set[str] = set()
         """Nodes that had a task before this step."""

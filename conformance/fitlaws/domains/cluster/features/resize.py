@@ -13,7 +13,7 @@ from fitlaws.domains.cluster.arithmetic import normalised, overload, show_resour
 from fitlaws.domains.cluster.cases import ClusterCase, History
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, DEVICE_KINDS
 from fitlaws.domains.cluster.contents import Contents
-from fitlaws.domains.cluster.history.generate import HistoryBuilder, reservation_of
+from fitlaws.domains.cluster.history.generate import HistoryBuilder, Request, reservation_of
 from fitlaws.domains.cluster.history.laws import step_law
 from fitlaws.domains.cluster.state import State, applies
 from fitlaws.errors import Invalid
@@ -71,21 +71,25 @@ def _needs_assignments(dialect: Dialect, op: str) -> None:
         raise Invalid("dialect.assignments", "checked resizing needs assignments")
 
 
+def resize(history: HistoryBuilder, name: str, request: Request) -> None:
+    history.live[name] = request
+    history.events.append(ResizeEvent(name, reservation_of(request)))
+
+
 @hooks.moves
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
     source, live = history.source, history.live
 
-    def resize() -> None:
+    def resize_one() -> None:
         if names := [
             it for it in live if not (history.tasks[it].parts or any(kind.named for kind in live[it]))
         ]:
             name, plan = source.pick(names), history.some_node()
             old, live[name] = live[name], {}
-            live[name] = request = {kind: history.steps(plan, kind) for kind in old}
-            history.events.append(ResizeEvent(name, reservation_of(request)))
+            resize(history, name, {kind: history.steps(plan, kind) for kind in old})
 
     allowed = history.dialect[RESIZE] != "unsupported" and not history.options.type_change
-    return [resize] * 3 if allowed and source.feature("resize", 0.2) else []
+    return [resize_one] * 3 if allowed and source.feature("resize", 0.2) else []
 
 
 @hooks.shrinks

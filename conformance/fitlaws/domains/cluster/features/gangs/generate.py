@@ -5,10 +5,12 @@ from collections.abc import Callable
 from attrs import evolve
 
 from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.choices import NODE_REMOVE, REQUEUE
 from fitlaws.domains.cluster.features.gangs.cases import GANG_SHAPES, GANGS_HOLD_ROOM, has_gangs
 from fitlaws.domains.cluster.history.generate import HistoryBuilder, Request
+from fitlaws.domains.cluster.nodes import NodePlan
 from fitlaws_models import Gang
-from fitlaws_models.events import GangEvent, TimeoutEvent
+from fitlaws_models.events import GangEvent, NodeEvent, RemoveEvent, TimeoutEvent
 
 
 def _request(history: HistoryBuilder, least: int) -> Request:
@@ -47,12 +49,33 @@ def add_gang(history: HistoryBuilder, mixed: bool, elastic: bool) -> None:
 @hooks.moves
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
     dialect, source = history.dialect, history.source
-    if not (has_gangs(dialect) and source.feature("gang", 0.2)):
+    if not (has_gangs(dialect) and source.feature("gang", 0.25)):
         return []
     mixed, elastic = (
-        it in dialect[GANG_SHAPES] and source.feature(f"{it}-gang", 0.4) for it in ("mixed", "elastic")
+        it in dialect[GANG_SHAPES] and source.feature(f"{it}-gang", 0.5) for it in ("mixed", "elastic")
+    )
+
+    def gang() -> None:
+        add_gang(history, mixed, elastic)
+
+    def replace_a_node() -> None:
+        """A gang loses its place, and must come back as a gang."""
+        if plan := history.some_node():
+            history.nodes.remove(plan)
+            history.nodes.append(NodePlan(history.options, plan.id, history.extras))
+            history.events += [RemoveEvent(plan.id), NodeEvent(history.nodes[-1].node())]
+
+    if source.chance(0.5):
+        history.first_move = gang
+    replaces = (
+        dialect[NODE_REMOVE] == "evict"
+        and dialect[REQUEUE]
+        and not history.unbounded
+        and source.feature("node-removal", 0.25)
     )
     timeouts = dialect[GANGS_HOLD_ROOM] and source.feature("timeout", 0.5)
-    return [lambda: add_gang(history, mixed, elastic)] * 4 + [
-        lambda: history.events.append(TimeoutEvent())
-    ] * 2 * timeouts
+    return (
+        [gang] * 3
+        + [lambda: history.events.append(TimeoutEvent())] * 2 * timeouts
+        + [replace_a_node] * 3 * replaces
+    )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from attrs import evolve
 
 from fitlaws.domains.cluster import hooks
-from fitlaws.domains.cluster.choices import PREEMPTION
+from fitlaws.domains.cluster.choices import NODES, PREEMPTION
 from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.nodes import NodePlan
 from fitlaws_models import Task
@@ -25,6 +25,8 @@ class _Priorities:
         """Fills the nodes with lesser tasks, and then asks for part of one."""
         history, source = self._history, self._source
         kind, self._levels = source.pick(history.options.kinds), self._every[:-1]
+        if history.dialect[NODES] and source.chance(0.7):
+            history.add_node()
         live = sum(it.get(kind, 0) for it in history.live.values())
         plans: list[NodePlan | None] = [*history.nodes] or [None]
         for plan in plans:
@@ -47,4 +49,6 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
         return []
     priorities = _Priorities(history)
     history.dressers.append(priorities.dress)
-    return [priorities.crowd_out] * 3
+    if history.source.chance(0.5):
+        history.first_move = priorities.crowd_out
+    return [priorities.crowd_out] * 2

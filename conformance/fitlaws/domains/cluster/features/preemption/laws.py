@@ -88,19 +88,26 @@ def _gets_the_room(now: State) -> LawResult:
     return result
 
 
-def plain_preemption(now: State) -> tuple[list[str], list[str], Layout] | None:
-    """The victims, the tasks that they may have gone for, and what ran before; if all of that can be told."""
+def earlier(now: State) -> Layout:
+    """What ran when the first victim was chosen."""
+    left = [it for it in now.before if it in now.ended or (it in now.evicted and forced_out(now, it))]
+    return Layout(now, now.before).without(left)
+
+
+def plain_preemption(now: State) -> tuple[list[str], list[str]] | None:
+    """The victims and the tasks that they may have gone for, unless some task was on both sides."""
     if not (gone := victims(now)) or holding_room(now) or not all(it in now.before for it in gone):
         return None
     started = [
         it for it in starters(now) if it not in gone or any(entitled(now, [it], each) for each in gone)
     ]
-    if not (all(entitled(now, started, it) for it in gone) and all(it in now.placed for it in started)):
-        return None
-    left = [it for it in now.before if it in now.ended or (it in now.evicted and forced_out(now, it))]
     if len(set(now.preempted)) < len(now.preempted) or set(started) & set(gone):
         return None
-    return gone, started, Layout(now, now.before).without(left)
+    return (
+        (gone, started)
+        if all(entitled(now, started, it) for it in gone) and set(started) <= set(now.placed)
+        else None
+    )
 
 
 def _all_start(layout: Layout, names: list[str]) -> bool:
@@ -116,7 +123,7 @@ def _for_a_purpose(now: State) -> LawResult:
     """No task is evicted for one that fits as things are, nor where that frees nothing for it."""
     if not (plain := plain_preemption(now)):
         return UNTESTED
-    gone, started, before = plain
+    (gone, started), before = plain, earlier(now)
     elsewhere = len(started) == 1 and any(before.admits(started[0], it) for it in now.nodes.values())
     if elsewhere or (_all_start(before, started[:8]) and len(started) <= 8):
         detail = f"{', '.join(gone)} went for {', '.join(started)}, for which there was room already"
@@ -137,7 +144,7 @@ def _no_more_than_needed(now: State) -> LawResult:
     """Evictions stop once there is room. Where the dialect promises it, no victim could have been spared."""
     if not (plain := plain_preemption(now)) or len(plain[1]) > 1 or not can_make_room(now, plain[1][0]):
         return UNTESTED
-    gone, (name,), before = plain
+    (gone, (name,)), before = plain, earlier(now)
     node, units = now.nodes[now.running[name].node], _units(now, gone)
     spare = [it for it in units if before.without(set(gone) - set(it)).admits(name, node)]
     if len(spare) == len(units) or (spare and now.dialect[VICTIMS] != "enough"):

@@ -6,8 +6,15 @@ from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.domains.cluster.choices import PREEMPTION
 from fitlaws.domains.cluster.features.gangs.laws import may_hold_room
 from fitlaws.domains.cluster.features.preemption.cases import MUST_PREEMPT, VICTIMS
-from fitlaws.domains.cluster.features.preemption.laws import plain_preemption
-from fitlaws.domains.cluster.features.preemption.rights import can_make_room, outranks
+from fitlaws.domains.cluster.features.preemption.laws import earlier, plain_preemption
+from fitlaws.domains.cluster.features.preemption.rights import (
+    can_make_room,
+    entitled,
+    holding_room,
+    outranks,
+    starters,
+    victims,
+)
 from fitlaws.domains.cluster.features.quotas.cases import BORROWING, path
 from fitlaws.domains.cluster.features.quotas.usage import usage
 from fitlaws.domains.cluster.history.laws import LAST, PROGRESS, step_law
@@ -92,15 +99,15 @@ def _when_it_can(now: State) -> LawResult:
 )
 def _the_least_important(now: State) -> LawResult:
     """No task is preempted if tasks that are all less important would have made room."""
-    if not (plain := plain_preemption(now)) or len(plain[1]) > 1:
+    gone = victims(now)
+    fresh = [it for it in starters(now) if it not in gone] if gone else []
+    if len(fresh) != 1 or holding_room(now) or not all(it in now.before for it in gone):
         return UNTESTED
-    gone, (name,), before = plain
-    task, top = now.tasks[name], max((now.tasks[it] for it in gone), key=lambda it: it.priority)
-    if (
-        name in now.gangs
-        or not can_make_room(now, name)
-        or not all(outranks(now, task, now.tasks[it]) for it in gone)
-    ):
+    # Victims may preempt in turn, but only the newcomer can have evicted the most important of them.
+    (name,), top = fresh, max((now.tasks[it] for it in gone), key=lambda it: it.priority)
+    task, before = now.tasks[name], earlier(now)
+    alone = name not in now.gangs and not entitled(now, gone, top.id)
+    if not (alone and can_make_room(now, name) and outranks(now, task, top)):
         return UNTESTED
     for node in now.nodes.values():
         lesser = [it for it in _outranked(before, task, node) if now.tasks[it].priority < top.priority]

@@ -8,6 +8,7 @@ from fitlaws.core.wire import exact
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.choices import NODES, PREEMPTION
 from fitlaws.domains.cluster.features.quotas.cases import BORROWING, QUOTA_UPDATE, QUOTAS, has_quotas
+from fitlaws.domains.cluster.features.resize import RESIZE, resize
 from fitlaws.domains.cluster.history.generate import HistoryBuilder, Request
 from fitlaws.domains.cluster.nodes import NodePlan
 from fitlaws.domains.cluster.options import Kind
@@ -71,18 +72,28 @@ class Queues:
         self._announce()
 
     def _limit(self, kind: Kind) -> int:
-        return 0 if self._zero and self._source.chance(0.5) else kind.up_to(self._totals[kind])
+        source, total = self._source, self._totals[kind]
+        if self._zero and source.chance(0.5):
+            return 0
+        return kind.up_to(-(-total // 2) if source.chance(0.5) else total)
 
     def change(self) -> None:
-        source, plan = self._source, self._source.pick(self._plans)
-        if self._kinds:
-            kind = source.pick(self._kinds)
-            amounts = plan.guarantee if self._guarantees and source.chance(0.35) else plan.limit
-            if kind in amounts and source.chance(0.25):
-                del amounts[kind]
+        """Often a limit for which a task has just begun to wait."""
+        source, history = self._source, self._history
+        limited = [(leaf, it, kind) for leaf in self._leaves for it in leaf.path() for kind in it.limit]
+        if limited and source.chance(0.5):
+            leaf, plan, kind = source.pick(limited)
+            beyond = max(plan.limit[kind] - self._used(plan, kind), 0) + 1
+            self._submit(leaf, [history.least() | {kind: kind.bounded(beyond)}])
+            if source.chance(0.5):
+                del plan.limit[kind]
             else:
-                near = min(kind.near(self._used(plan, kind)), kind.largest)
-                amounts[kind] = near if source.chance(0.5) else self._limit(kind)
+                plan.limit[kind] = min(kind.above(plan.limit[kind]), kind.largest)
+        elif self._kinds:
+            plan, kind = source.pick(self._plans), source.pick(self._kinds)
+            amounts = plan.guarantee if self._guarantees and source.chance(0.35) else plan.limit
+            near = min(kind.near(self._used(plan, kind)), kind.largest)
+            amounts[kind] = near if source.chance(0.5) else self._limit(kind)
         self._announce()
 
     def _announce(self) -> None:
@@ -135,6 +146,18 @@ class Queues:
             request[kind] = kind.bounded(kind.near(left) if source.chance(0.6) else kind.up_to(left))
         self._submit(leaf, [request])
 
+    def grow(self) -> None:
+        """A small task, which then asks for all that its queue has left, or just more."""
+        history, source = self._history, self._source
+        limited = [(it, kind) for it in self._leaves for kind in it.limit if not kind.named]
+        if limited and not history.options.type_change:
+            leaf, kind = source.pick(limited)
+            left = max(leaf.limit[kind] - self._used(leaf, kind), 0)
+            self._submit(leaf, [request := history.least() | {kind: kind.bounded(1)}])
+            resize(
+                history, next(reversed(history.live)), request | {kind: kind.bounded(left + source.below(2))}
+            )
+
     def borrow_and_return(self) -> None:
         """One queue takes what there is, and then others ask for their guarantees."""
         source, history = self._source, self._history
@@ -166,9 +189,11 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
     history.dressers.append(queues.dress)
     if contested:
         history.first_move = queues.borrow_and_return
+    grows = dialect[RESIZE] != "unsupported" and source.feature("resize", 0.15)
     changes = dialect[QUOTA_UPDATE] != "unsupported" and source.feature("quota-change", 0.35)
     return [
         *[queues.submit] * 4,
         *[queues.borrow_and_return] * (1 + 3 * contested),
         *[queues.change] * 3 * changes,
+        *[queues.grow] * 3 * grows,
     ]
