@@ -9,18 +9,23 @@ from fitlaws.core.wire import show
 from fitlaws.domains.cluster.mutants.policies import ALLOCATORS, ENFORCERS
 from fitlaws.engine.judge import Judge
 
+THREE = {name: ALLOCATORS[name] for name in ("first fit", "least used first", "all or nothing")}
+"""They differ in each of quotas, preemption, gangs and shares."""
 PLAN = (
-    ("has_resource", {"reference": ()}, 100_000),
-    ("enforce", ENFORCERS, 100_000),
-    ("history", ALLOCATORS, 20_000),
+    ("has_resource", {"reference": ()}, 100_000, ()),
+    ("enforce", ENFORCERS, 100_000, ()),
+    ("history", THREE, 20_000, ()),
+    ("history", THREE, 20_000, ("quota", "priority", "gang", "named", "share")),
 )
+"""The last of each row are features that are always on."""
 
 
 def main(seed: str) -> int:
     total = 0
-    for op, policies, count in PLAN:
+    for op, policies, count, pinned in PLAN:
         judges = {name: Judge(ReferenceAdapter(*changes)) for name, changes in policies.items()}
-        source, dialect = RandomSource(f"{seed}/{op}"), ReferenceAdapter().hello.dialects[op]
+        source = RandomSource(f"{seed}/{op}", dict.fromkeys(pinned, True).get)
+        dialect = ReferenceAdapter().hello.dialects[op]
         judged, alarms = dict.fromkeys(judges, 0), dict.fromkeys(judges, 0)
         for _ in range(count // 100):
             cases = [OPERATIONS[op].generate(source, dialect) for _ in range(100)]
@@ -31,7 +36,11 @@ def main(seed: str) -> int:
                     if verdict.broken and alarms[name] == 1:
                         print(verdict.law, verdict.violation.detail, show(verdict.case.data))
         for name in judges:
-            print(f"{op:<13} {name:<14} {judged[name]:>8,} cases judged, {alarms[name]} alarms", flush=True)
+            print(
+                f"{op:<13} {name:<17} {judged[name]:>8,} cases judged, {alarms[name]} alarms",
+                *pinned,
+                flush=True,
+            )
         total += sum(alarms.values())
     return 1 if total else 0
 

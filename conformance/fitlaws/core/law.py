@@ -62,8 +62,11 @@ Skip: TypeAlias = Callable[[Dialect], str | None]
 """Says why a law does not apply under a dialect, if it does not."""
 
 
-def only_if(applies: Callable[[Dialect], object], otherwise: str) -> Skip:
-    return lambda dialect: None if applies(dialect) else otherwise
+def only_if(
+    applies: Callable[[Dialect], object], otherwise: str, beside: Skip = lambda dialect: None
+) -> Skip:
+    """The reason that `beside` gives comes first."""
+    return lambda dialect: beside(dialect) or (None if applies(dialect) else otherwise)
 
 
 ALWAYS = only_if(lambda dialect: True, "")

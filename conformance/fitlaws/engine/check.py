@@ -159,9 +159,7 @@ class Check:
 
     def first_cases(self, op: str, saved: Sequence[Case] = ()) -> list[Case]:
         """Saved failures, and the cases of entries that no longer fail as they did."""
-        cases = [*saved, *self._changed_entries]
-        own = (case for case in cases if case.op == op and self.judge.wants(case))
-        return [case for case in own if not self.judge.cannot_send(case)]
+        return [it for it in (*saved, *self._changed_entries) if it.op == op and self.judge.may_send(it)]
 
     def explore(self, op: str, count: int, source: Source) -> None:
         # With recorded cases to notice a regression, look-alikes of known faults need less attention.

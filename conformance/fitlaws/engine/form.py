@@ -10,18 +10,16 @@ from attrs import frozen
 from fitlaws.core.registry import JUDGED, TRAITS
 from fitlaws.core.verdict import Verdict
 
-
-def _with_role(role: str) -> frozenset[str]:
-    return frozenset(name for name, trait in TRAITS.items() if trait.role == role)
-
-
-_ROUTES, _DECISIVE = _with_role("route"), _with_role("decisive")
 _COMMON = frozenset({"other-kind", "several-tasks", "several-kinds"})
 """Conditions that so many cases have that sharing one says little."""
 _KINDS = frozenset({"cpu", "memory", "other-kind"})
 _ODD_AMOUNTS = frozenset({"huge", "fraction", "lookalike"})
 """A failure that needs one of these has its own cause too, unless it is a history, which shrinks badly."""
 _PLACE = re.compile(r"\(in [^()]*\)$")
+
+
+def _with_role(role: str, conditions: frozenset[str]) -> frozenset[str]:
+    return frozenset(it for it in conditions if it in TRAITS and TRAITS[it].role == role)
 
 
 def crash_of(verdict: Verdict) -> str | None:
@@ -83,7 +81,11 @@ class Form:
     @property
     def decisive(self) -> frozenset[str]:
         """Rounding errors add up over tasks, so beside a fraction their number tells nothing."""
-        return self.needs & _DECISIVE - ({"many-tasks"} if "fraction" in self.needs else set())
+        return _with_role("decisive", self.needs) - ({"many-tasks"} if "fraction" in self.needs else set())
+
+    @property
+    def routes(self) -> frozenset[str]:
+        return _with_role("route", self.needs)
 
     def resembles(self, verdict: Verdict) -> bool:
         """Might the failure shrink to this?"""
@@ -111,8 +113,12 @@ class Form:
         if shared == self.needs:
             return 2 + same_way + 4 * len(shared)
         # One slip in giving resources back shows after whichever event gives them back.
-        rest = self.particular - _ROUTES
-        return same_way + 4 * len(shared) if rest and rest <= shared and (same_way or shared & _ROUTES) else 0
+        rest = self.particular - self.routes
+        return (
+            same_way + 4 * len(shared)
+            if rest and rest <= shared and (same_way or shared & self.routes)
+            else 0
+        )
 
     def shares_a_route(self, other: Form) -> bool:
         """A weaker likeness. It may join two findings that both fail the run, but never excuses one.
@@ -120,7 +126,7 @@ class Form:
         Either this needs only some event and the other errs the same way after any event, or both show the
         same symptom after the same event.
         """
-        ours, theirs = self.needs & _ROUTES, other.needs & _ROUTES
+        ours, theirs = self.routes, other.routes
         if not (ours and theirs) or self.crash or other.crash or other.decisive - self.has:
             return False
         if self.needs & _KINDS and other.needs & _KINDS and not self.needs & other.needs & _KINDS:

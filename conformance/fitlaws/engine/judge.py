@@ -71,6 +71,9 @@ class Judge:
     def cannot_send(self, case: Case) -> str | None:
         return self.unsupported(case.op) or case.operation.outside(case, self.dialects[case.op])
 
+    def may_send(self, case: Case) -> bool:
+        return self.wants(case) and not self.cannot_send(case)
+
     def laws(self, op: str) -> list[str]:
         """The names of those that apply in the dialect."""
         return [name for name, _ in self._laws[op]]

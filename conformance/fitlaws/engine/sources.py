@@ -36,4 +36,4 @@ def in_batches(cases: Iterable[Case], follow: bool = True) -> Iterator[Batch]:
 
 def sendable(judge: Judge, drafts: Iterable[Case], but: Iterable[bytes] = ()) -> Iterator[Case]:
     """Each draft that is a valid case in the adapter's dialect, once. `but` are the texts of cases."""
-    return (case for case in valid_cases(drafts, but) if judge.wants(case) and not judge.cannot_send(case))
+    return filter(judge.may_send, valid_cases(drafts, but))

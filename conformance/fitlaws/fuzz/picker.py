@@ -79,8 +79,7 @@ class CasePicker:
             self._schedules[scope.op].passes.append(ScopePass(scope, scope.cases(judge)))
 
     def put_first(self, cases: Iterable[Case]) -> None:
-        own = (it for it in cases if it.op in self._schedules and self._judge.wants(it))
-        self._first += [it for it in own if not self._judge.cannot_send(it)]
+        self._first += [it for it in cases if it.op in self._schedules and self._judge.may_send(it)]
 
     def next(self) -> PickedBatch:
         if self._first:

@@ -103,7 +103,7 @@ def error_lines(target: TargetRecord) -> list[str]:
 
 
 def law_lines(target: TargetRecord, verbose: bool) -> Iterator[str]:
-    """A line for each law. Whole operations that did not run take one line between them."""
+    """A line for each law. Whole operations that did not run share a line, as do the laws of a feature."""
     laws = target["laws"]
     width = max((len(law["name"]) for law in laws), default=0)
     skipped: dict[str, list[str]] = {}
@@ -115,11 +115,15 @@ def law_lines(target: TargetRecord, verbose: bool) -> Iterator[str]:
             reason = next(law["reason"] for law in own if law["status"] == "unchecked")
             skipped.setdefault(f"unchecked, as {reason}", []).append(op)
         else:
-            for law in own:
+            reasons = Counter(law["reason"] for law in own if law["status"] == "not-applicable")
+            folded = {reason: count for reason, count in reasons.items() if count > 2 and not verbose}
+            for law in (it for it in own if it["reason"] not in folded):
                 mark = _MARKS.get(law["status"], "-")
                 note = plural(law["cases"], "case") if mark != "-" else f"{law['status']}: {law['reason']}"
                 note = note.replace("not-applicable", "not applicable")
                 yield safe(f"  {mark:<5} {law['name']:<{width}}  {note}")
+            for why, count in folded.items():
+                yield safe(f"  -     {f'{count} laws of {op}':<{width}}  not applicable: {why}")
             if verbose and op in target["operations"]:
                 yield from _class_lines(target["operations"][op])
     yield from (f"  -     {', '.join(ops)}: {reason}" for reason, ops in skipped.items())

@@ -4,6 +4,7 @@
 """
 
 from fitlaws.strategies._cluster import assignments, cases, nodes, reservations
+from fitlaws.strategies._features import gangs, histories, queues
 from fitlaws.strategies._machine import SchedulerMachine
 from fitlaws.strategies._quantities import quantities
 from fitlaws.strategies._specs import offers, specs
@@ -12,9 +13,12 @@ __all__ = [
     "SchedulerMachine",
     "assignments",
     "cases",
+    "gangs",
+    "histories",
     "nodes",
     "offers",
     "quantities",
+    "queues",
     "reservations",
     "specs",
 ]

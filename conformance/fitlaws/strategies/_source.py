@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -19,11 +19,14 @@ def _below(limit: int) -> st.SearchStrategy[int]:
 
 
 class HypothesisSource(Source):
-    def __init__(self, draw: Draw) -> None:
-        self.draw = draw
+    def __init__(self, draw: Draw, pins: Mapping[str, bool] | None = None) -> None:
+        self.draw, self._pins = draw, pins or {}
 
     def below(self, limit: int) -> int:
         return int(self.draw(_below(limit)))
 
     def chance(self, probability: float) -> bool:
         return self.below(100) >= 100 * (1 - probability)
+
+    def feature(self, name: str, probability: float) -> bool:
+        return self._pins[name] if name in self._pins else self.chance(probability)

@@ -23,7 +23,7 @@ from fitlaws.domains.cluster.arithmetic import (
     overload,
     sizes,
 )
-from fitlaws.domains.cluster.choices import ASSIGNMENTS, NODES, ZERO_REQUEST
+from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODES, ZERO_REQUEST
 from fitlaws.errors import Invalid
 from fitlaws_models import Gang, Node, Queue, Task
 from fitlaws_models.events import Event, NodeEvent, Observation, Placement, SubmitEvent
@@ -59,6 +59,8 @@ class State:
         self.versions: dict[str, list[Node]] = {}
         """Each description of a node since it last joined."""
         self.updates: list[tuple[Node, Node]] = []
+        self.counted: dict[str, list[str]] = {}
+        """Each node's kinds of device, if the system does not say who holds which. `nodes` counts them."""
         self.tasks: dict[str, Task] = {}
         self.demands: dict[str, Reservation] = {}
         self.queues: dict[str, Queue] = {}
@@ -184,12 +186,10 @@ class State:
 
 @applies(NodeEvent)
 def _set_node(state: State, event: NodeEvent) -> None:
-    # Of a system that does not say which devices a task has, only their number can be followed.
-    node = (
-        event.node
-        if state.dialect[ASSIGNMENTS]
-        else evolve(event.node, resources=sizes(event.node.resources))
-    )
+    node = event.node
+    if state.dialect[NAMED] and not state.dialect[ASSIGNMENTS]:
+        state.counted[node.id] = [kind for kind, it in node.resources.items() if isinstance(it, LISTED)]
+        node = evolve(node, resources=sizes(node.resources))
     if old := state.nodes.get(node.id):
         state.uneventful = old == node
         state.updates.append((old, node))

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.registry import read_case
-from fitlaws.core.wire import Data, Number, show_number
-from fitlaws.domains.cluster.arithmetic import LISTED, size, usable
+from fitlaws.core.wire import Data, Number, exact, show_number
+from fitlaws.domains.cluster.arithmetic import LISTED, Share, size, usable
 from fitlaws.domains.cluster.cases import HOLDING, Enforce, HasResource, History
+from fitlaws.domains.cluster.features.quotas.cases import path
 from fitlaws.domains.cluster.history.answers import Observations
 from fitlaws.domains.cluster.state import State
-from fitlaws_models.events import Event
+from fitlaws_models import Node
+from fitlaws_models.events import Event, Placement
 from fitlaws_models.resources import Amount, Resources
 
 MAX_NODES, MAX_KINDS, MAX_PIECES, MAX_DEVICES = 4, 8, 12, 32
@@ -63,10 +66,11 @@ class Panel:
     devices: list[Devices]
     roles: list[str]
     omitted_kinds: int
+    supply: str = "capacity"
 
 
 def bars(data: Data, observed: object, step: int) -> list[Panel]:
-    """A panel for each node that matters; none for a case that has no capacity."""
+    """A panel for each node, shared device and queue that matters; none for a case that has no capacity."""
     case, panels = read_case(data), []
     if isinstance(case, HasResource):
         panels = [_panel("", case.available, [Claim("", case.want, "wanted")])]
@@ -95,17 +99,54 @@ def _after_step(events: Sequence[Event], seen: Observations) -> list[Panel]:
     started = {name: it for name, it in running.items() if name not in stayed and it.node not in vacated}
     for role, places in (("running", stayed), ("evicted", left), ("running", started)):
         for name, place in places.items():
-            held = place.assignment or demands.get(name, {})
+            held = {**(place.assignment or demands.get(name, {})), **_shares(now, name, place)}
             claims.get(place.node, []).append(Claim(name, held, role))
     waiting = [Claim(it, demands.get(it, {}), "waiting") for it in now.pending if it not in left]
     changed = {place.node for name, place in running.items() if before.get(name) != place}
     changed |= vacated
     chosen = sorted(nodes, key=lambda name: (name not in changed, not claims[name]))[:MAX_NODES]
     of = f" (one of {len(nodes):,} nodes)" if len(nodes) > MAX_NODES else ""
-    return [
-        _panel(f"node {name} at step {steps}{of}", usable(nodes[name]), claims[name] + waiting)
-        for name in chosen
+    panels = []
+    for node in (nodes[name] for name in chosen):
+        own = claims[node.id] + waiting
+        panels.append(_panel(f"node {node.id} at step {steps}{of}", usable(node), own))
+        panels += islice(_shared_devices(node, claims[node.id]), MAX_NODES)
+    return panels + list(islice(_queues(now), MAX_NODES))
+
+
+def _shares(now: State, name: str, place: Placement) -> Resources:
+    held = now.holding(name, place) if name in now.tasks else {}
+    return {kind: it for kind, it in held.items() if isinstance(it, Share)}
+
+
+def _shared_devices(node: Node, claims: list[Claim]) -> Iterator[Panel]:
+    """A bar for each device that has a share on it."""
+    shares = [
+        (claim, kind, it) for claim in claims for kind, it in claim.resources.items() if isinstance(it, Share)
     ]
+    for kind, device in dict.fromkeys((kind, device) for _, kind, ids in shares for device in ids):
+        whole = node.device_memory.get(kind, 1)
+        parts = [
+            Claim(claim.name, {device: exact(it.part(node, kind) * whole)}, claim.role)
+            for claim, own, it in shares
+            if own == kind and device in it
+        ]
+        yield _panel(f"{kind} {device} of node {node.id}", {device: whole}, parts)
+
+
+def _queues(now: State) -> Iterator[Panel]:
+    """Each queue's tasks against its limit, or else against its guarantee."""
+    roles = dict.fromkeys(now.pending, "waiting") | dict.fromkeys(now.evicted, "evicted")
+    roles = dict.fromkeys(now.running, "running") | {it: roles[it] for it in roles if it not in now.running}
+    for queue in now.queues.values():
+        bound, supply = (queue.limit, "limit") if queue.limit else (queue.guarantee, "guarantee")
+        claims = [
+            Claim(name, {kind: it for kind, it in now.demands[name].items() if kind in bound}, role)
+            for name, role in roles.items()
+            if name in now.tasks and queue in path(now.queues, now.tasks[name].queue)
+        ]
+        if any(claim.resources for claim in claims):
+            yield evolve(_panel(f"queue {queue.id}", bound, claims), supply=supply)
 
 
 def _panel(title: str, capacity: Resources, claims: list[Claim]) -> Panel:
@@ -113,7 +154,7 @@ def _panel(title: str, capacity: Resources, claims: list[Claim]) -> Panel:
     amounts, devices = [], []
     for kind in kinds[:MAX_KINDS]:
         own = [claim for claim in claims if kind in claim.resources]
-        if any(isinstance(it, list) for it in [capacity.get(kind), *(it.resources[kind] for it in own)]):
+        if any(isinstance(it, LISTED) for it in [capacity.get(kind), *(it.resources[kind] for it in own)]):
             devices.append(_devices(kind, capacity.get(kind), own))
         else:
             amounts.append(_amounts(kind, size(capacity[kind]) if kind in capacity else None, own))
@@ -163,7 +204,7 @@ def _devices(kind: str, have: Amount | None, claims: list[Claim]) -> Devices:
     claimed, known = [], set(ids)
     for claim in claims:
         held, owner = claim.resources[kind], f"{claim.name}: " if claim.name else ""
-        if held and isinstance(held, list):
+        if held and isinstance(held, LISTED):
             claimed += [Piece(owner + each, claim.role + " missing" * (each not in known)) for each in held]
         else:
             claimed.append(Piece(owner + (f"any {_grouped(size(held))}" if held else "none"), claim.role))

@@ -12,7 +12,7 @@ from fitlaws.core.wire import Data
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.history.answers import Observations
 from fitlaws.domains.cluster.show import show_event, show_place
-from fitlaws_models.events import FinishEvent, SubmitEvent
+from fitlaws_models.events import FinishEvent
 
 MAX_STEPS, MAX_TASKS = 40, 8
 
@@ -51,7 +51,7 @@ def lanes(data: Data, answer: object, broken: int | None) -> Lanes | None:
     observed = codec.read(answer, Observations) if answered else []
     end = min(len(events), max(MAX_STEPS, (len(events) if broken is None else broken) + 3))
     steps = range(max(0, end - MAX_STEPS), end)
-    submitted = [event.task.id for event in events if isinstance(event, SubmitEvent)]
+    submitted = [task.id for event in events for task in event.submitted]
     tasks = submitted if answered else []
     if len(tasks) > MAX_TASKS:
         tasks = _busiest(tasks, observed, steps if broken is None else range(steps.start, broken + 1))
@@ -88,6 +88,8 @@ def _doing(name: str, observed: Observations, step: int) -> tuple[str, str]:
 def _cell(name: str, observed: Observations, step: int, first: int, finished: int | None) -> Cell:
     now, before = _doing(name, observed, step), _doing(name, observed, step - 1)
     has_ended = finished is not None and finished <= step
+    if name in observed[step].preempted:
+        return Cell(now[0], f"preempted, {now[1]}") if now[0] else Cell("evicted", "preempted")
     if now == before and step > first:
         return Cell(now[0], starts=False)
     if now[0] == "waiting" and before[0] == "running" and not has_ended:

@@ -72,4 +72,5 @@ def bundle(resources: Json) -> dict[str, float]:
     Every kind but two becomes a custom resource. That keeps clear of the names that Ray reserves, and of
     its `memory`, which is whole bytes whereas the dialect's fractions hold for all kinds.
     """
-    return {BUILT_IN.get(kind, f"custom_{kind}"): float(amount) for kind, amount in resources.items()}
+    counts = {kind: len(it) if isinstance(it, list) else it for kind, it in resources.items()}
+    return {BUILT_IN.get(kind, f"custom_{kind}"): float(count) for kind, count in counts.items()}

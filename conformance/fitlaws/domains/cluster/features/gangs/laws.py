@@ -15,6 +15,7 @@ from fitlaws.domains.cluster.state import State
 from fitlaws_models import Gang, Task
 from fitlaws_models.events import NodeEvent, Observation, QuotasEvent, TimeoutEvent
 
+_SKIP = only_if(has_gangs, "the dialect has no gangs")
 _MOST_LAYOUTS = 300
 """If a gang can be tried in more ways than this, nothing is demanded for it."""
 
@@ -55,7 +56,7 @@ def _went_together(now: State, task: Task) -> bool:
 @step_law(
     "gang-starts-together",
     "On cpu=4, neither of two members of cpu=3 starts.",
-    only_if(has_gangs, "the dialect has no gangs"),
+    _SKIP,
 )
 def _starts_together(now: State) -> LawResult:
     """No member of a gang starts unless its minimum then runs."""
@@ -92,7 +93,11 @@ def _always_reach(layout: Layout, waiting: list[str], missing: int, tries: Itera
 @step_law(
     "gang-that-fits-starts",
     "Three members of cpu=2 start on nodes of cpu=4 and cpu=2.",
-    only_if(lambda it: it[GANGS] == "greedy" and it[QUEUE] != "none", "the dialect promises no gang a start"),
+    only_if(
+        lambda it: it[GANGS] == "greedy" and it[QUEUE] != "none",
+        "the dialect promises no gang a start",
+        _SKIP,
+    ),
     rank=PROGRESS,
 )
 def _that_fits_starts(now: State) -> LawResult:
@@ -115,9 +120,7 @@ def _that_fits_starts(now: State) -> LawResult:
 @step_law(
     "gang-holds-nothing",
     "On cpu=4, cpu=3 starts while a gang of two such tasks waits.",
-    only_if(
-        lambda it: has_gangs(it) and it[QUEUE] != "none", "the dialect has no gangs, or promises no start"
-    ),
+    only_if(lambda it: it[QUEUE] != "none", "the dialect's queue promises nothing", _SKIP),
     rank=LAST,
 )
 def _holds_nothing(now: State) -> LawResult:

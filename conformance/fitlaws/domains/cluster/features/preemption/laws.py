@@ -23,11 +23,11 @@ from fitlaws.domains.cluster.layout import Layout
 from fitlaws.domains.cluster.state import State
 from fitlaws_models.preemption import RESTLESS
 
-_SKIP = only_if(PREEMPTION, "the dialect has no preemption")
+PREEMPTS = only_if(PREEMPTION, "the dialect has no preemption")
 
 
 @step_law(
-    "preemption-comes-to-rest", "Two queues do not take one node from each other for ever.", _SKIP, FIRST
+    "preemption-comes-to-rest", "Two queues do not take one node from each other for ever.", PREEMPTS, FIRST
 )
 def _comes_to_rest(now: State) -> LawResult:
     """Preemption ends: no task is evicted over and over after one event."""
@@ -46,7 +46,7 @@ def _units(now: State, names: Collection[str]) -> list[list[str]]:
 
 
 @step_law(
-    "preempts-lawful-victims", "A task of priority 1 does not evict another of priority 1.", _SKIP, LAST
+    "preempts-lawful-victims", "A task of priority 1 does not evict another of priority 1.", PREEMPTS, LAST
 )
 def _lawful_victims(now: State) -> LawResult:
     """A task is evicted only for one of higher priority, or for one whose queue takes back what it lent."""
@@ -72,7 +72,7 @@ def _lawful_victims(now: State) -> LawResult:
     return None
 
 
-@step_law("preemptor-gets-the-room", "When t1 is evicted for t2, t2 starts, and not t1 again.", _SKIP)
+@step_law("preemptor-gets-the-room", "When t1 is evicted for t2, t2 starts, and not t1 again.", PREEMPTS)
 def _gets_the_room(now: State) -> LawResult:
     """When a task is preempted, one that had the right to evict it starts."""
     result: LawResult = UNTESTED
@@ -118,7 +118,7 @@ def _all_start(layout: Layout, names: list[str]) -> bool:
     return bool(ways) and all(_all_start(it, names[1:]) for it in ways)
 
 
-@step_law("preempts-for-a-purpose", "Nobody is evicted for a task that fits an idle node.", _SKIP)
+@step_law("preempts-for-a-purpose", "Nobody is evicted for a task that fits an idle node.", PREEMPTS)
 def _for_a_purpose(now: State) -> LawResult:
     """No task is evicted for one that fits as things are, nor where that frees nothing for it."""
     if not (plain := plain_preemption(now)):
@@ -138,7 +138,7 @@ def _for_a_purpose(now: State) -> LawResult:
 
 
 @step_law(
-    "preempts-no-more-than-needed", "For cpu=1 on a full node, one task of cpu=1 goes, and not two.", _SKIP
+    "preempts-no-more-than-needed", "For cpu=1 on a full node, one task of cpu=1 goes, and not two.", PREEMPTS
 )
 def _no_more_than_needed(now: State) -> LawResult:
     """Evictions stop once there is room. Where the dialect promises it, no victim could have been spared."""

@@ -6,7 +6,7 @@ from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.domains.cluster.choices import PREEMPTION
 from fitlaws.domains.cluster.features.gangs.laws import may_hold_room
 from fitlaws.domains.cluster.features.preemption.cases import MUST_PREEMPT, VICTIMS
-from fitlaws.domains.cluster.features.preemption.laws import earlier, plain_preemption
+from fitlaws.domains.cluster.features.preemption.laws import PREEMPTS, earlier, plain_preemption
 from fitlaws.domains.cluster.features.preemption.rights import (
     can_make_room,
     entitled,
@@ -69,7 +69,7 @@ def _due(layout: Layout, task: Task) -> Iterator[tuple[Node, list[str]]]:
 @step_law(
     "preempts-when-it-can",
     "On a node full of tasks of priority 0, one of priority 1 starts.",
-    only_if(MUST_PREEMPT, "the dialect does not promise preemption"),
+    only_if(MUST_PREEMPT, "the dialect does not promise preemption", PREEMPTS),
     rank=PROGRESS,
 )
 def _when_it_can(now: State) -> LawResult:
@@ -94,6 +94,7 @@ def _when_it_can(now: State) -> LawResult:
     only_if(
         lambda it: "priority" in it[PREEMPTION] and it[VICTIMS] == "lowest-priority",
         "the dialect does not promise the least important victims",
+        PREEMPTS,
     ),
     rank=LAST,
 )

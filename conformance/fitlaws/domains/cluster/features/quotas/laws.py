@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 
-from fitlaws.core.dialect import Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.wire import show_number
 from fitlaws.domains.cluster import hooks
@@ -19,10 +18,7 @@ from fitlaws_models.events import QuotasEvent
 from fitlaws_models.resources import Reservation
 
 _SKIP = only_if(has_quotas, "the dialect has no quotas")
-
-
-def _promises(dialect: Dialect) -> str | None:
-    return _SKIP(dialect) or ("the dialect's queue promises nothing" if dialect[QUEUE] == "none" else None)
+_PROMISES = only_if(lambda it: it[QUEUE] != "none", "the dialect's queue promises nothing", _SKIP)
 
 
 def _name(queue: Queue) -> str:
@@ -91,7 +87,7 @@ def _waits(name: str, though: str) -> Violation:
 @step_law(
     "quota-fits-runs",
     "With a guarantee of 1 and a limit of 3, a task of 3 starts on an idle node.",
-    _promises,
+    _PROMISES,
     LAST,
 )
 def _fits_runs(now: State) -> LawResult:
@@ -103,7 +99,7 @@ def _fits_runs(now: State) -> LawResult:
     return None if now.pending or now.placed else UNTESTED
 
 
-@step_law("quota-comes-back", "When the task that filled a queue ends, the next one starts.", _promises, LAST)
+@step_law("quota-comes-back", "When the task that filled a queue ends, the next one starts.", _PROMISES, LAST)
 def _comes_back(now: State) -> LawResult:
     """What a task held of each quota can be used again once it has ended or been evicted."""
     gone = [name for name in now.before if name not in now.running] if now.queues else []

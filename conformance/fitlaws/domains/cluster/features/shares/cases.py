@@ -1,6 +1,8 @@
 """Which cases with shares make sense, which a dialect allows, and their simpler forms."""
 
 from collections.abc import Iterator
+from fractions import Fraction
+from itertools import product
 from typing import Literal
 
 from attrs import evolve
@@ -10,7 +12,7 @@ from fitlaws.core.registry import trait
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import LISTED, is_share, show_resources
 from fitlaws.domains.cluster.cases import ClusterCase
-from fitlaws.domains.cluster.choices import ASSIGNMENTS, DEVICE_KINDS, NAMED, NODE_UPDATE
+from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODE_UPDATE, NODES
 from fitlaws.domains.cluster.contents import Contents
 from fitlaws.domains.cluster.features.health import HEALTH
 from fitlaws.errors import Invalid
@@ -48,11 +50,11 @@ def _undeclared(found: Contents, dialect: Dialect) -> str | None:
 
 @hooks.validates_dialect
 def _knows_the_devices(dialect: Dialect, op: str) -> None:
-    if op != "history" or dialect[ASSIGNMENTS] or not dialect[NAMED]:
+    if op != "history" or dialect[ASSIGNMENTS] or not (dialect[NAMED] and dialect[NODES]):
         return
-    fixed = dialect[DEVICE_KINDS] and dialect[NODE_UPDATE] == "unsupported" and not dialect[HEALTH]
+    fixed = dialect[NODE_UPDATE] == "unsupported" and not dialect[HEALTH]
     if not (dialect[SHARES] == ("fraction",) and fixed):
-        unless = ", unless only fractions of `device_kinds` are shared, on nodes that never change"
+        unless = ", unless only fractions are shared, on nodes that never change"
         raise Invalid(
             "dialect.assignments", "named resources need assignments" + unless * bool(dialect[SHARES])
         )
@@ -113,6 +115,15 @@ def _plainer(found: Contents) -> Iterator[ClusterCase]:
     if found.shared:
         yield found.with_pieces([evolve(it, device_memory={}) for it in found.nodes], map(whole, found.tasks))
         yield from (found.with_task(it, whole(it)) for it in found.tasks if whole(it) != it)
+    for kind, plain in product(found.shared, (Fraction(1, 2), Fraction(3, 5))):
+        yield found.with_pieces(
+            tasks=[
+                evolve(it, reservation={**it.reservation, kind: plain})
+                if 0 < it.reservation.get(kind, 0) < 1
+                else it
+                for it in found.tasks
+            ]
+        )
     for kind in {kind: None for node in found.nodes for kind in node.device_memory}:
         most = max(it.get(kind, 0) for it in found.bounds)
         for size in (2, 3, 4, 10, 100):

@@ -97,4 +97,5 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
         return []
     shares = _Shares(history, named[0])
     history.dressers.append(shares.dress)
+    history.first_move = history.source.pick((shares.submit, history.first_move))
     return [shares.submit, shares.submit, shares.fill]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from math import ceil
 
-from fitlaws.core.dialect import Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.wire import Number, show_number
 from fitlaws.domains.cluster import hooks
@@ -16,7 +15,7 @@ from fitlaws.domains.cluster.arithmetic import (
     numbers_in,
     show_amount,
 )
-from fitlaws.domains.cluster.choices import ASSIGNMENTS, DEVICE_KINDS, QUEUE
+from fitlaws.domains.cluster.choices import ASSIGNMENTS, QUEUE
 from fitlaws.domains.cluster.features.finish import FINISH
 from fitlaws.domains.cluster.features.shares.cases import SHARES
 from fitlaws.domains.cluster.history.laws import BASIC, LAST, start_law, step_law
@@ -28,12 +27,9 @@ from fitlaws_models.events import FinishEvent
 from fitlaws_models.resources import Resources
 
 _SKIP = only_if(SHARES, "the dialect has no shares")
+_SAYS_WHICH = only_if(ASSIGNMENTS, "the system does not say what a task holds", _SKIP)
 _MOST_SHARES = 12
 """Of more shares than this on one node, no search is made for a way to lay them."""
-
-
-def _says_which(dialect: Dialect) -> str | None:
-    return _SKIP(dialect) or (None if dialect[ASSIGNMENTS] else "the system does not say what a task holds")
 
 
 def _excess(node: Node, kind: str, device: str, shares: list[Share]) -> Misfit | None:
@@ -58,7 +54,7 @@ def _oversubscribed(node: Node, holdings: list[Resources]) -> Misfit | None:
 @hooks.keeps_waiting
 def _may_lie_badly(now: State, node: Node, task: Task) -> bool:
     """If the system does not say where its shares lie, each may have a device to itself."""
-    for kind in () if now.dialect[ASSIGNMENTS] else now.dialect[DEVICE_KINDS]:
+    for kind in now.counted.get(node.id, ()):
         counts = numbers_in([*now.held_on(node), now.demands[task.id]], kind)
         if now.demands[task.id].get(kind) and sum(map(ceil, counts)) > sum(
             numbers_in([node.resources], kind)
@@ -75,7 +71,7 @@ def _can_lie(shares: Sequence[Number], loads: tuple[Number, ...]) -> bool:
 
 def _somehow_laid(now: State, task: Task, node: Node) -> LawResult:
     result: LawResult = UNTESTED
-    for kind in (it for it in now.dialect[DEVICE_KINDS] if now.demands[task.id].get(it)):
+    for kind in (it for it in now.counted.get(node.id, ()) if now.demands[task.id].get(it)):
         counts = numbers_in(now.held_on(node), kind)
         shares = sorted((it for it in counts if 0 < it < 1), reverse=True)
         devices = int(sum(numbers_in([node.resources], kind)) - sum(it for it in counts if it >= 1))
@@ -95,7 +91,7 @@ def _devices(now: State, task: Task) -> Iterator[tuple[str, str, bool]]:
     return ((kind, it, isinstance(held[kind], Share)) for kind in held for it in ids_in(held, kind))
 
 
-@start_law("share-lies-on-one-device", "gpu=0.6 is given A or B, and not some of each.", _says_which, BASIC)
+@start_law("share-lies-on-one-device", "gpu=0.6 is given A or B, and not some of each.", _SAYS_WHICH, BASIC)
 def _lies_on_one_device(now: State, task: Task, node: Node) -> LawResult:
     """A share is assigned exactly one device."""
     kinds = [
@@ -123,7 +119,7 @@ def _fits_its_device(now: State, task: Task, node: Node) -> LawResult:
     return None if shared else UNTESTED
 
 
-@start_law("share-excludes-whole-use", "While gpu=0.1 runs on the only device, gpu=1 waits.", _says_which)
+@start_law("share-excludes-whole-use", "While gpu=0.1 runs on the only device, gpu=1 waits.", _SAYS_WHICH)
 def _excludes_whole_use(now: State, task: Task, node: Node) -> LawResult:
     """A device that one task holds whole is shared by none."""
     result: LawResult = UNTESTED
@@ -143,8 +139,7 @@ def _excludes_whole_use(now: State, task: Task, node: Node) -> LawResult:
     "share-comes-back",
     "When gpu=0.6 has ended on the only device, gpu=1 starts.",
     only_if(
-        lambda it: it[SHARES] and it[FINISH] and it[QUEUE] != "none",
-        "the dialect has no shares, tasks never end, or the queue promises nothing",
+        lambda it: it[FINISH] and it[QUEUE] != "none", "tasks never end, or the queue promises nothing", _SKIP
     ),
     rank=LAST,
 )

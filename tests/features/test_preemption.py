@@ -1,0 +1,91 @@
+import pytest
+
+
+@pytest.fixture
+def full(h):
+    """One node, full of two tasks of priority 0 and 1."""
+    return [
+        (h.node("n1", cpu=2), ""),
+        (h.submit("t1", cpu=1), "t1@n1"),
+        (h.submit("t2", cpu=1, priority=1), "t1@n1 t2@n1"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("priority", "seen", "due"),
+    [
+        (2, "t1 t2@n1 t3@n1 !t1", []),
+        (2, "t1 t2@n1 t3@n1", []),
+        (0, "t1@n1 t2@n1 t3", []),
+        (2, "t1@n1 t2@n1 t3", ["preempts-when-it-can"]),
+        (0, "t1 t2@n1 t3@n1 !t1", ["preempts-lawful-victims"]),
+        (0, "t1 t2@n1 t3@n1", ["keeps-what-fits"]),
+        (2, "t1@n1 t2@n1 t3 !t1", ["preemptor-gets-the-room"]),
+        (2, "t1 t2@n1 t3@n1 !t1 !t1", ["preemptor-gets-the-room"]),
+        (2, "t1 t2@n1 t3@n1" + " !t1" * 10, ["preemption-comes-to-rest"]),
+        (2, "t1 t2@n1 t3@n1 !t2 !t1", ["preempts-the-least-important"]),
+    ],
+)
+def test_who_goes_for_a_newcomer(h, full, priority, seen, due):
+    assert h.broken([*full, (h.submit("t3", cpu=1, priority=priority), seen)])[:1] == due
+
+
+def test_only_what_is_promised_is_demanded(h, full):
+    newcomer = h.submit("t3", cpu=1, priority=2)
+    assert h.broken([*full, (newcomer, "t1@n1 t2@n1 t3")], must_preempt=[]) == []
+    assert h.broken([*full, (newcomer, "t1 t2@n1 t3@n1 !t2 !t1")], victims="minimal") == []
+    assert h.broken([*full, (newcomer, "t3@n1 !t1 !t2")], victims="enough", requeue=False) == [
+        "preempts-no-more-than-needed"
+    ]
+
+
+@pytest.mark.parametrize(("victims", "due"), [("enough", []), ("minimal", ["preempts-no-more-than-needed"])])
+def test_a_small_victim_that_a_large_one_made_needless(h, victims, due):
+    steps = [
+        (h.node("n1", cpu=3), ""),
+        (h.submit("t1", cpu=1), "t1@n1"),
+        (h.submit("t2", cpu=2), "t1@n1 t2@n1"),
+        (h.submit("t3", cpu=2, priority=1), "t3@n1 !t1 !t2"),
+    ]
+    assert h.broken(steps, victims=victims, requeue=False) == due
+
+
+def test_nobody_goes_while_another_node_has_room(h, full):
+    steps = [
+        *full,
+        (h.node("n2", cpu=1), "t1@n1 t2@n1"),
+        (h.submit("t3", cpu=1, priority=1), "t1@n2 t2@n1 t3@n1 !t1"),
+    ]
+    assert h.broken(steps)[:1] == ["preempts-for-a-purpose"]
+
+
+def test_a_system_may_be_unable_to_free_devices(h):
+    steps = [
+        (h.node("n1", gpu=["A"]), ""),
+        (h.submit("t1", gpu=1), "t1@n1:A"),
+        (h.submit("t2", gpu=1, priority=1), "t1@n1:A t2"),
+    ]
+    assert h.broken(steps) == ["preempts-when-it-can"]
+    assert h.broken(steps, preempts_for_devices=False) == []
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs", "seen", "due"),
+    [
+        (1, 1, "t1@n1 t2 t3@n1 !t2", []),
+        (1, 1, "t1@n1 t2@n1 t3", ["preempts-when-it-can"]),
+        (0, 1, "t1@n1 t2@n1 t3", []),
+        (0, 1, "t1@n1 t2 t3@n1 !t2", ["preempts-lawful-victims"]),
+        (1, 2, "t1@n1 t2@n1 t3", []),
+        (1, 2, "t1@n1 t2 t3@n1 !t2", ["preempts-lawful-victims"]),
+    ],
+)
+def test_a_queue_takes_back_only_what_it_lent(h, own, theirs, seen, due):
+    steps = [
+        (h.node("n1", cpu=2), ""),
+        (h.quotas(a={"guarantee": {"cpu": own}}, b={"guarantee": {"cpu": theirs}}), ""),
+        (h.submit("t1", cpu=1, queue="b"), "t1@n1"),
+        (h.submit("t2", cpu=1, queue="b"), "t1@n1 t2@n1"),
+        (h.submit("t3", cpu=1, queue="a"), seen),
+    ]
+    assert h.broken(steps) == due
