@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from fitlaws.reports.record import NO_CASE
 from fitlaws.targets._target import named_targets
 
 PAGE = Path(__file__).parent.parent / "docs/matrix.md"
@@ -25,6 +26,10 @@ FAMILIES = {
     "node limits": ["history.keeps-reserved-share", "history.task-limit"],
     "resizing": ["history.resize-is-checked"],
     "restart": ["history.restart-changes-nothing"],
+    "quotas": ["history.quota-*"],
+    "preemption": ["history.preempt*"],
+    "gangs": ["history.gang-*"],
+    "shares": ["history.share-*"],
     "progress": ["history.fits-runs", "history.capacity-returns"],
     "placement": ["history.*"],
     "parsing": ["parse_resources.*", "quantity.*"],
@@ -40,15 +45,21 @@ def cell(laws: list[dict[str, Any]], reasons: list[str]) -> str:
     """Adds to `reasons`, which the table refers to by number."""
     if any(law["status"] == "failed" for law in laws):
         return "**failed**"
+
+    def noted(word: str, some: list[dict[str, Any]]) -> str:
+        reason = "; ".join(dict.fromkeys(law["reason"] for law in some))
+        if reason not in reasons:
+            reasons.append(reason)
+        return f"{word} ({reasons.index(reason) + 1})"
+
+    unchecked = [law for law in laws if law["status"] == "unchecked"]
+    declared = [law for law in unchecked if law["reason"] != NO_CASE]
+    rest = f", {noted(f'{len(declared)} unchecked', declared)}" if declared else ""
     if known := dict.fromkeys(name for law in laws for name in law["findings"]):
-        return "known: " + ", ".join(f"[{name}](findings.md#{name})" for name in known)
+        return "known: " + ", ".join(f"[{name}](findings.md#{name})" for name in known) + rest
     if passed := [law["cases"] for law in laws if law["status"] == "passed"]:
-        return f"passed {max(passed):,}"
-    reason = "; ".join(dict.fromkeys(law["reason"] for law in laws))
-    if reason not in reasons:
-        reasons.append(reason)
-    word = "unchecked" if any(law["status"] == "unchecked" for law in laws) else "n/a"
-    return f"{word} ({reasons.index(reason) + 1})"
+        return f"passed {max(passed):,}{rest}"
+    return noted("unchecked", unchecked) if unchecked else noted("n/a", laws)
 
 
 def table(targets: list[dict[str, Any]]) -> str:

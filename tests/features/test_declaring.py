@@ -13,6 +13,7 @@ from fitlaws.domains.cluster.mutants.policies import ALLOCATORS
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
+from fitlaws_models import Allocator
 
 HISTORY = OPERATIONS["history"]
 TRAITS = {"quotas": "quota", "preemption": "priority", "gangs": "gang", "shares": "share"}
@@ -149,3 +150,16 @@ def test_pieces_are_valid_as_events(queues, gang):
 def test_a_strategy_needs_a_dialect_that_has_its_feature():
     with pytest.raises(Invalid, match="does not declare gangs"):
         strategies.gangs({"quotas": "flat"})
+
+
+class SkipsTheSecondNode(Allocator):
+    def candidates(self, task):
+        return [node for at, node in enumerate(self.nodes.values()) if at != 1 or len(self.nodes) > 2]
+
+
+def test_a_basic_fault_that_keeps_a_gang_waiting_is_not_the_gangs(h):
+    check = Check(ReferenceAdapter(SkipsTheSecondNode))
+    case = h.history([h.node("n1", cpu=1), h.node("n2", cpu=2), h.gang(1, t1={"cpu": 2})])
+    (failure,) = check.judge.judge([case])
+    assert failure.law == "history.gang-that-fits-starts"
+    assert check.identify(failure).verdict.law == "history.fits-runs"

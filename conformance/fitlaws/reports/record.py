@@ -19,7 +19,7 @@ from fitlaws.reports.types import FindingRecord, LawRecord, LawStatus, Report, T
 from fitlaws.reports.untested import out_of_reach, untested
 
 FORMAT = 1
-_UNTESTED = "no case put it to the test"
+NO_CASE = "no case put it to the test"
 
 
 def save_case(saved: SavedCases | None, case: Data, notes: list[str]) -> Path | None:
@@ -48,7 +48,7 @@ def _unjudged_law(check: Check, op: str, law: Law, ran: bool) -> LawRecord:
     elif reason := check.judge.dialects[op][UNCHECKED].get(law.name):
         status = "unchecked"
     else:
-        status, reason = "unchecked", _UNTESTED if ran else "this run left it out"
+        status, reason = "unchecked", NO_CASE if ran else "this run left it out"
     record = LawRecord(name=law.name, operation=op, status=status, cases=0, reason=reason, findings=[])
     return record | {"required": True} if law.required and ran else record
 
@@ -71,7 +71,7 @@ def _law_record(
         reason = "the system refused every case"
     if law["cases"] and not reason:
         return law | {"status": "passed", "reason": None}
-    return law | {"status": "unchecked", "reason": reason or law["reason"] or _UNTESTED}
+    return law | {"status": "unchecked", "reason": reason or law["reason"] or NO_CASE}
 
 
 def with_results(

@@ -87,6 +87,8 @@ traits: Hook[Callable[[Contents], Iterable[str]]] = Hook()
 node_notes: Hook[Callable[[Node], Iterable[str]]] = Hook()
 shrinks: Hook[Callable[[Contents], Iterable[ClusterCase]]] = Hook()
 """Simpler cases. Leaving out an optional field of nodes is tried without asking."""
+without_feature: Hook[Callable[[Contents], ClusterCase | None]] = Hook()
+"""The history without a feature whose laws stand in for basic ones. If that fails too, it is to blame."""
 
 
 def requires(trait: str, allowed: Callable[[Dialect], object], what: str) -> None:

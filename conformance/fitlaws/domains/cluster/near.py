@@ -20,7 +20,9 @@ T = TypeVar("T")
 def near(case: ClusterCase, source: Source) -> ClusterCase:
     """It may be invalid, or outside the dialect."""
     for _ in range(source.between(1, 3)):
-        case = source.pick(_EDITS)(Contents(case), source)
+        found = Contents(case)
+        ranked = found.queues or any(it.priority for it in found.tasks)
+        case = source.pick((*_EDITS, _change_standing, _change_standing) if ranked else _EDITS)(found, source)
     if isinstance(case, Enforce):
         ended = [it for it in case.tasks if it.state in ("finished", "failed") and not it.assignment]
         tasks = (evolve(it, assignment=it.reservation) if it in ended else it for it in case.tasks)
@@ -58,6 +60,18 @@ def _rename_kind(found: Contents, source: Source) -> ClusterCase:
             if old in resources:
                 resources[new] = resources.pop(old)
     return found.with_maps(maps)
+
+
+def _change_standing(found: Contents, source: Source) -> ClusterCase:
+    """A task gets another's queue, or a priority next to another's."""
+    if not found.tasks:
+        return found.case
+    task, other = source.pick(found.tasks), source.pick(found.tasks)
+    if found.queues and source.chance(0.5):
+        return found.with_task(task, evolve(task, queue=source.pick(found.queues).id))
+    return found.with_task(
+        task, evolve(task, priority=max(0, min(other.priority + source.below(3) - 1, 10**9)))
+    )
 
 
 def _repeat_step(found: Contents, source: Source) -> ClusterCase:

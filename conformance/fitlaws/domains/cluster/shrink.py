@@ -46,6 +46,7 @@ def shrinks(case: ClusterCase, bold: bool, leap: bool = False) -> Iterator[Clust
     for move in [
         _drop_kinds,
         _drop_extras,
+        _drop_features,
         *hooks.shrinks,
         _plain_states,
         _drop_ids,
@@ -90,6 +91,10 @@ def _drop_extras(found: Contents) -> Iterator[ClusterCase]:
             yield found.with_pieces([evolve(node, **{name: default}) for node in found.nodes])
     if any(task.constraints for task in found.tasks):
         yield found.with_pieces(tasks=[evolve(task, constraints=()) for task in found.tasks])
+
+
+def _drop_features(found: Contents) -> Iterator[ClusterCase]:
+    return filter(None, (hook(found) for hook in hooks.without_feature))
 
 
 def _plain_states(found: Contents) -> Iterator[ClusterCase]:

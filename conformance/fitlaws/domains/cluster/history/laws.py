@@ -31,9 +31,9 @@ _RULES: dict[str, tuple[Rule, bool]] = {}
 
 @lru_cache(maxsize=64)
 def _rules_for(dialect: Dialect, starts: bool) -> list[tuple[Law, Rule]]:
-    rules = [
-        (it, *_RULES[it.name]) for it in History.operation.laws if it.name in _RULES and it.is_judged(dialect)
-    ]
+    """A law of the first rank shields the others from nonsense, so it ends a history even if unchecked."""
+    laws = (it for it in History.operation.laws if it.name in _RULES and not it.skip(dialect))
+    rules = [(it, *_RULES[it.name]) for it in laws if it.rank == FIRST or it.is_judged(dialect)]
     return [(it, rule) for it, rule, on_starts in rules if starts or not on_starts]
 
 

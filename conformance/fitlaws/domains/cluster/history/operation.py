@@ -6,6 +6,7 @@ from functools import partial
 from fitlaws.core.law import Violation
 from fitlaws.core.operation import Case, Operation
 from fitlaws.core.registry import add_operation
+from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import demand, ids_in, left_over, sizes, usable
 from fitlaws.domains.cluster.cases import AssignedTask, Enforce, HasResource, History
 from fitlaws.domains.cluster.choices import NODES
@@ -37,7 +38,8 @@ def _classes(case: History) -> Iterator[str]:
 
 
 def _contains(played: Played, violation: Violation) -> Iterator[tuple[Case, object]]:
-    """What the enforcer was asked at the broken step, and whether each task at stake fits."""
+    """Plainer histories, what the enforcer was asked at the broken step, and whether each task fits."""
+    yield from ((it, None) for hook in hooks.without_feature if (it := hook(contents(played.case))))
     now = State(played.dialect)
     next(step for step in now.follow(played.case.events, played.answer) if step == violation.step)
     if not (now.dialect[NODES] and all(name in now.tasks for name in [*now.running, *now.pending])):

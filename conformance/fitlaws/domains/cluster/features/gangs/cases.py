@@ -64,6 +64,13 @@ def _time_passes(state: State, event: TimeoutEvent) -> None:
             state.marked.add(("rejected", name))
 
 
+@hooks.without_feature
+def _one_by_one(found: Contents) -> History | None:
+    apart = (list(map(SubmitEvent, it.submitted)) or [it] for it in found.events)
+    gangs = any(isinstance(it, GangEvent) for it in found.events)
+    return History(tuple(it for each in apart for it in each)) if gangs else None
+
+
 @hooks.shrinks
 def _smaller(found: Contents) -> Iterator[ClusterCase]:
     def replaced(old: Event, new: list[Event], gone: list[str]) -> History:

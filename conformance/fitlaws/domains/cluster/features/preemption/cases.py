@@ -33,6 +33,12 @@ def _consistent(dialect: Dialect, op: str) -> None:
         raise Invalid("dialect.preemption", "reclaiming needs `quotas`")
 
 
+@hooks.without_feature
+def _all_equal(found: Contents) -> ClusterCase | None:
+    ranked = any(it.priority for it in found.tasks)
+    return found.with_pieces(tasks=[evolve(it, priority=0) for it in found.tasks]) if ranked else None
+
+
 @hooks.shrinks
 def _lower(found: Contents) -> Iterator[ClusterCase]:
     levels = sorted({task.priority for task in found.tasks})
@@ -40,7 +46,7 @@ def _lower(found: Contents) -> Iterator[ClusterCase]:
         return
     ranks = {level: rank for rank, level in enumerate(levels)}
     merged = [{level: rank - (rank >= top) for level, rank in ranks.items()} for top in range(1, len(levels))]
-    for new in (dict.fromkeys(levels, 0), *merged, ranks):
+    for new in (*merged, ranks):
         yield found.with_pieces(tasks=[evolve(it, priority=new[it.priority]) for it in found.tasks])
     yield from (found.with_task(it, evolve(it, priority=0)) for it in found.tasks if it.priority)
 

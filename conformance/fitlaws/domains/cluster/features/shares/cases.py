@@ -106,16 +106,25 @@ def _on_devices_only(found: Contents) -> None:
             )
 
 
+def _whole(task: Task, kinds: list[str]) -> Task:
+    counts = {kind: 1 for kind in kinds if is_share(task, kind)}
+    return evolve(task, reservation={**task.reservation, **counts}, device_memory={})
+
+
+@hooks.without_feature
+def _all_whole(found: Contents) -> ClusterCase | None:
+    if not ((kinds := found.shared) or any(it.device_memory for it in found.nodes)):
+        return None
+    return found.with_pieces(
+        [evolve(it, device_memory={}) for it in found.nodes], [_whole(it, kinds) for it in found.tasks]
+    )
+
+
 @hooks.shrinks
 def _plainer(found: Contents) -> Iterator[ClusterCase]:
-    def whole(task: Task) -> Task:
-        counts = {kind: 1 for kind in found.shared if is_share(task, kind)}
-        return evolve(task, reservation={**task.reservation, **counts}, device_memory={})
-
-    if found.shared:
-        yield found.with_pieces([evolve(it, device_memory={}) for it in found.nodes], map(whole, found.tasks))
-        yield from (found.with_task(it, whole(it)) for it in found.tasks if whole(it) != it)
-    for kind, plain in product(found.shared, (Fraction(1, 2), Fraction(3, 5))):
+    if kinds := found.shared:
+        yield from (found.with_task(it, _whole(it, kinds)) for it in found.tasks if _whole(it, kinds) != it)
+    for kind, plain in product(kinds, (Fraction(1, 2), Fraction(3, 5))):
         yield found.with_pieces(
             tasks=[
                 evolve(it, reservation={**it.reservation, kind: plain})
