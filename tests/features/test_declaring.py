@@ -1,5 +1,7 @@
 """Quotas, preemption, gangs and shares, as an adapter declares them and a user meets them."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,7 +10,7 @@ from fitlaws import strategies
 from fitlaws.adapters.reference import Reference, ReferenceAdapter
 from fitlaws.core.registry import MUTANTS, OPERATIONS, read_case, read_dialect
 from fitlaws.core.source import RandomSource
-from fitlaws.core.wire import plain
+from fitlaws.core.wire import decode, plain
 from fitlaws.domains.cluster.mutants.policies import ALLOCATORS
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
@@ -163,3 +165,11 @@ def test_a_basic_fault_that_keeps_a_gang_waiting_is_not_the_gangs(h):
     (failure,) = check.judge.judge([case])
     assert failure.law == "history.gang-that-fits-starts"
     assert check.identify(failure).verdict.law == "history.fits-runs"
+
+
+def test_the_manuals_examples_are_valid_and_the_reference_passes_them(root):
+    examples = re.findall(
+        r'^\{"op".*?(?=^```)', (root / "docs/features.md").read_text(), re.MULTILINE | re.DOTALL
+    )
+    verdicts = Judge(ReferenceAdapter()).judge([read_case(decode(it)) for it in examples])
+    assert [it.passed for it in verdicts] == [True] * 3

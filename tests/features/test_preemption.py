@@ -89,3 +89,14 @@ def test_a_queue_takes_back_only_what_it_lent(h, own, theirs, seen, due):
         (h.submit("t3", cpu=1, queue="a"), seen),
     ]
     assert h.broken(steps) == due
+
+
+def test_a_task_that_a_smaller_node_evicted_is_no_victim_of_what_follows(h):
+    steps = [
+        (h.node("n1", cpu=4), ""),
+        (h.submit("t1", cpu=2, priority=1), "t1@n1"),
+        (h.submit("t2", cpu=2), "t1@n1 t2@n1"),
+        (h.submit("t3", cpu=3, priority=1), "t1@n1 t2@n1 t3"),
+        (h.node("n1", cpu=3), "t3@n1 t1 t2 !t2"),
+    ]
+    assert h.broken(steps) == []

@@ -12,6 +12,7 @@ from fitlaws.core.registry import MUTANTS, OPERATIONS, read_case, read_dialect
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import decode, plain
 from fitlaws.domains.cluster.contents import Contents
+from fitlaws.domains.cluster.family import reference
 from fitlaws_models.events import Event
 
 OPS = ("has_resource", "enforce", "parse_resources", "history")
@@ -102,7 +103,7 @@ def machine(allocator):
 
         def __init__(self):
             super().__init__()
-            self.allocator = allocator()
+            self.allocator = reference((allocator,), None)()
 
         def apply(self, event):
             return codec.write(self.allocator.handle(codec.read(event, Event)))
@@ -110,7 +111,7 @@ def machine(allocator):
     return Machine
 
 
-class TestTheReferenceAsAMachine(machine(models.Allocator).TestCase):
+class TestTheReferenceAsAMachine(machine(type("Unchanged", (models.Allocator,), {})).TestCase):
     pass
 
 

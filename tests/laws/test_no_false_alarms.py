@@ -38,6 +38,10 @@ class Recounts(Allocator):
         self.restart()
         super().schedule()
 
+    def evict(self, task):
+        super().evict(task)
+        self.restart()
+
 
 class KeepsTasks(Recounts):
     def victims(self, node):
@@ -56,6 +60,7 @@ class BindsEarly(Allocator):
             return (
                 self.is_active(node)
                 and self.allows(node, task)
+                and all(part <= 1 for part in self.shares(node, task).values())
                 and self.claim(self.demand(task), usable) is not None
             )
 

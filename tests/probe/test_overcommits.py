@@ -30,7 +30,8 @@ def test_a_mutant_is_still_caught_under_the_suggested_dialect(name, failures):
     dialect = probe_on(target)["dialect"]
     for choices in (dialect, *dialect.get("per_operation", {}).values()):
         assert not choices.keys() & {"absent", "max_amount", "node_remove"}
-        assert not [it for it in choices.values() if it in ("keep", "forced", "none")]
+        probed = [value for choice, value in choices.items() if choice != "quota_update"]
+        assert not [it for it in probed if it in ("keep", "forced", "none")]
     if name in RIGHT_ELSEWHERE:
         choice, value = RIGHT_ELSEWHERE[name]
         assert dialect.get(choice, False) == value

@@ -11,6 +11,11 @@ from fitlaws_models.events import SubmitEvent
 
 
 def shrinks(case: History, bold: bool) -> Iterator[ClusterCase]:
+    """None is empty, so that a user's law can always look at the last observation."""
+    return (it for it in _drafts(case, bold) if it != History(()))
+
+
+def _drafts(case: History, bold: bool) -> Iterator[ClusterCase]:
     events = case.events
 
     def without(about: tuple[str, str]) -> History:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
-from fitlaws.domains.cluster.choices import PREEMPTION
+from fitlaws.domains.cluster.choices import BINDING, PREEMPTION
 from fitlaws.domains.cluster.features.preemption.cases import VICTIMS
 from fitlaws.domains.cluster.features.preemption.rights import (
     borrows,
@@ -124,7 +124,8 @@ def _for_a_purpose(now: State) -> LawResult:
     if not (plain := plain_preemption(now)):
         return UNTESTED
     (gone, started), before = plain, earlier(now)
-    elsewhere = len(started) == 1 and any(before.admits(started[0], it) for it in now.nodes.values())
+    free = len(started) == 1 and now.dialect[BINDING] == "late"
+    elsewhere = free and any(before.admits(started[0], it) for it in now.nodes.values())
     if elsewhere or (_all_start(before, started[:8]) and len(started) <= 8):
         detail = f"{', '.join(gone)} went for {', '.join(started)}, for which there was room already"
         return Violation("room-was-there", detail, "no eviction")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
-from fitlaws.domains.cluster.choices import PREEMPTION
+from fitlaws.domains.cluster.choices import BINDING, PREEMPTION
 from fitlaws.domains.cluster.features.gangs.laws import may_hold_room
 from fitlaws.domains.cluster.features.preemption.cases import MUST_PREEMPT, VICTIMS
 from fitlaws.domains.cluster.features.preemption.laws import PREEMPTS, earlier, plain_preemption
@@ -107,7 +107,7 @@ def _the_least_important(now: State) -> LawResult:
     # Victims may preempt in turn, but only the newcomer can have evicted the most important of them.
     (name,), top = fresh, max((now.tasks[it] for it in gone), key=lambda it: it.priority)
     task, before = now.tasks[name], earlier(now)
-    alone = name not in now.gangs and not entitled(now, gone, top.id)
+    alone = now.dialect[BINDING] == "late" and name not in now.gangs and not entitled(now, gone, top.id)
     if not (alone and can_make_room(now, name) and outranks(now, task, top)):
         return UNTESTED
     for node in now.nodes.values():

@@ -93,6 +93,8 @@ def victims(now: State) -> list[str]:
 def _for_another(now: State, name: str) -> bool:
     if not now.dialect[PREEMPTION]:
         return False
-    return name in now.preempted or bool(
-        entitled(now, [*contenders(now), *now.running] if is_murky(now) else contenders(now), name)
-    )
+    if name in now.preempted or entitled(now, contenders(now), name):
+        return True
+    # A preemption after an eviction may have freed the very room for want of which that task went.
+    rivals = [*contenders(now), *now.running] if is_murky(now) else []
+    return any(entitled(now, rivals, it) for it in (*now.evicted, *now.preempted))
