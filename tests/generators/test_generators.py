@@ -119,5 +119,5 @@ def test_the_machine_shows_the_smallest_history():
     with pytest.raises(AssertionError) as failure:
         machine(*MUTANTS["release-lost"].changes).TestCase().runTest()
     assert "never given back" in str(failure.value)
-    assert "\n  4  submit t2" in str(failure.value)
+    assert "\n  4  " in str(failure.value)
     assert "\n  5 " not in str(failure.value)

@@ -150,7 +150,7 @@ class Queues:
         """A small task, which then asks for all that its queue has left, or just more."""
         history, source = self._history, self._source
         limited = [(it, kind) for it in self._leaves for kind in it.limit if not kind.named]
-        if limited and not history.options.type_change:
+        if limited and not (history.options.type_change or any(it.named for it in history.least())):
             leaf, kind = source.pick(limited)
             left = max(leaf.limit[kind] - self._used(leaf, kind), 0)
             self._submit(leaf, [request := history.least() | {kind: kind.bounded(1)}])
