@@ -40,7 +40,7 @@ def history(*events):
         (history({"event": "remove", "node": "n2"}), "not in the cluster"),
         (history(SUBMIT, {"event": "resize", "task": "t1", "reservation": {"gpu": 2}}), "only discrete"),
         (
-            history({"event": "submit", "task": {"id": "t", "reservation": {"gpu": Fraction(1, 2)}}}),
+            history({"event": "submit", "task": {"id": "t", "reservation": {"gpu": Fraction(3, 2)}}}),
             "no fraction",
         ),
     ],

@@ -16,7 +16,7 @@ from fitlaws_models import Queue, Task
 from fitlaws_models.events import QuotasEvent
 from fitlaws_models.resources import Reservation
 
-_FLAT = ("-", "--", "--", "---")
+_FLAT = ("-", "--", "--", "---", "---")
 _TREES = ("-a", "-aa", "-a-", "-aa-", "-abb", "-aba", "--ab")
 """For each queue in turn, its parent. Only the first tree of each list has a single leaf."""
 
@@ -177,6 +177,23 @@ class Queues:
                 lender, [history.least() | {kind: kind.bounded(kind.up_to(left) + source.chance(0.15))}]
             )
 
+    def hand_over(self) -> None:
+        """A busy queue's guarantee goes to others that wait, which then reclaim at the same moment."""
+        source, history = self._source, self._history
+        if not self._kinds:
+            return
+        kind, (giver, *takers) = source.pick(self._kinds), source.sample(self._leaves, 3)
+        giver.guarantee[kind] = whole = self._totals[kind]
+        for taker in takers:
+            taker.guarantee.pop(kind, None)
+        self._announce()
+        self._submit(giver, history.pieces(kind, giver.guarantee.pop(kind), 2))
+        share = kind.bounded(source.pick((whole, -(-whole // len(takers)))))
+        for taker in takers:
+            taker.guarantee[kind] = share
+            self._submit(taker, [history.least() | {kind: share}])
+        self._announce()
+
 
 @hooks.moves
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
@@ -187,10 +204,10 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
     queues = Queues(history, contested)
     history.opening = queues.begin
     history.dressers.append(queues.dress)
-    if contested:
-        history.first_move = queues.borrow_and_return
     grows = dialect[RESIZE] != "unsupported" and source.feature("resize", 0.15)
     changes = dialect[QUOTA_UPDATE] != "unsupported" and source.feature("quota-change", 0.35)
+    if contested:
+        history.first_move = queues.hand_over if changes and source.chance(0.4) else queues.borrow_and_return
     return [
         *[queues.submit] * 4,
         *[queues.borrow_and_return] * (1 + 3 * contested),
