@@ -1,6 +1,6 @@
 module fitlaws/targets/yunikorn
 
-go 1.24.0
+go 1.25.0
 
 require fitlaws/shimkit v0.0.0
 

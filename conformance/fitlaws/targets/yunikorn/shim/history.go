@@ -2,66 +2,43 @@ package main
 
 import (
 	"slices"
+	"time"
 
 	"github.com/apache/yunikorn-scheduler-interface/lib/go/si"
 
 	"fitlaws/shimkit"
 )
 
-// manager stands for Kubernetes. The core stores nothing, so after a restart it is told everything again:
-// the nodes and tasks as they were last described, and each task's node as the core last reported it.
+// manager stands for Kubernetes, its controllers and YuniKorn's Kubernetes shim. The core stores nothing, so
+// after a restart it is told everything again.
 type manager struct {
-	core         *core
-	nodes        map[string]shimkit.Node
-	submitted    []string
-	reservations map[string]shimkit.Counts
-	last         shimkit.Observation
+	core   *core
+	nodes  map[string]shimkit.Node
+	queues tree
+	gangs  []*gang
+	pods   []*pod // oldest first
+
+	created            int
+	placeholderTimeout time.Duration
+	victims            []*pod // since the last observation
 }
 
-func history(events []shimkit.Event) ([]shimkit.Observation, error) {
-	core, err := startCore()
-	if err != nil {
-		return nil, err
-	}
-	m := &manager{core: core, nodes: map[string]shimkit.Node{}, reservations: map[string]shimkit.Counts{}}
-	defer func() { m.core.stop() }()
-
-	var observations []shimkit.Observation
-	for _, event := range events {
-		if err := m.play(event); err != nil {
-			return nil, err
-		}
-		if err := m.core.settle(); err != nil {
-			return nil, err
-		}
-		m.last = m.core.observe()
-		observations = append(observations, m.last)
-	}
-	return observations, nil
+func newManager(events int) (*manager, error) {
+	core, err := startCore(nil)
+	return &manager{
+		core:  core,
+		nodes: map[string]shimkit.Node{},
+		// Longer than all the events take to settle, so that only a timeout event lets it pass.
+		placeholderTimeout: time.Duration(events+10) * 5 * patience,
+	}, err
 }
 
-func (m *manager) play(event shimkit.Event) error {
-	switch event.Kind {
-	case "node":
-		_, known := m.nodes[event.NodeID]
-		m.nodes[event.NodeID] = event.Node
-		m.describe(event.Node, known)
-	case "remove":
-		delete(m.nodes, event.NodeID)
-		m.core.reserve(event.NodeID, nil)
-		m.core.sendNode(event.NodeID, si.NodeInfo_DECOMISSION, &si.NodeInfo{})
-	case "submit":
-		m.submitted = append(m.submitted, event.TaskID)
-		m.reservations[event.TaskID] = event.Task.Reservation
-		m.core.sendTask(event.TaskID, "", taskResource(event.Task.Reservation))
-	case "resize":
-		m.reservations[event.TaskID] = event.Reservation
-		m.resend(event.TaskID)
-	case "finish":
-		m.core.release(event.TaskID)
-	case "restart":
-		return m.restart()
-	}
+func (m *manager) Close() { m.core.stop() }
+
+func (m *manager) OnNode(node shimkit.NodeSpec) error {
+	_, known := m.nodes[node.ID]
+	m.nodes[node.ID] = node.Node
+	m.describe(node.Node, known)
 	return nil
 }
 
@@ -80,17 +57,52 @@ func (m *manager) describe(node shimkit.Node, known bool) {
 	m.core.sendNode(node.ID, action, &si.NodeInfo{})
 }
 
-// resend describes a task to the core again, unless it has ended.
-func (m *manager) resend(id string) {
-	placement, running := m.last.Running[id]
-	if running || slices.Contains(m.last.Pending, id) {
-		m.core.sendTask(id, placement.Node, taskResource(m.reservations[id]))
-	}
+func (m *manager) OnRemove(node string) error {
+	delete(m.nodes, node)
+	m.core.reserve(node, nil)
+	m.core.sendNode(node, si.NodeInfo_DECOMISSION, &si.NodeInfo{})
+	return nil
 }
 
-func (m *manager) restart() error {
+func (m *manager) OnQuotas(queues []shimkit.Queue) error {
+	m.queues = queues
+	return m.core.configure(queues)
+}
+
+func (m *manager) OnSubmit(task shimkit.TaskSpec) error {
+	m.create(pod{task: task.ID, queue: task.Queue, reservation: task.Reservation})
+	return nil
+}
+
+func (m *manager) OnResize(task string, reservation shimkit.Counts) error {
+	for _, p := range m.podsWhere(func(p *pod) bool { return p.task == task }) {
+		if p.placeholder {
+			m.delete(p, si.TerminationType_STOPPED_BY_RM)
+			p.reservation = reservation
+			m.create(*p)
+		} else {
+			p.reservation = reservation
+			m.send(p)
+		}
+	}
+	return nil
+}
+
+// OnFinish deletes a task and its placeholder. A gang's last task takes the whole application with it.
+func (m *manager) OnFinish(task string) error {
+	for _, p := range m.podsWhere(func(p *pod) bool { return p.task == task }) {
+		if p.gang != nil && !slices.ContainsFunc(m.podsOf(p.gang), func(p *pod) bool { return p.task != task }) {
+			m.core.removeApplication(p.application())
+			m.gangs = slices.DeleteFunc(m.gangs, func(g *gang) bool { return g == p.gang })
+		}
+		m.delete(p, si.TerminationType_STOPPED_BY_RM)
+	}
+	return nil
+}
+
+func (m *manager) OnRestart() error {
 	m.core.stop()
-	core, err := startCore()
+	core, err := startCore(m.queues)
 	if err != nil {
 		return err
 	}
@@ -98,8 +110,42 @@ func (m *manager) restart() error {
 	for _, id := range shimkit.Keys(m.nodes) {
 		m.describe(m.nodes[id], false)
 	}
-	for _, id := range m.submitted {
-		m.resend(id)
+	for _, g := range m.gangs {
+		if g.stage == reserving {
+			g.stage = unknown
+		}
+	}
+	for _, p := range m.pods {
+		m.send(p)
 	}
 	return nil
+}
+
+func (m *manager) Observe() (shimkit.Observation, error) {
+	// The owner of a gang that was turned down tries again after each event.
+	for _, g := range m.gangs {
+		if g.stage == unknown {
+			m.offer(g)
+		}
+	}
+	if err := m.settle(); err != nil {
+		return shimkit.Observation{}, err
+	}
+	seen := m.core.observe()
+	for _, p := range m.podsWhere(func(p *pod) bool { return p.heldBack() && !p.placeholder }) {
+		seen.Pending = append(seen.Pending, p.task)
+	}
+	slices.Sort(seen.Pending)
+	return seen, nil
+}
+
+// Preempted leaves placeholders out: their tasks had not started.
+func (m *manager) Preempted() (tasks []string) {
+	for _, p := range m.victims {
+		if !p.placeholder {
+			tasks = append(tasks, p.task)
+		}
+	}
+	m.victims = nil
+	return tasks
 }

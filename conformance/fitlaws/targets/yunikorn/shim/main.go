@@ -5,6 +5,8 @@ import (
 	_ "embed"
 	"encoding/json"
 	"math"
+	"runtime"
+	"testing"
 
 	"github.com/apache/yunikorn-core/pkg/common/resources"
 	"github.com/apache/yunikorn-core/pkg/log"
@@ -21,17 +23,26 @@ var dialectFile []byte
 func main() {
 	settings := zap.NewProductionConfig()
 	log.InitializeLogger(zap.NewNop(), &settings)
-	// What DISABLE_RESERVATION does. Otherwise an answer would depend on how long its history took.
+	// What DISABLE_RESERVATION does. Otherwise any task that waits would keep a node from those that fit it.
 	objects.SetReservationDelay(math.MaxInt64)
 
-	shimkit.Adapter{
-		Name:        "yunikorn",
-		Version:     shimkit.ModuleVersion("github.com/apache/yunikorn-core"),
-		Dialect:     dialect(),
-		HasResource: hasResource,
-		History:     history,
-		Operations:  map[string]shimkit.Handler{"quantity": shimkit.Handle(quantity)},
-	}.Main()
+	// A history is a chain of goroutines that wake each other: more threads only add cost.
+	runtime.GOMAXPROCS(1)
+
+	withVirtualTime(func(t *testing.T) {
+		adapter := shimkit.Adapter{
+			Name:        "yunikorn",
+			Version:     shimkit.ModuleVersion("github.com/apache/yunikorn-core"),
+			Dialect:     dialect(),
+			HasResource: hasResource,
+		}
+		history := func(request struct{ Events []shimkit.Step }) (any, error) {
+			start := func() (shimkit.Scheduler, error) { return newManager(len(request.Events)) }
+			return inBubble(t, func() (any, error) { return adapter.Play(request.Events, start) })
+		}
+		adapter.Operations = map[string]shimkit.Handler{"history": shimkit.Handle(history), "quantity": shimkit.Handle(quantity)}
+		adapter.Main()
+	})
 }
 
 // dialect is dialect.json, less what this release cannot do yet.

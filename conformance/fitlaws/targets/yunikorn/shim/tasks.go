@@ -9,24 +9,28 @@ import (
 
 const canResize = true
 
-// sendTask asks for a place if node is empty, and otherwise reports one. For a known task it is an update.
-func (c *core) sendTask(id, node string, resource *si.Resource) {
+// send asks for a place if the pod has no node, and otherwise reports it. For a known pod it is an update.
+func (c *core) send(p *pod) {
 	c.sendAllocations(&si.AllocationRequest{Allocations: []*si.Allocation{{
-		AllocationKey:    id,
-		ApplicationID:    application,
+		AllocationKey:    p.key,
+		ApplicationID:    p.application(),
 		PartitionName:    partition,
-		NodeID:           node,
-		ResourcePerAlloc: resource,
+		NodeID:           p.node,
+		ResourcePerAlloc: taskResource(p.reservation),
+		TaskGroupName:    p.taskGroup,
+		Placeholder:      p.placeholder,
+		PreemptionPolicy: preemptionPolicy,
+		AllocationTags:   p.tags(),
 	}}})
 }
 
-func (c *core) release(id string) {
+func (c *core) release(p *pod, why si.TerminationType) {
 	c.sendAllocations(&si.AllocationRequest{Releases: &si.AllocationReleasesRequest{
 		AllocationsToRelease: []*si.AllocationRelease{{
-			AllocationKey:   id,
-			ApplicationID:   application,
+			AllocationKey:   p.key,
+			ApplicationID:   p.application(),
 			PartitionName:   partition,
-			TerminationType: si.TerminationType_STOPPED_BY_RM,
+			TerminationType: why,
 		}},
 	}})
 }

@@ -13,45 +13,52 @@ import (
 
 const canResize = false
 
-// sendTask asks for a place if node is empty, and otherwise reports one.
-func (c *core) sendTask(id, node string, resource *si.Resource) {
-	if node == "" {
+// send asks for a place if the pod has no node, and otherwise reports it.
+func (c *core) send(p *pod) {
+	if p.node == "" {
 		c.sendAllocations(&si.AllocationRequest{Asks: []*si.AllocationAsk{{
-			AllocationKey:  id,
-			ApplicationID:  application,
-			PartitionName:  partition,
-			ResourceAsk:    resource,
-			MaxAllocations: 1,
+			AllocationKey:    p.key,
+			ApplicationID:    p.application(),
+			PartitionName:    partition,
+			ResourceAsk:      taskResource(p.reservation),
+			MaxAllocations:   1,
+			TaskGroupName:    p.taskGroup,
+			Placeholder:      p.placeholder,
+			PreemptionPolicy: preemptionPolicy,
+			Tags:             p.tags(),
 		}}})
 		return
 	}
 	allocation := &si.Allocation{
-		AllocationKey:    id,
-		ApplicationID:    application,
+		AllocationKey:    p.key,
+		ApplicationID:    p.application(),
 		PartitionName:    partition,
-		NodeID:           node,
-		ResourcePerAlloc: resource,
+		NodeID:           p.node,
+		ResourcePerAlloc: taskResource(p.reservation),
+		TaskGroupName:    p.taskGroup,
+		Placeholder:      p.placeholder,
+		AllocationTags:   p.tags(),
 	}
-	allocationID(allocation).SetString(id)
+	allocationID(allocation).SetString(p.key)
 	c.sendAllocations(&si.AllocationRequest{Allocations: []*si.Allocation{allocation}})
 }
 
-func (c *core) release(id string) {
+func (c *core) release(p *pod, why si.TerminationType) {
+	application := c.context.GetApplication(p.application(), partition)
+	if application == nil {
+		return
+	}
 	releases := &si.AllocationReleasesRequest{AllocationAsksToRelease: []*si.AllocationAskRelease{{
-		AllocationKey:   id,
-		ApplicationID:   application,
+		AllocationKey:   p.key,
+		ApplicationID:   p.application(),
 		PartitionName:   partition,
-		TerminationType: si.TerminationType_STOPPED_BY_RM,
+		TerminationType: why,
 	}}}
-	for _, allocation := range c.application().GetAllAllocations() {
-		if allocation.GetAllocationKey() != id {
+	for _, allocation := range application.GetAllAllocations() {
+		if allocation.GetAllocationKey() != p.key {
 			continue
 		}
-		release := &si.AllocationRelease{
-			ApplicationID:   application,
-			PartitionName:   partition,
-			TerminationType: si.TerminationType_STOPPED_BY_RM,
-		}
+		release := &si.AllocationRelease{ApplicationID: p.application(), PartitionName: partition, TerminationType: why}
 		allocationID(release).Set(allocationID(allocation.NewSIFromAllocation()))
 		releases.AllocationsToRelease = append(releases.AllocationsToRelease, release)
 	}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/apache/yunikorn-core/pkg/common/resources"
+	"github.com/apache/yunikorn-scheduler-interface/lib/go/si"
+
+	"fitlaws/shimkit"
+)
+
+type stage int
+
+const (
+	unknown   stage = iota // to the core, which turns down a gang that is larger than its queue's maximum
+	reserving              // the core has its placeholders
+	admitted               // the core has its members
+	failed
+)
+
+type gang struct {
+	id, queue string
+	stage     stage
+}
+
+func (p *pod) heldBack() bool {
+	return p.gang != nil && (p.gang.stage == unknown || p.gang.stage != admitted && !p.placeholder)
+}
+
+func (m *manager) podsOf(g *gang) []*pod {
+	return m.podsWhere(func(p *pod) bool { return p.gang == g })
+}
+
+// OnGang makes a task group of each member, with one placeholder.
+func (m *manager) OnGang(spec shimkit.Gang) error {
+	g := &gang{id: spec.ID, queue: spec.Tasks[0].Queue}
+	m.gangs = append(m.gangs, g)
+	for _, placeholder := range []bool{true, false} {
+		for _, task := range spec.Tasks {
+			m.create(pod{
+				task: task.ID, queue: task.Queue, reservation: task.Reservation,
+				gang: g, taskGroup: "group " + task.ID, placeholder: placeholder,
+			})
+		}
+	}
+	return nil
+}
+
+// offer submits a gang's application, and its placeholders if the core takes it.
+func (m *manager) offer(g *gang) {
+	members := m.podsOf(g)
+	total := resources.NewResource()
+	for _, p := range members {
+		if p.placeholder {
+			total.AddTo(resources.NewResourceFromProto(taskResource(p.reservation)))
+		}
+	}
+	id := members[0].application()
+	m.core.addApplication(&si.AddApplicationRequest{
+		ApplicationID:                id,
+		QueueName:                    m.queues.path(g.queue),
+		PlaceholderAsk:               total.ToProto(),
+		GangSchedulingStyle:          "Hard",
+		ExecutionTimeoutMilliSeconds: m.placeholderTimeout.Milliseconds(),
+	})
+	if m.core.has(id) {
+		g.stage = reserving
+		for _, p := range members {
+			m.send(p)
+		}
+	}
+}
+
+// admit sends the members of each gang whose placeholders all have a node. In a cluster, that is for the
+// Kubernetes shim to decide, in onReservationStateChange.
+func (m *manager) admit() (sent bool) {
+	for _, g := range m.gangs {
+		members := m.podsOf(g)
+		if g.stage != reserving || slices.ContainsFunc(members, func(p *pod) bool { return p.placeholder && p.node == "" }) {
+			continue
+		}
+		g.stage, sent = admitted, true
+		for _, p := range members {
+			if !p.placeholder {
+				m.send(p)
+			}
+		}
+	}
+	return sent
+}
+
+// fail ends a gang's members when the core has given it up. The core releases the placeholders itself.
+func (m *manager) fail(application string) {
+	for _, p := range m.podsWhere(func(p *pod) bool { return p.gang != nil && p.application() == application }) {
+		p.gang.stage = failed
+		if !p.placeholder && p.node == "" {
+			m.delete(p, si.TerminationType_STOPPED_BY_RM)
+		}
+	}
+}
+
+// OnTimeout waits for each gang in turn, since one may take the room that another gives up.
+func (m *manager) OnTimeout() error {
+	for range slices.DeleteFunc(slices.Clone(m.gangs), func(g *gang) bool { return g.stage != reserving }) {
+		pass(m.placeholderTimeout)
+		if err := m.settle(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
