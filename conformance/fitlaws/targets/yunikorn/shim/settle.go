@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"time"
 
 	"github.com/apache/yunikorn-scheduler-interface/lib/go/si"
@@ -59,6 +60,7 @@ func (m *manager) restless() bool {
 func (m *manager) answer() bool {
 	news := m.core.news
 	m.core.news = nil
+	released := map[string]si.TerminationType{}
 	for _, item := range news {
 		switch item := item.(type) {
 		case *si.Allocation:
@@ -66,13 +68,17 @@ func (m *manager) answer() bool {
 				p.node = item.NodeID
 			}
 		case *si.AllocationRelease:
-			for _, p := range m.podsWhere(func(p *pod) bool { return p.key == item.AllocationKey }) {
-				m.evict(p, item.TerminationType)
-			}
+			released[item.AllocationKey] = item.TerminationType
 		case *si.UpdatedApplication:
 			if item.State == "Failing" {
 				m.fail(item.ApplicationID)
 			}
+		}
+	}
+	// By age, as the core lists them in no fixed order.
+	for _, p := range slices.Clone(m.pods) {
+		if why, ok := released[p.key]; ok {
+			m.evict(p, why)
 		}
 	}
 	return len(news) > 0
