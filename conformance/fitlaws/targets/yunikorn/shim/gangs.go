@@ -58,7 +58,7 @@ func (m *manager) offer(g *gang) {
 	id := members[0].application()
 	m.core.addApplication(&si.AddApplicationRequest{
 		ApplicationID:                id,
-		QueueName:                    m.queues.path(g.queue),
+		QueueName:                    m.tree.path(g.queue),
 		PlaceholderAsk:               total.ToProto(),
 		GangSchedulingStyle:          "Hard",
 		ExecutionTimeoutMilliSeconds: m.placeholderTimeout.Milliseconds(),

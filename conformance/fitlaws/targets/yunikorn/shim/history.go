@@ -12,24 +12,26 @@ import (
 // manager stands for Kubernetes, its controllers and YuniKorn's Kubernetes shim. The core stores nothing, so
 // after a restart it is told everything again.
 type manager struct {
-	core   *core
-	nodes  map[string]shimkit.Node
-	queues tree
-	gangs  []*gang
-	pods   []*pod // oldest first
+	core  *core
+	nodes map[string]shimkit.Node
+	tree  tree
+	gangs []*gang
+	pods  []*pod // oldest first
 
 	created            int
 	placeholderTimeout time.Duration
 	victims            []*pod // since the last observation
 }
 
-func newManager(events int) (*manager, error) {
-	core, err := startCore(nil)
+func newManager(events []shimkit.Step) (*manager, error) {
+	tree := newTree(events)
+	core, err := startCore(tree)
 	return &manager{
 		core:  core,
+		tree:  tree,
 		nodes: map[string]shimkit.Node{},
 		// Longer than all the events take to settle, so that only a timeout event lets it pass.
-		placeholderTimeout: time.Duration(events+10) * 5 * patience,
+		placeholderTimeout: time.Duration(len(events)+10) * 5 * patience,
 	}, err
 }
 
@@ -65,8 +67,8 @@ func (m *manager) OnRemove(node string) error {
 }
 
 func (m *manager) OnQuotas(queues []shimkit.Queue) error {
-	m.queues = queues
-	return m.core.configure(queues)
+	m.tree.queues = queues
+	return m.core.configure(m.tree)
 }
 
 func (m *manager) OnSubmit(task shimkit.TaskSpec) error {
@@ -102,7 +104,7 @@ func (m *manager) OnFinish(task string) error {
 
 func (m *manager) OnRestart() error {
 	m.core.stop()
-	core, err := startCore(m.queues)
+	core, err := startCore(m.tree)
 	if err != nil {
 		return err
 	}

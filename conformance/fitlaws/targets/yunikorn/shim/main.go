@@ -37,7 +37,7 @@ func main() {
 			HasResource: hasResource,
 		}
 		history := func(request struct{ Events []shimkit.Step }) (any, error) {
-			start := func() (shimkit.Scheduler, error) { return newManager(len(request.Events)) }
+			start := func() (shimkit.Scheduler, error) { return newManager(request.Events) }
 			return inBubble(t, func() (any, error) { return adapter.Play(request.Events, start) })
 		}
 		adapter.Operations = map[string]shimkit.Handler{"history": shimkit.Handle(history), "quantity": shimkit.Handle(quantity)}

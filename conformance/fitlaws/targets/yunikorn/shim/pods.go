@@ -62,7 +62,7 @@ func (m *manager) send(p *pod) {
 	}
 	// The core drops an application that has been idle for 30 s.
 	if !m.core.has(p.application()) {
-		m.core.addApplication(&si.AddApplicationRequest{ApplicationID: p.application(), QueueName: m.queues.path(p.queue)})
+		m.core.addApplication(&si.AddApplicationRequest{ApplicationID: p.application(), QueueName: m.tree.path(p.queue)})
 	}
 	m.core.send(p)
 }
