@@ -16,31 +16,39 @@ const (
 	partition = "[rm]default"
 )
 
-// cluster is a core with its default configuration and no web service, stepped by hand.
-type cluster struct{ *entrypoint.ServiceContext }
+// cluster is a core with no web service, stepped by hand. It starts with the default configuration.
+type cluster struct {
+	*entrypoint.ServiceContext
+	mock.ResourceManagerCallback
+	configuration string
+	victims       chan *si.AllocationRelease
+}
 
 func start() *cluster {
 	settings := zap.NewProductionConfig()
 	log.InitializeLogger(zap.NewNop(), &settings)
-	c := &cluster{entrypoint.StartAllServicesWithManualScheduler()}
-	registration := &si.RegisterResourceManagerRequest{RmID: rm, PolicyGroup: "queues"}
-	_, err := c.RMProxy.RegisterResourceManager(registration, &mock.ResourceManagerCallback{})
+	c := &cluster{ServiceContext: entrypoint.StartAllServicesWithManualScheduler(), victims: make(chan *si.AllocationRelease, 100)}
+	_, err := c.RMProxy.RegisterResourceManager(&si.RegisterResourceManagerRequest{RmID: rm, PolicyGroup: "queues"}, c)
 	c.settle(err)
+	c.application(app, "root.default")
+	return c
+}
+
+func (c *cluster) application(id, queue string) {
 	c.settle(c.RMProxy.UpdateApplication(&si.ApplicationRequest{RmID: rm, New: []*si.AddApplicationRequest{{
-		ApplicationID: app,
-		QueueName:     "root.default",
+		ApplicationID: id,
+		QueueName:     queue,
 		PartitionName: "default",
 		Ugi:           &si.UserGroupInformation{User: "user", Groups: []string{"users"}},
 		Tags:          map[string]string{"namespace": "default"},
 	}}}))
-	return c
 }
 
 // settle waits until the core has handled the last request, then runs some scheduling cycles.
 func (c *cluster) settle(err error) {
 	if err == nil {
-		// An unchanged configuration queues behind the request, and its call waits for the answer.
-		err = c.RMProxy.UpdateConfiguration(&si.UpdateConfigurationRequest{RmID: rm, PolicyGroup: "queues"})
+		// The configuration queues behind the request, and its call waits for the answer.
+		err = c.RMProxy.UpdateConfiguration(&si.UpdateConfigurationRequest{RmID: rm, PolicyGroup: "queues", Config: c.configuration})
 	}
 	if err != nil {
 		panic(err)

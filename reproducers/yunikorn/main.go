@@ -13,6 +13,9 @@ var reproducers = map[string]func(*cluster){
 	"cluster-total-saturates":       clusterTotalSaturates,
 	"pending-total-saturates":       pendingTotalSaturates,
 	"running-total-saturates":       runningTotalSaturates,
+	"zero-maximum-is-ignored":       zeroMaximumIsIgnored,
+	"preemption-stops-at-two":       preemptionStopsAtTwo,
+	"preemption-ignores-free-room":  preemptionIgnoresFreeRoom,
 }
 
 func main() {

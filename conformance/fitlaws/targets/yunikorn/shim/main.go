@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"testing"
 
 	"github.com/apache/yunikorn-core/pkg/common/resources"
@@ -28,6 +29,7 @@ func main() {
 
 	// A history is a chain of goroutines that wake each other: more threads only add cost.
 	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(400)
 
 	withVirtualTime(func(t *testing.T) {
 		adapter := shimkit.Adapter{

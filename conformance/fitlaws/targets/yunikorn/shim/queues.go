@@ -96,7 +96,7 @@ func (t tree) guarantee(queue shimkit.Queue, belowGuarantee bool) map[string]str
 	}
 	result := quantities(amounts)
 	if !some {
-		result["unused"] = "1"
+		result["unused-"+t.name(queue.ID)] = "1"
 	}
 	return result
 }
