@@ -19,8 +19,8 @@ const (
 )
 
 type gang struct {
-	id, queue string
-	stage     stage
+	application, queue string
+	stage              stage
 }
 
 func (p *pod) heldBack() bool {
@@ -33,7 +33,7 @@ func (m *manager) podsOf(g *gang) []*pod {
 
 // OnGang makes a task group of each member, with one placeholder.
 func (m *manager) OnGang(spec shimkit.Gang) error {
-	g := &gang{id: spec.ID, queue: spec.Tasks[0].Queue}
+	g := &gang{application: "gang " + spec.ID, queue: spec.Tasks[0].Queue}
 	m.gangs = append(m.gangs, g)
 	for _, placeholder := range []bool{true, false} {
 		for _, task := range spec.Tasks {
@@ -55,19 +55,22 @@ func (m *manager) offer(g *gang) {
 			total.AddTo(resources.NewResourceFromProto(taskResource(p.reservation)))
 		}
 	}
-	id := members[0].application()
 	m.core.addApplication(&si.AddApplicationRequest{
-		ApplicationID:                id,
+		ApplicationID:                g.application,
 		QueueName:                    m.tree.path(g.queue),
 		PlaceholderAsk:               total.ToProto(),
 		GangSchedulingStyle:          "Hard",
 		ExecutionTimeoutMilliSeconds: m.placeholderTimeout.Milliseconds(),
 	})
-	if m.core.has(id) {
-		g.stage = reserving
+	if !m.core.has(g.application) {
 		for _, p := range members {
-			m.send(p)
+			p.node = "" // Placeholders from before a restart do not outlast the refusal.
 		}
+		return
+	}
+	g.stage = reserving
+	for _, p := range members {
+		m.send(p)
 	}
 }
 
@@ -85,8 +88,25 @@ func (m *manager) admit() (sent bool) {
 				m.send(p)
 			}
 		}
+		for _, p := range members {
+			if !slices.ContainsFunc(members, func(other *pod) bool { return other.task == p.task && !other.placeholder }) {
+				m.delete(p, si.TerminationType_STOPPED_BY_RM) // Its member was withdrawn.
+			}
+		}
 	}
 	return sent
+}
+
+// removeEndedGangs removes each application that has no member left, with whatever placeholders it has.
+func (m *manager) removeEndedGangs() {
+	m.gangs = slices.DeleteFunc(m.gangs, func(g *gang) bool {
+		if g.stage == failed || slices.ContainsFunc(m.podsOf(g), func(p *pod) bool { return !p.placeholder }) {
+			return false
+		}
+		m.pods = m.podsWhere(func(p *pod) bool { return p.gang != g })
+		m.core.removeApplication(g.application)
+		return true
+	})
 }
 
 // fail ends a gang's members when the core has given it up. The core releases the placeholders itself.

@@ -90,15 +90,12 @@ func (m *manager) OnResize(task string, reservation shimkit.Counts) error {
 	return nil
 }
 
-// OnFinish deletes a task and its placeholder. A gang's last task takes the whole application with it.
+// OnFinish leaves a placeholder that has a node to its gang.
 func (m *manager) OnFinish(task string) error {
-	for _, p := range m.podsWhere(func(p *pod) bool { return p.task == task }) {
-		if p.gang != nil && !slices.ContainsFunc(m.podsOf(p.gang), func(p *pod) bool { return p.task != task }) {
-			m.core.removeApplication(p.application())
-			m.gangs = slices.DeleteFunc(m.gangs, func(g *gang) bool { return g == p.gang })
-		}
+	for _, p := range m.podsWhere(func(p *pod) bool { return p.task == task && (!p.placeholder || p.node == "") }) {
 		m.delete(p, si.TerminationType_STOPPED_BY_RM)
 	}
+	m.removeEndedGangs()
 	return nil
 }
 

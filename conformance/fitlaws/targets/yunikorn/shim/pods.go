@@ -31,7 +31,7 @@ type pod struct {
 // application is one for each gang, and one for all other tasks of a queue.
 func (p *pod) application() string {
 	if p.gang != nil {
-		return "gang " + p.gang.id
+		return p.gang.application
 	}
 	return "queue " + p.queue
 }
