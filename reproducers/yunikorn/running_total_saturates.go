@@ -1,10 +1,6 @@
 package main
 
-import (
-	"fmt"
-
-	"github.com/apache/yunikorn-scheduler-interface/lib/go/si"
-)
+import "github.com/apache/yunikorn-scheduler-interface/lib/go/si"
 
 // A task is resized to 2^63-1 and back. The node's total had stopped at that limit, so it has forgotten the
 // other task, and gives that task's memory away.
@@ -21,9 +17,5 @@ func runningTotalSaturates(c *cluster) {
 	for _, allocation := range node.GetYunikornAllocations() {
 		held += int64(allocation.GetAllocatedResource().Resources["memory"])
 	}
-	verdict := "not reproduced"
-	if held > 8<<30 {
-		verdict = "REPRODUCED"
-	}
-	fmt.Printf("%s: tasks hold %d GiB on a node of 8 GiB\n", verdict, held>>30)
+	verdict(held > 8<<30, "tasks hold %d GiB on a node of 8 GiB", held>>30)
 }

@@ -36,6 +36,7 @@ func main() {
 			Name:        "yunikorn",
 			Version:     shimkit.ModuleVersion("github.com/apache/yunikorn-core"),
 			Dialect:     dialect(),
+			Cases:       map[string]int{"history": 1500},
 			HasResource: hasResource,
 		}
 		history := func(request struct{ Events []shimkit.Step }) (any, error) {
