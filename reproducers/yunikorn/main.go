@@ -16,6 +16,7 @@ var reproducers = map[string]func(*cluster){
 	"zero-maximum-is-ignored":       zeroMaximumIsIgnored,
 	"preemption-stops-at-two":       preemptionStopsAtTwo,
 	"preemption-ignores-free-room":  preemptionIgnoresFreeRoom,
+	"preemption-ignores-overcommit": preemptionIgnoresOvercommit,
 	"victim-within-guarantee":       victimWithinGuarantee,
 }
 

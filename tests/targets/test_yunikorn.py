@@ -12,8 +12,35 @@ def node(**fields):
     return {"event": "node", "node": {"id": "n", "resources": {"cpu": 4}, **fields}}
 
 
-def submit(name, cpu):
-    return {"event": "submit", "task": {"id": name, "reservation": {"cpu": cpu}}}
+def task(name, cpu, **fields):
+    return {"id": name, "reservation": {"cpu": cpu}, **fields}
+
+
+def submit(name, cpu, **fields):
+    return {"event": "submit", "task": task(name, cpu, **fields)}
+
+
+def gang(names, cpu, **fields):
+    tasks = [task(name, cpu, **fields) for name in names]
+    return {"event": "gang", "gang": {"id": names, "min": len(tasks), "tasks": tasks}}
+
+
+def quotas(*queues):
+    return {"event": "quotas", "queues": queues}
+
+
+def finish(name):
+    return {"event": "finish", "task": name}
+
+
+def expect(ask_shim, steps):
+    """After each event, the tasks that run, those that wait and those that were preempted, a letter each."""
+    answer = ask_shim(TARGET, op="history", events=[step[0] for step in steps])
+    seen = [
+        tuple("".join(sorted(it.get(key, ()))) for key in ("running", "pending", "preempted"))
+        for it in answer
+    ]
+    assert seen == [step[1:] for step in steps]
 
 
 def test_each_event_reaches_the_core(ask_shim):
@@ -26,8 +53,8 @@ def test_each_event_reaches_the_core(ask_shim):
         (submit("c", 1), {"a": 1, "b": 2}, ["c"]),
         (node(availability="pause"), {"a": 1, "b": 2}, ["c"]),
         (node(max_tasks=2), {"a": 1, "b": 2}, ["c"]),
-        ({"event": "finish", "task": "a"}, {"b": 2, "c": 1}, []),
-        ({"event": "remove", "node": "n"}, {}, []),
+        (finish("a"), {"b": 2, "c": 1}, []),
+        ({"event": "remove", "node": "n"}, {}, ["b", "c"]),
     ]
     assert ask_shim(TARGET, op="history", events=[event for event, _, _ in steps]) == [
         {
@@ -36,6 +63,46 @@ def test_each_event_reaches_the_core(ask_shim):
         }
         for _, running, pending in steps
     ]
+
+
+@pytest.mark.parametrize("limits", ["queue", "user"])
+def test_a_parent_limits_its_children_until_the_limit_is_raised(ask_shim, monkeypatch, limits):
+    monkeypatch.setenv("FITLAWS_YUNIKORN_LIMITS", limits)
+    children = {"id": "x", "parent": "p", "limit": {"cpu": 2}}, {"id": "y", "parent": "p"}
+    steps = [
+        (node(), "", "", ""),
+        (quotas({"id": "p", "limit": {"cpu": 3}}, *children), "", "", ""),
+        (submit("a", 2, queue="y"), "a", "", ""),
+        (submit("b", 2, queue="x"), "a", "b", ""),
+        ({"event": "restart"}, "a", "b", ""),
+        (quotas({"id": "p", "limit": {"cpu": 4}}, *children), "ab", "", ""),
+    ]
+    expect(ask_shim, steps)
+
+
+def test_a_queue_reclaims_its_guarantee_and_no_more(ask_shim):
+    steps = [
+        (node(), "", "", ""),
+        (quotas({"id": "x"}, {"id": "y", "guarantee": {"cpu": 2}}), "", "", ""),
+        (submit("a", 2, queue="x"), "a", "", ""),
+        (submit("b", 2, queue="x"), "ab", "", ""),
+        (submit("c", 2, queue="y"), "ac", "b", "b"),
+        (submit("d", 2, queue="y"), "ac", "bd", ""),
+    ]
+    expect(ask_shim, steps)
+
+
+def test_a_gang_holds_room_until_it_starts_or_times_out(ask_shim):
+    steps = [
+        (node(), "", "", ""),
+        (gang("ab", 3), "", "ab", ""),
+        (submit("c", 2), "", "abc", ""),
+        ({"event": "restart"}, "", "abc", ""),
+        ({"event": "timeout"}, "c", "", ""),
+        (gang("de", 2), "c", "de", ""),
+        (finish("c"), "de", "", ""),
+    ]
+    expect(ask_shim, steps)
 
 
 def test_only_the_known_faults_are_found(check_report):
