@@ -78,12 +78,11 @@ func (m *manager) OnSubmit(task shimkit.TaskSpec) error {
 
 func (m *manager) OnResize(task string, reservation shimkit.Counts) error {
 	for _, p := range m.podsWhere(func(p *pod) bool { return p.task == task }) {
-		if p.placeholder {
+		p.reservation = reservation
+		if p.placeholder && p.node != "" { // It must find room again, as its member has not started.
 			m.delete(p, si.TerminationType_STOPPED_BY_RM)
-			p.reservation = reservation
 			m.create(*p)
 		} else {
-			p.reservation = reservation
 			m.send(p)
 		}
 	}
