@@ -28,7 +28,7 @@ def _tags(upstream: Upstream) -> list[str]:
 
 
 TARGET = GoTarget(
-    summary="Apache YuniKorn: the core's scheduling cycle, with its nodes and queues",
+    summary="Apache YuniKorn: the core's scheduling cycle, with its queues, preemption and gangs",
     folder=Path(__file__).parent,
     module="github.com/apache/yunikorn-core",
     default_version="v1.8.0",
