@@ -1,4 +1,4 @@
-"""Volcano's resource, node and GPU accounting."""
+"""Volcano's scheduler."""
 
 from __future__ import annotations
 
@@ -19,16 +19,10 @@ def _pins(upstream: Upstream) -> dict[str, str]:
     return {APIS: upstream.version}
 
 
-def _tags(upstream: Upstream) -> list[str]:
-    file = upstream.folder / "pkg" / "scheduler" / "api" / "shared_device_pool.go"
-    return ["reservations"] if file.is_file() and b"DeviceReservation" in file.read_bytes() else []
-
-
 TARGET = GoTarget(
-    summary="Volcano: resource comparison, node bookkeeping and whole-GPU accounting",
+    summary="Volcano: the scheduler's cache, actions and plugins, with queues, gangs and GPUs",
     folder=Path(__file__).parent,
     module="volcano.sh/volcano",
     default_version="v1.15.1",
     pins=_pins,
-    tags=_tags,
 )
