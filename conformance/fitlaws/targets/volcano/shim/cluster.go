@@ -157,6 +157,7 @@ func (c *cluster) settle() {
 		for _, id := range bound {
 			if pod := c.pod(id); pod != nil {
 				pod.Status.Phase = v1.PodRunning
+				c.gpus.handOver(pod)
 				c.server.put(pods, pod)
 				synctest.Wait()
 			}

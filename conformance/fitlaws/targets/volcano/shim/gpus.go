@@ -18,6 +18,8 @@ type gpuPool interface {
 	forget(node string)
 	// request is a container's whole resource list.
 	request(reservation, deviceMemory shimkit.Counts) v1.ResourceList
+	// handOver is what the plugin writes on a pod that starts.
+	handOver(pod *v1.Pod)
 	// heldBy lists the GPUs that Volcano has written on a pod.
 	heldBy(pod *v1.Pod) []string
 }

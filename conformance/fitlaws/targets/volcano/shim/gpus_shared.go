@@ -70,6 +70,12 @@ func (sharedCards) request(reservation, deviceMemory shimkit.Counts) v1.Resource
 	return list
 }
 
+func (sharedCards) handOver(pod *v1.Pod) {
+	if pod.Annotations[vgpu.DeviceBindPhase] != "" {
+		pod.Annotations[vgpu.DeviceBindPhase] = "success"
+	}
+}
+
 func (sharedCards) heldBy(pod *v1.Pod) (held []string) {
 	for _, container := range vgpu.DecodePodDevices(pod.Annotations[vgpu.AssignedIDsAnnotations]) {
 		for _, card := range container {

@@ -48,6 +48,8 @@ func (wholeCards) request(reservation, _ shimkit.Counts) v1.ResourceList {
 	return resourceList(reservation)
 }
 
+func (wholeCards) handOver(*v1.Pod) {}
+
 func (c wholeCards) heldBy(pod *v1.Pod) (held []string) {
 	ids := c[pod.Spec.NodeName]
 	for _, index := range gpushare.GetGPUIndex(pod) {
