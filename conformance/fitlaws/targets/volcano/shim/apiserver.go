@@ -48,8 +48,14 @@ type apiServer struct {
 	clienttesting.ObjectTracker
 	mutex   sync.Mutex // of the fields below, and held while a request of the scheduler is answered
 	version int64
-	bound   []string // pods, since takeDecisions
-	evicted []string
+	recent  deeds
+}
+
+// deeds is what the scheduler has done to pods.
+type deeds struct {
+	bound, evicted []string
+	// unfinished means a patch or a failed write, after which the next session may decide otherwise.
+	unfinished bool
 }
 
 func newAPIServer() *apiServer {
@@ -72,9 +78,18 @@ func (s *apiServer) answer(action clienttesting.Action) (bool, runtime.Object, e
 	if action.GetSubresource() == "binding" {
 		return true, nil, s.bind(action.(clienttesting.CreateAction).GetObject().(*v1.Binding))
 	}
+	if action.Matches("update", "pods") && action.GetSubresource() == "status" {
+		// This cannot change the spec, where Volcano notes each node that it tries.
+		sent := action.(clienttesting.UpdateAction).GetObject().(*v1.Pod)
+		if stored := find[*v1.Pod](s, pods, namespace, sent.Name); stored != nil {
+			sent.Spec = stored.Spec
+		}
+	}
 	handled, result, err := clienttesting.ObjectReaction(s)(action)
-	if err == nil && action.Matches("delete", "pods") {
-		s.evicted = append(s.evicted, action.(clienttesting.DeleteAction).GetName())
+	if err != nil || action.Matches("patch", "pods") {
+		s.recent.unfinished = true
+	} else if action.Matches("delete", "pods") {
+		s.recent.evicted = append(s.recent.evicted, action.(clienttesting.DeleteAction).GetName())
 	}
 	return handled, result, err
 }
@@ -87,16 +102,16 @@ func (s *apiServer) bind(binding *v1.Binding) error {
 	pod.Spec.NodeName = binding.Target.Name
 	pod.Status.NominatedNodeName = ""
 	maps.Copy(pod.Annotations, binding.Annotations)
-	s.bound = append(s.bound, pod.Name)
+	s.recent.bound = append(s.recent.bound, pod.Name)
 	return s.Update(pods, pod, namespace)
 }
 
-// takeDecisions gives the pods that the scheduler has bound and deleted since the last call.
-func (s *apiServer) takeDecisions() (bound, evicted []string) {
+// takeDeeds gives those since the last call.
+func (s *apiServer) takeDeeds() (done deeds) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	bound, evicted, s.bound, s.evicted = s.bound, s.evicted, nil, nil
-	return bound, evicted
+	done, s.recent = s.recent, deeds{}
+	return done
 }
 
 // Update turns down a change to an old version of an object.

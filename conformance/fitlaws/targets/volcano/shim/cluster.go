@@ -11,8 +11,13 @@ import (
 	"fitlaws/shimkit"
 )
 
-// maxSessions is far more than any history needs after one event.
-const maxSessions = 1000
+const (
+	// maxSessions is far more than any history needs after one event.
+	maxSessions = 1000
+	// retries is how many more sessions follow one that left something unfinished. There must be a limit, as
+	// each attempt to place a waiting gang on GPUs patches its pods.
+	retries = 3
+)
 
 // cluster plays all that is around the scheduler: users, kubelets, and controllers that replace lost pods.
 type cluster struct {
@@ -146,32 +151,40 @@ func (c *cluster) Observe() (shimkit.Observation, error) {
 
 func (c *cluster) Preempted() []string { return c.preempted }
 
-// settle runs sessions until one neither binds nor evicts.
+// settle runs sessions until they neither bind nor evict.
 func (c *cluster) settle() {
 	c.preempted = nil
+	fruitless := 0
 	for range maxSessions {
 		synctest.Wait()
 		c.scheduler.runSession()
 		catchUp()
-		bound, evicted := c.server.takeDecisions()
-		for _, id := range bound {
-			if pod := c.pod(id); pod != nil {
-				pod.Status.Phase = v1.PodRunning
-				c.gpus.handOver(pod)
-				c.server.put(pods, pod)
-				synctest.Wait()
-			}
+		done := c.server.takeDeeds()
+		for _, id := range done.bound {
+			c.startPod(id)
 		}
-		slices.Sort(evicted)
-		for _, id := range evicted {
+		slices.Sort(done.evicted)
+		for _, id := range done.evicted {
 			c.createPod(c.task(id))
 		}
-		c.preempted = append(c.preempted, evicted...)
-		if len(bound)+len(evicted) == 0 || shimkit.Restless(c.preempted) {
+		c.preempted = append(c.preempted, done.evicted...)
+		if fruitless++; len(done.bound)+len(done.evicted) > 0 {
+			fruitless = 0
+		}
+		if fruitless > retries || fruitless > 0 && !done.unfinished || shimkit.Restless(c.preempted) {
 			return
 		}
 	}
 	panic(shimkit.Nonsensef("the scheduler still binds pods after %d sessions", maxSessions))
+}
+
+func (c *cluster) startPod(id string) {
+	if pod := c.pod(id); pod != nil {
+		pod.Status.Phase = v1.PodRunning
+		c.gpus.handOver(pod)
+		c.server.put(pods, pod)
+		synctest.Wait()
+	}
 }
 
 // assignment is what the cache charges a pod's node for it, and the GPUs that are written on the pod.
