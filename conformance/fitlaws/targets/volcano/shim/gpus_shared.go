@@ -30,25 +30,23 @@ func (sharedCards) setting() string { return "deviceshare.VGPUEnable" }
 // uuid is like a real one in that it has no separator, and is no part of another.
 func uuid(id string) string { return "GPU-" + hex.EncodeToString([]byte(id)) + "-" }
 
-// advertise registers every card. A kubelet leaves the slots of unhealthy ones out of what is allocatable.
+// advertise registers every card. Unhealthy ones count towards the node's totals, as their holders do.
 func (sharedCards) advertise(node *v1.Node, described shimkit.NodeSpec) {
 	memory := int64(1)
 	if amount, listed := described.DeviceMemory[gpuKind]; listed {
 		memory = amount.Int64()
 	}
 	var register strings.Builder
-	var usable int64
-	for _, id := range described.Resources[gpuKind].IDs {
+	cards := described.Resources[gpuKind].IDs
+	for _, id := range cards {
 		healthy := !slices.Contains(described.Unhealthy[gpuKind], id)
-		if healthy {
-			usable++
-		}
 		fmt.Fprintf(&register, "%s,%d,%d,NVIDIA,%t,hami-core:", uuid(id), slots, memory, healthy)
 	}
 	metav1.SetMetaDataAnnotation(&node.ObjectMeta, config.VolcanoVGPURegister, register.String())
-	node.Status.Capacity[config.VolcanoVGPUNumber] = whole(usable * slots)
-	node.Status.Capacity[config.VolcanoVGPUMemory] = whole(usable * memory)
-	node.Status.Capacity[config.VolcanoVGPUCores] = whole(usable * allCores)
+	count := int64(len(cards))
+	node.Status.Capacity[config.VolcanoVGPUNumber] = whole(count * slots)
+	node.Status.Capacity[config.VolcanoVGPUMemory] = whole(count * memory)
+	node.Status.Capacity[config.VolcanoVGPUCores] = whole(count * allCores)
 }
 
 func (sharedCards) forget(string) {}

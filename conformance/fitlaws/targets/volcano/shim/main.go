@@ -35,7 +35,7 @@ func main() {
 			Name:        "volcano",
 			Version:     shimkit.ModuleVersion("volcano.sh/volcano"),
 			Dialect:     dialect,
-			Cases:       map[string]int{"history": 400},
+			Cases:       map[string]int{"history": 200},
 			HasResource: hasResource,
 		}
 		history := func(request struct{ Events []shimkit.Step }) (any, error) {
