@@ -1,14 +1,10 @@
 package main
 
-import (
-	"fmt"
+import "fmt"
 
-	"volcano.sh/volcano/pkg/scheduler/api"
-)
-
-// A request for 2^53+1 bytes fits a node that has 2^53.
+// A pod that asks for 2^53+1 bytes is bound to a node that has 2^53.
 func floatRounding() (bool, string) {
-	task := api.NewTaskInfo(pod(list("memory", "9007199254740993")))
-	idle := api.NewNodeInfo(node(list("memory", "9007199254740992"))).Idle
-	return task.InitResreq.LessEqual(idle, api.Zero), fmt.Sprintf("request <%v>, idle <%v>", task.InitResreq, idle)
+	c := newCluster(wholeGPUs, node(list("memory", "9007199254740992")))
+	c.submit("t1", "default", 0, list("memory", "9007199254740993"))
+	return c.runs("t1"), fmt.Sprint("bound: ", c.runs("t1"))
 }

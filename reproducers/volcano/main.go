@@ -1,4 +1,4 @@
-// Faults in Volcano's pkg/scheduler/api. Run one with `go run . NAME`.
+// Faults in Volcano's scheduler. Run one with `go run . NAME`.
 package main
 
 import (
@@ -10,14 +10,23 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/klog/v2"
+	"volcano.sh/volcano/pkg/scheduler/api/devices/config"
 	"volcano.sh/volcano/pkg/scheduler/api/devices/nvidia/gpushare"
 )
 
 var reproducers = map[string]func() (reproduced bool, seen string){
-	"thousandths-overflow":    thousandthsOverflow,
-	"float-rounding":          floatRounding,
-	"last-gpu-gone-panics":    lastGPUGonePanics,
-	"sidecar-gpus-not-summed": sidecarGPUsNotSummed,
+	"thousandths-overflow":      thousandthsOverflow,
+	"float-rounding":            floatRounding,
+	"last-gpu-gone-panics":      lastGPUGonePanics,
+	"sidecar-gpus-not-summed":   sidecarGPUsNotSummed,
+	"restart-forgets-gpu-pools": restartForgetsGPUPools,
+	"zero-limit-is-no-limit":    zeroLimitIsNoLimit,
+	"reclaim-cycles":            reclaimCycles,
+	"freed-room-is-not-held":    freedRoomIsNotHeld,
+	"preemptor-blocks-its-gpu":  preemptorBlocksItsGPU,
+	"preemption-ignores-cards":  preemptionIgnoresCards,
+	"vgpu-ignores-health":       vGPUIgnoresHealth,
 }
 
 func main() {
@@ -25,7 +34,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, "name one of", slices.Sorted(maps.Keys(reproducers)))
 		os.Exit(2)
 	}
-	gpushare.GpuNumberEnable = true // deviceshare.GPUNumberEnable in the scheduler's configuration
+	klog.SetLogger(klog.Logger{})
 	if reproduced, seen := reproducers[os.Args[1]](); reproduced {
 		fmt.Println("REPRODUCED:", seen)
 	} else {
@@ -49,6 +58,28 @@ func gpuNode(cards string) *v1.Node {
 	resources := list(gpushare.VolcanoGPUNumber, cards)
 	resources[gpushare.VolcanoGPUResource] = resource.MustParse("0")
 	return node(resources)
+}
+
+// vGPUNode has a card of 16000 MiB for each argument. Only the healthy ones are allocatable.
+func vGPUNode(healthy ...bool) *v1.Node {
+	register, usable := "", int64(0)
+	for i, well := range healthy {
+		register += fmt.Sprintf("GPU-%d,10,16000,NVIDIA,%t,hami-core:", i, well)
+		if well {
+			usable++
+		}
+	}
+	result := node(v1.ResourceList{
+		config.VolcanoVGPUNumber: *resource.NewQuantity(usable*10, resource.DecimalSI),
+		config.VolcanoVGPUMemory: *resource.NewQuantity(usable*16000, resource.DecimalSI),
+		config.VolcanoVGPUCores:  *resource.NewQuantity(usable*100, resource.DecimalSI),
+	})
+	result.Annotations = map[string]string{config.VolcanoVGPURegister: register}
+	return result
+}
+
+func share(memory string) v1.ResourceList {
+	return v1.ResourceList{config.VolcanoVGPUNumber: resource.MustParse("1"), config.VolcanoVGPUMemory: resource.MustParse(memory)}
 }
 
 func container(name string, resources v1.ResourceList) v1.Container {

@@ -1,14 +1,10 @@
 package main
 
-import (
-	"fmt"
+import "fmt"
 
-	"volcano.sh/volcano/pkg/scheduler/api"
-)
-
-// A request for 10^16 of an extended resource fits a node that has 1.
+// A pod that asks for 10^16 of an extended resource is bound to a node that has 1.
 func thousandthsOverflow() (bool, string) {
-	task := api.NewTaskInfo(pod(list("example.com/ssd", "10000000000000000")))
-	idle := api.NewNodeInfo(node(list("example.com/ssd", "1"))).Idle
-	return task.InitResreq.LessEqual(idle, api.Zero), fmt.Sprintf("request <%v>, idle <%v>", task.InitResreq, idle)
+	c := newCluster(wholeGPUs, node(list("example.com/ssd", "1")))
+	c.submit("t1", "default", 0, list("example.com/ssd", "10000000000000000"))
+	return c.runs("t1"), fmt.Sprint("bound: ", c.runs("t1"))
 }
