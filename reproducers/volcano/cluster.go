@@ -144,18 +144,21 @@ func (c *cluster) UpdatePodStatus(pod *v1.Pod) (*v1.Pod, error) {
 	return pod, nil
 }
 
-// run is 20 scheduling cycles.
 func (c *cluster) run() {
+	for range 20 {
+		c.cycle()
+	}
+}
+
+func (c *cluster) cycle() {
 	actions, tiers, arguments, _, err := scheduler.UnmarshalSchedulerConf(fmt.Sprintf(configuration, c.pool))
 	must(err)
-	for range 20 {
-		session := framework.OpenSession(c.cache, tiers, arguments)
-		for _, action := range actions {
-			action.Execute(session)
-		}
-		framework.CloseSession(session)
-		c.deliver()
+	session := framework.OpenSession(c.cache, tiers, arguments)
+	for _, action := range actions {
+		action.Execute(session)
 	}
+	framework.CloseSession(session)
+	c.deliver()
 }
 
 // deliver carries out a session's decisions, and tells the cache of every pod as it now is.

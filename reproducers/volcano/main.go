@@ -16,17 +16,20 @@ import (
 )
 
 var reproducers = map[string]func() (reproduced bool, seen string){
-	"thousandths-overflow":      thousandthsOverflow,
-	"float-rounding":            floatRounding,
-	"last-gpu-gone-panics":      lastGPUGonePanics,
-	"sidecar-gpus-not-summed":   sidecarGPUsNotSummed,
-	"restart-forgets-gpu-pools": restartForgetsGPUPools,
-	"zero-limit-is-no-limit":    zeroLimitIsNoLimit,
-	"reclaim-cycles":            reclaimCycles,
-	"freed-room-is-not-held":    freedRoomIsNotHeld,
-	"preemptor-blocks-its-gpu":  preemptorBlocksItsGPU,
-	"preemption-ignores-cards":  preemptionIgnoresCards,
-	"vgpu-ignores-health":       vGPUIgnoresHealth,
+	"thousandths-overflow":         thousandthsOverflow,
+	"float-rounding":               floatRounding,
+	"last-gpu-gone-panics":         lastGPUGonePanics,
+	"sidecar-gpus-not-summed":      sidecarGPUsNotSummed,
+	"restart-forgets-gpu-pools":    restartForgetsGPUPools,
+	"zero-limit-is-no-limit":       zeroLimitIsNoLimit,
+	"reclaim-cycles":               reclaimCycles,
+	"freed-room-is-not-held":       freedRoomIsNotHeld,
+	"preemptor-blocks-its-gpu":     preemptorBlocksItsGPU,
+	"preemption-ignores-cards":     preemptionIgnoresCards,
+	"vgpu-ignores-health":          vGPUIgnoresHealth,
+	"waiting-gang-holds-gpus":      waitingGangHoldsGPUs,
+	"spared-victim-loses-its-gpu":  sparedVictimLosesItsGPU,
+	"vgpu-ignores-init-containers": vGPUIgnoresInitContainers,
 }
 
 func main() {
