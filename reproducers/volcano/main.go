@@ -27,6 +27,7 @@ var reproducers = map[string]func() (reproduced bool, seen string){
 	"preemptor-blocks-its-gpu":     preemptorBlocksItsGPU,
 	"preemption-ignores-cards":     preemptionIgnoresCards,
 	"vgpu-ignores-health":          vGPUIgnoresHealth,
+	"elastic-members-skip-quotas":  elasticMembersSkipQuotas,
 	"backfill-tries-one-node":      backfillTriesOneNode,
 	"waiting-gang-holds-gpus":      waitingGangHoldsGPUs,
 	"spared-victim-loses-its-gpu":  sparedVictimLosesItsGPU,
