@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"math/rand"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,8 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/informers"
-	"k8s.io/client-go/kubernetes"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/kubernetes/fake"
 	"k8s.io/client-go/tools/events"
 	resourcehelper "k8s.io/component-helpers/resource"
 	"k8s.io/kubernetes/pkg/scheduler"
@@ -23,25 +23,28 @@ import (
 var ctx = context.Background()
 
 // cluster is a whole kube-scheduler with its default profile, and the API that it watches. Events are writes
-// to the API and observations are reads from it, so the adapter itself holds no state but names.
+// to the API and observations are reads from it.
 type cluster struct {
 	names
-	api  kubernetes.Interface
-	stop func()
+	api       *fake.Clientset
+	scheduler *scheduler.Scheduler
+	stop      func()
+	shared    map[string]bool   // the kinds whose drivers let a device be allocated more than once
+	podOf     map[string]string // task → the name of its latest pod
+	preempted []string
 }
 
-func history(t *testing.T, steps []shimkit.Event) (observations []shimkit.Observation, err error) {
+func history(t *testing.T, adapter shimkit.Adapter, steps []shimkit.Step) (observations any, err error) {
 	rand.Seed(1)
-	err = inBubble(t, func() error {
-		c := &cluster{names: names{}, api: newAPI()}
-		c.start()
-		defer func() { c.stop() }()
-		for _, event := range steps {
-			c.apply(event)
-			settle()
-			observations = append(observations, c.observe())
-		}
-		return nil
+	// This gate is off by default, and changes how every pod is queued and preempted.
+	setGate("GenericWorkload", slices.ContainsFunc(steps, func(step shimkit.Step) bool { return step.Kind == "gang" }))
+	err = inBubble(t, func() (err error) {
+		observations, err = adapter.Play(steps, func() (shimkit.Scheduler, error) {
+			c := &cluster{names: names{}, api: newAPI(), shared: sharedKinds(steps), podOf: map[string]string{}}
+			c.start()
+			return c, nil
+		})
+		return err
 	})
 	return observations, err
 }
@@ -55,55 +58,38 @@ func (c *cluster) start() {
 		cancel()
 		factory.Shutdown()
 		broadcaster.Shutdown()
-		settle()
+		pass(patience)
 	}
 	recorders := profile.NewRecorderFactory(broadcaster)
-	sched := must(scheduler.New(running, c.api, factory, nil, recorders,
+	c.scheduler = must(scheduler.New(running, schedulersClient{c.api, c}, factory, nil, recorders,
 		scheduler.WithParallelism(1), scheduler.WithPodMaxBackoffSeconds(maxBackoffSeconds)))
 	factory.Start(running.Done())
 	factory.WaitForCacheSync(running.Done())
-	check(sched.WaitForHandlersSync(running))
-	go sched.Run(running)
+	check(c.scheduler.WaitForHandlersSync(running))
+	go c.scheduler.Run(running)
 }
 
-func (c *cluster) pods() corev1client.PodInterface {
-	return c.api.CoreV1().Pods(metav1.NamespaceDefault)
+func (c *cluster) Close() { c.stop() }
+
+func (c *cluster) OnRestart() error {
+	c.stop()
+	c.start()
+	return nil
 }
 
-func (c *cluster) apply(event shimkit.Event) {
-	switch event.Kind {
-	case "node":
-		c.putNode(event.Node)
-	case "remove":
-		found(c.api.CoreV1().Nodes().Delete(ctx, c.legal(event.NodeID), metav1.DeleteOptions{}))
-		c.putDevices(shimkit.Node{ID: event.NodeID})
-	case "submit":
-		must(c.pods().Create(ctx, c.pod(event.Task), metav1.CreateOptions{}))
-	case "finish":
-		c.deletePod(c.legal(event.TaskID))
-	case "resize":
-		pod, err := c.pods().Get(ctx, c.legal(event.TaskID), metav1.GetOptions{})
-		if found(err) {
-			c.setParts(&pod.Spec, shimkit.Task{Reservation: event.Reservation})
-			must(c.pods().Update(ctx, pod, metav1.UpdateOptions{}))
+// Observe lets time pass until nothing more is preempted. A pod that the scheduler has parked as
+// unschedulable stays so until the next event; any other without a node may be waiting for a timer.
+func (c *cluster) Observe() (shimkit.Observation, error) {
+	for {
+		before := len(c.preempted)
+		pass(moment)
+		seen := c.observe()
+		if len(c.preempted) == before && len(seen.Pending) != len(c.scheduler.SchedulingQueue.UnschedulablePods()) {
+			pass(patience)
+			seen = c.observe()
 		}
-	case "restart":
-		c.stop()
-		c.start()
-	}
-}
-
-// deletePod takes the claims that the pod owns with it, as the garbage collector would.
-func (c *cluster) deletePod(name string) {
-	found(c.pods().Delete(ctx, name, metav1.DeleteOptions{}))
-	claims := c.api.ResourceV1().ResourceClaims(metav1.NamespaceDefault)
-	for _, claim := range must(claims.List(ctx, metav1.ListOptions{})).Items {
-		owner := metav1.GetControllerOf(&claim)
-		if owner == nil {
-			panic(shimkit.Nonsensef("the scheduler made the claim %s for no pod", claim.Name))
-		}
-		if owner.Name == name {
-			check(claims.Delete(ctx, claim.Name, metav1.DeleteOptions{}))
+		if len(c.preempted) == before || shimkit.Restless(c.preempted) {
+			return seen, nil
 		}
 	}
 }
@@ -121,23 +107,28 @@ func (c *cluster) observe() shimkit.Observation {
 	return seen
 }
 
-// assignment is the devices in the pod's claim, and its requests for every other kind.
+// assignment is the devices in the pod's claims, and its requests for every other kind.
 func (c *cluster) assignment(pod *v1.Pod) shimkit.Resources {
 	held := shimkit.Resources{}
 	for name, quantity := range resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}) {
 		held[c.kind(name)] = shimkit.Discrete(must(number(name, quantity)))
 	}
-	status := pod.Status.ExtendedResourceClaimStatus
-	if status == nil {
-		return held
+	var claims []string
+	for _, share := range pod.Spec.ResourceClaims {
+		claims = append(claims, *share.ResourceClaimName)
 	}
-	claim, err := c.api.ResourceV1().ResourceClaims(pod.Namespace).Get(ctx, status.ResourceClaimName, metav1.GetOptions{})
-	if !found(err) || claim.Status.Allocation == nil {
-		panic(shimkit.Nonsensef("%s is bound, but its claim is gone or has no devices", c.names[pod.Name]))
+	if status := pod.Status.ExtendedResourceClaimStatus; status != nil {
+		claims = append(claims, status.ResourceClaimName)
 	}
-	for _, device := range claim.Status.Allocation.Devices.Results {
-		kind := c.names[strings.TrimSuffix(device.Driver, "."+domain)]
-		held[kind] = shimkit.Named(append(held[kind].IDs, c.names[device.Device])...)
+	for _, name := range claims {
+		claim, err := c.claims().Get(ctx, name, metav1.GetOptions{})
+		if !found(err) || claim.Status.Allocation == nil {
+			panic(shimkit.Nonsensef("%s is bound, but its claim is gone or has no devices", c.names[pod.Name]))
+		}
+		for _, device := range claim.Status.Allocation.Devices.Results {
+			kind := c.names[strings.TrimSuffix(device.Driver, "."+domain)]
+			held[kind] = shimkit.Named(append(held[kind].IDs, c.names[device.Device])...)
+		}
 	}
 	return held
 }

@@ -8,13 +8,13 @@ import (
 	_ "embed"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"testing"
 
 	"fitlaws/shimkit"
 
 	"github.com/go-logr/logr"
 	utilfeature "k8s.io/apiserver/pkg/util/feature"
+	"k8s.io/component-base/featuregate"
 	"k8s.io/klog/v2"
 )
 
@@ -26,27 +26,34 @@ func main() {
 	// A history is a chain of goroutines that wake each other: more threads only add cost.
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(400)
-	// Named kinds need these. They are on by default from v1.36.
-	enable("DRAExtendedResource", "DRADeviceTaints")
+	// Named kinds and shares need these. They are on by default from v1.36.
+	for _, gate := range []featuregate.Feature{"DRAExtendedResource", "DRADeviceTaints", "DRAConsumableCapacity"} {
+		setGate(gate, true)
+	}
 	withVirtualTime(func(t *testing.T) {
-		shimkit.Adapter{
+		adapter := shimkit.Adapter{
 			Name:        "kubernetes",
 			Version:     shimkit.ModuleVersion("k8s.io/kubernetes"),
 			Dialect:     dialect,
 			Cases:       map[string]int{"history": 300},
 			HasResource: hasResource,
 			Enforce:     enforce,
-			History:     func(events []shimkit.Event) ([]shimkit.Observation, error) { return history(t, events) },
-			Operations:  map[string]shimkit.Handler{"quantity": shimkit.Handle(quantity)},
-		}.Main()
+		}
+		adapter.Operations = map[string]shimkit.Handler{
+			"quantity": shimkit.Handle(quantity),
+			"history": shimkit.Handle(func(request struct{ Events []shimkit.Step }) (any, error) {
+				return history(t, adapter, request.Events)
+			}),
+		}
+		adapter.Main()
 	})
 }
 
-// enable switches on those of the feature gates that this release has.
-func enable(gates ...string) {
-	for known := range utilfeature.DefaultMutableFeatureGate.GetAll() {
-		if slices.Contains(gates, string(known)) {
-			check(utilfeature.DefaultMutableFeatureGate.SetFromMap(map[string]bool{string(known): true}))
-		}
+var knownGates = utilfeature.DefaultMutableFeatureGate.GetAll()
+
+// setGate leaves alone a feature gate that this release does not have.
+func setGate(gate featuregate.Feature, on bool) {
+	if _, known := knownGates[gate]; known && utilfeature.DefaultFeatureGate.Enabled(gate) != on {
+		check(utilfeature.DefaultMutableFeatureGate.SetFromMap(map[string]bool{string(gate): on}))
 	}
 }

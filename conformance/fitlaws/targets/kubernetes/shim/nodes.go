@@ -13,16 +13,16 @@ import (
 
 var same = equality.Semantic.DeepEqual
 
-// putNode writes a node and its devices, which are separate objects. If several of them change, the node is
+// OnNode writes a node and its devices, which are separate objects. If several of them change, the node is
 // cordoned meanwhile, or a pod could be bound to a mixture of old and new that no event described.
-func (c *cluster) putNode(from shimkit.Node) {
+func (c *cluster) OnNode(from shimkit.NodeSpec) error {
 	nodes := c.api.CoreV1().Nodes()
-	node := must(c.node(from))
+	node := must(c.node(from.Node))
 	old, err := nodes.Get(ctx, node.Name, metav1.GetOptions{})
 	if !found(err) {
 		must(nodes.Create(ctx, node, metav1.CreateOptions{}))
 		c.putDevices(from)
-		return
+		return nil
 	}
 	if changed := c.changedSlices(from); changed > 1 || changed == 1 && differ(old, node) {
 		old.Spec.Unschedulable = true
@@ -33,6 +33,13 @@ func (c *cluster) putNode(from shimkit.Node) {
 	synctest.Wait()
 	node.UID = old.UID
 	must(nodes.Update(ctx, node, metav1.UpdateOptions{}))
+	return nil
+}
+
+func (c *cluster) OnRemove(id string) error {
+	found(c.api.CoreV1().Nodes().Delete(ctx, c.legal(id), metav1.DeleteOptions{}))
+	c.putDevices(shimkit.NodeSpec{Node: shimkit.Node{ID: id}})
+	return nil
 }
 
 func differ(old, new *v1.Node) bool {
@@ -51,10 +58,10 @@ func (c *cluster) published(nodeID string) map[string]resourceapi.ResourceSlice 
 }
 
 // changedSlices counts those that putDevices would add, alter or delete.
-func (c *cluster) changedSlices(node shimkit.Node) (count int) {
+func (c *cluster) changedSlices(node shimkit.NodeSpec) (count int) {
 	stale := c.published(node.ID)
 	for _, kind := range namedKinds(node) {
-		slice := c.slice(node, kind)
+		slice := c.slice(node, kind, c.shared[kind])
 		if !same(stale[slice.Name].Spec, slice.Spec) {
 			count++
 		}
@@ -64,14 +71,14 @@ func (c *cluster) changedSlices(node shimkit.Node) (count int) {
 }
 
 // putDevices publishes a node's named kinds, as their DRA drivers would.
-func (c *cluster) putDevices(node shimkit.Node) {
+func (c *cluster) putDevices(node shimkit.NodeSpec) {
 	classes, slices := c.api.ResourceV1().DeviceClasses(), c.api.ResourceV1().ResourceSlices()
 	stale := c.published(node.ID)
 	for _, kind := range namedKinds(node) {
 		if _, err := classes.Get(ctx, c.driver(kind), metav1.GetOptions{}); !found(err) {
 			must(classes.Create(ctx, c.class(kind), metav1.CreateOptions{}))
 		}
-		slice := c.slice(node, kind)
+		slice := c.slice(node, kind, c.shared[kind])
 		if old, ok := stale[slice.Name]; ok {
 			slice.UID = old.UID
 			must(slices.Update(ctx, slice, metav1.UpdateOptions{}))
@@ -85,7 +92,7 @@ func (c *cluster) putDevices(node shimkit.Node) {
 	}
 }
 
-func namedKinds(node shimkit.Node) (kinds []string) {
+func namedKinds(node shimkit.NodeSpec) (kinds []string) {
 	for _, kind := range shimkit.Keys(node.Resources) {
 		if node.Resources[kind].Named {
 			kinds = append(kinds, kind)
