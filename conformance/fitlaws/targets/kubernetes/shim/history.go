@@ -10,6 +10,7 @@ import (
 	"fitlaws/shimkit"
 
 	v1 "k8s.io/api/core/v1"
+	resourceapi "k8s.io/api/resource/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/informers"
@@ -29,8 +30,8 @@ type cluster struct {
 	api       *fake.Clientset
 	scheduler *scheduler.Scheduler
 	stop      func()
-	shared    map[string]bool   // the kinds whose drivers let a device be allocated more than once
-	podOf     map[string]string // task → the name of its latest pod
+	shared    map[string]resourceapi.QualifiedName // kind → the capacity by which its devices are shared
+	podOf     map[string]string                    // task → the name of its latest pod
 	preempted []string
 }
 

@@ -61,7 +61,7 @@ func (c *cluster) published(nodeID string) map[string]resourceapi.ResourceSlice 
 func (c *cluster) changedSlices(node shimkit.NodeSpec) (count int) {
 	stale := c.published(node.ID)
 	for _, kind := range namedKinds(node) {
-		slice := c.slice(node, kind, c.shared[kind])
+		slice := c.devices(node, kind)
 		if !same(stale[slice.Name].Spec, slice.Spec) {
 			count++
 		}
@@ -78,7 +78,7 @@ func (c *cluster) putDevices(node shimkit.NodeSpec) {
 		if _, err := classes.Get(ctx, c.driver(kind), metav1.GetOptions{}); !found(err) {
 			must(classes.Create(ctx, c.class(kind), metav1.CreateOptions{}))
 		}
-		slice := c.slice(node, kind, c.shared[kind])
+		slice := c.devices(node, kind)
 		if old, ok := stale[slice.Name]; ok {
 			slice.UID = old.UID
 			must(slices.Update(ctx, slice, metav1.UpdateOptions{}))

@@ -91,7 +91,7 @@ func (n names) class(kind string) *resourceapi.DeviceClass {
 }
 
 // slice publishes a node's devices of one kind. Unhealthy ones are tainted.
-func (n names) slice(node shimkit.NodeSpec, kind string, shared bool) *resourceapi.ResourceSlice {
+func (n names) slice(node shimkit.Node, kind string) *resourceapi.ResourceSlice {
 	nodeName := n.legal(node.ID)
 	slice := &resourceapi.ResourceSlice{
 		ObjectMeta: metav1.ObjectMeta{Name: nodeName + "." + n.driver(kind)},
@@ -103,9 +103,6 @@ func (n names) slice(node shimkit.NodeSpec, kind string, shared bool) *resourcea
 	}
 	for _, id := range node.Resources[kind].IDs {
 		device := resourceapi.Device{Name: n.legal(id)}
-		if shared {
-			device.AllowMultipleAllocations, device.Capacity = &shared, capacity(node, kind)
-		}
 		if slices.Contains(node.Unhealthy[kind], id) {
 			device.Taints = []resourceapi.DeviceTaint{
 				{Key: domain + "/unhealthy", Effect: resourceapi.DeviceTaintEffectNoSchedule},

@@ -9,41 +9,57 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// Shares are DRA's consumable capacity. A request that names no capacity consumes all of it, so a pod that
-// asks for whole devices has them to itself.
+// Shares are DRA's consumable capacity. A shared device has one capacity: its memory, or a fraction of 1. A
+// request that does not name it consumes all of it, so a pod that asks for whole devices has them to itself.
+const (
+	byMemory   resourceapi.QualifiedName = "memory"
+	byFraction resourceapi.QualifiedName = "fraction"
+)
 
-type capacities = map[resourceapi.QualifiedName]resource.Quantity
-
-// share is what a task asks of one device of a kind, or nil if it wants whole ones.
-func share(task shimkit.TaskSpec, kind string) capacities {
+// share is what a task asks of one device of a kind. It has no capacity if the task wants whole ones.
+func share(task shimkit.TaskSpec, kind string) (capacity resourceapi.QualifiedName, amount shimkit.Number) {
 	if memory, ok := task.DeviceMemory[kind]; ok {
-		return capacities{"memory": resource.MustParse(memory.String())}
+		return byMemory, memory
 	}
 	if count := task.Reservation[kind]; !count.Rat().IsInt() {
-		return capacities{"fraction": resource.MustParse(count.String())}
+		return byFraction, count
 	}
-	return nil
+	return "", amount
 }
 
-// sharedKinds has the kinds of which some task in the history wants a share.
-func sharedKinds(steps []shimkit.Step) map[string]bool {
-	shared := map[string]bool{}
+// sharedKinds has each kind of which some task in the history wants a share, with the capacity that is shared.
+func sharedKinds(steps []shimkit.Step) map[string]resourceapi.QualifiedName {
+	shared := map[string]resourceapi.QualifiedName{}
 	for _, step := range steps {
 		for _, task := range append([]shimkit.TaskSpec{step.TaskSpec}, step.Gang.Tasks...) {
 			for kind := range task.Reservation {
-				shared[kind] = shared[kind] || share(task, kind) != nil
+				if capacity, _ := share(task, kind); capacity != "" {
+					shared[kind] = capacity
+				}
 			}
 		}
 	}
 	return shared
 }
 
-// capacity is what each of a node's devices of a shared kind has to give.
-func capacity(node shimkit.NodeSpec, kind string) map[resourceapi.QualifiedName]resourceapi.DeviceCapacity {
-	if memory, ok := node.DeviceMemory[kind]; ok {
-		return map[resourceapi.QualifiedName]resourceapi.DeviceCapacity{"memory": {Value: resource.MustParse(memory.String())}}
+// devices is a node's slice of one kind. If the kind is shared, each device may be allocated many times.
+func (c *cluster) devices(node shimkit.NodeSpec, kind string) *resourceapi.ResourceSlice {
+	slice := c.slice(node.Node, kind)
+	capacity, shared := c.shared[kind]
+	if !shared {
+		return slice
 	}
-	return map[resourceapi.QualifiedName]resourceapi.DeviceCapacity{"fraction": {Value: resource.MustParse("1")}}
+	whole := shimkit.Int(1)
+	if capacity == byMemory {
+		whole = node.DeviceMemory[kind]
+	}
+	for i := range slice.Spec.Devices {
+		slice.Spec.Devices[i].AllowMultipleAllocations = &shared
+		slice.Spec.Devices[i].Capacity = map[resourceapi.QualifiedName]resourceapi.DeviceCapacity{
+			capacity: {Value: resource.MustParse(whole.String())},
+		}
+	}
+	return slice
 }
 
 // splitShares takes a task's shares out of its reservation, as the requests of a claim.
@@ -51,8 +67,9 @@ func (n names) splitShares(task shimkit.TaskSpec) (whole shimkit.Task, shares []
 	whole = task.Task
 	whole.Reservation = maps.Clone(task.Reservation)
 	for _, kind := range shimkit.Keys(task.Reservation) {
-		if wanted := share(task, kind); wanted != nil {
+		if capacity, amount := share(task, kind); capacity != "" {
 			delete(whole.Reservation, kind)
+			wanted := map[resourceapi.QualifiedName]resource.Quantity{capacity: resource.MustParse(amount.String())}
 			shares = append(shares, resourceapi.DeviceRequest{Name: n.legal(kind), Exactly: &resourceapi.ExactDeviceRequest{
 				DeviceClassName: n.driver(kind),
 				AllocationMode:  resourceapi.DeviceAllocationModeExactCount,
