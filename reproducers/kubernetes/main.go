@@ -15,6 +15,7 @@ var reproducers = map[string]func() (reproduced bool, seen string){
 	"scale-down-unnoticed":    scaleDownUnnoticed,
 	"score-overflows":         scoreOverflows,
 	"device-overhead-ignored": deviceOverheadIgnored,
+	"preemptor-is-forgotten":  preemptorIsForgotten,
 	"negative-quantity-wrong": negativeQuantityWrong,
 	"printing-drops-unit":     printingDropsUnit,
 	"exponent-wraps":          exponentWraps,
