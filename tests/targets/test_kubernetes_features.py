@@ -58,8 +58,8 @@ def test_a_gang_starts_and_is_preempted_whole_unless_it_is_elastic(play):
     seen = play(
         node("n1", {"cpu": 4}),
         gang("rigid", 2, task("a", three), task("b", three)),
-        node("n2", {"cpu": 4}),
-        submit("urgent", three, priority=1),
+        node("n1", {"cpu": 6}),
+        submit("urgent", {"cpu": 1}, priority=1),
         gang("elastic", 1, task("c", three), task("d", three)),
     )
     assert [len(it["running"]) for it in seen] == [0, 0, 2, 1, 2]
