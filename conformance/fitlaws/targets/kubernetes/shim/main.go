@@ -6,8 +6,10 @@ package main
 
 import (
 	_ "embed"
+	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"testing"
 
 	"fitlaws/shimkit"
@@ -30,21 +32,26 @@ func main() {
 	for _, gate := range []featuregate.Feature{"DRAExtendedResource", "DRADeviceTaints", "DRAConsumableCapacity"} {
 		setGate(gate, true)
 	}
+	adapter := shimkit.Adapter{
+		Name:        "kubernetes",
+		Version:     shimkit.ModuleVersion("k8s.io/kubernetes"),
+		Dialect:     dialect,
+		Cases:       map[string]int{"history": 300},
+		HasResource: hasResource,
+		Enforce:     enforce,
+		Operations:  map[string]shimkit.Handler{"quantity": shimkit.Handle(quantity)},
+	}
+	if !slices.Contains(os.Args, playerArgument) {
+		idle := make(pool, players)
+		adapter.Workers, adapter.Operations["history"] = players, idle.history
+		adapter.Main()
+		idle.stop()
+		return
+	}
 	withVirtualTime(func(t *testing.T) {
-		adapter := shimkit.Adapter{
-			Name:        "kubernetes",
-			Version:     shimkit.ModuleVersion("k8s.io/kubernetes"),
-			Dialect:     dialect,
-			Cases:       map[string]int{"history": 300},
-			HasResource: hasResource,
-			Enforce:     enforce,
-		}
-		adapter.Operations = map[string]shimkit.Handler{
-			"quantity": shimkit.Handle(quantity),
-			"history": shimkit.Handle(func(request struct{ Events []shimkit.Step }) (any, error) {
-				return history(t, adapter, request.Events)
-			}),
-		}
+		adapter.Operations["history"] = shimkit.Handle(func(request struct{ Events []shimkit.Step }) (any, error) {
+			return history(t, adapter, request.Events)
+		})
 		adapter.Main()
 	})
 }
