@@ -1,6 +1,8 @@
 package main
 
 import (
+	"time"
+
 	"fitlaws/shimkit"
 
 	v1 "k8s.io/api/core/v1"
@@ -42,7 +44,9 @@ func (c *cluster) OnGang(gang shimkit.Gang) error {
 }
 
 func (c *cluster) OnFinish(task string) error {
-	c.deletePod(c.podOf[task])
+	if found(c.pods().Delete(ctx, c.podOf[task], metav1.DeleteOptions{})) {
+		c.collectClaims(c.podOf[task])
+	}
 	return nil
 }
 
@@ -86,9 +90,10 @@ func (c *cluster) createPod(task string, pod *v1.Pod, shares []resourceapi.Devic
 	must(c.pods().Create(ctx, pod, metav1.CreateOptions{}))
 }
 
-// deletePod takes the claims that the pod owns with it, as the garbage collector would.
-func (c *cluster) deletePod(name string) {
-	found(c.pods().Delete(ctx, name, metav1.DeleteOptions{}))
+// collectClaims deletes those of a pod that is gone, as the garbage collector would: some time later, so that
+// the scheduler hears of the pod first.
+func (c *cluster) collectClaims(name string) {
+	time.Sleep(deletionTime)
 	for _, claim := range must(c.claims().List(ctx, metav1.ListOptions{})).Items {
 		owner := metav1.GetControllerOf(&claim)
 		if owner == nil {

@@ -39,7 +39,7 @@ func (s schedulersCore) Pods(namespace string) corev1client.PodInterface {
 
 // Delete takes time, so the scheduler goes on between one victim and the next, as it does in a cluster.
 func (s schedulersPods) Delete(ctx context.Context, name string, _ metav1.DeleteOptions) error {
-	time.Sleep(evictionTime)
+	time.Sleep(deletionTime)
 	victim, err := s.Get(ctx, name, metav1.GetOptions{})
 	if err == nil {
 		s.cluster.replace(victim)
@@ -55,12 +55,13 @@ func (c *cluster) replace(victim *v1.Pod) {
 	for _, own := range victim.Spec.ResourceClaims {
 		shares = must(c.claims().Get(ctx, *own.ResourceClaimName, metav1.GetOptions{})).Spec.Devices.Requests
 	}
-	c.deletePod(victim.Name)
+	check(c.pods().Delete(ctx, victim.Name, metav1.DeleteOptions{}))
 
 	name := fmt.Sprintf("%s.%s", c.legal(task), victim.ResourceVersion)
 	pod := &v1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: victim.Namespace, UID: types.UID(name)}, Spec: victim.Spec}
 	pod.Spec.NodeName = ""
 	c.createPod(task, pod, shares)
+	c.collectClaims(victim.Name)
 }
 
 func (c *cluster) Preempted() (tasks []string) {

@@ -23,9 +23,9 @@ const (
 	// patience outlasts several back-offs. It stays far below the 5 minutes after which the scheduler
 	// retries pods that no event has woken, which would hide a lost wake-up.
 	patience = 4 * time.Second
-	// evictionTime is how long the deletion of one victim takes, and a moment is longer.
-	evictionTime = time.Millisecond
-	moment       = 10 * evictionTime
+	// deletionTime is how long it takes to delete a victim, or a pod's claims, and a moment is longer.
+	deletionTime = time.Millisecond
+	moment       = 10 * deletionTime
 )
 
 func pass(duration time.Duration) {
