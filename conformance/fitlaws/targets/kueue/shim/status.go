@@ -50,12 +50,12 @@ func validate(old, now client.Object) (err error) {
 	case *kueue.Cohort:
 		_, err = (&webhooks.CohortWebhook{}).ValidateCreate(ctx, now)
 	case *kueue.ClusterQueue:
-		err = webhooks.ValidateClusterQueue(now).ToAggregate()
+		_, err = (&webhooks.ClusterQueueWebhook{}).ValidateCreate(ctx, now)
 	case *kueue.Workload:
 		if old == nil {
-			err = webhooks.ValidateWorkload(now).ToAggregate()
+			_, err = (&webhooks.WorkloadWebhook{}).ValidateCreate(ctx, now)
 		} else {
-			err = webhooks.ValidateWorkloadUpdate(now, old.(*kueue.Workload)).ToAggregate()
+			_, err = (&webhooks.WorkloadWebhook{}).ValidateUpdate(ctx, old.(*kueue.Workload), now)
 		}
 	}
 	return shimkit.Refused(err)
