@@ -9,7 +9,7 @@ unformatted=$(gofmt -l conformance examples reproducers)
 [ -z "$unformatted" ] || { echo "gofmt would change: $unformatted" >&2; exit 1; }
 
 find conformance examples reproducers -name go.mod | sort | while read -r module; do
-    case $module in */kubernetes/* | */volcano/*) weight=heavy ;; *) weight=light ;; esac
+    case $module in */kubernetes/* | */kueue/* | */volcano/*) weight=heavy ;; *) weight=light ;; esac
     [ "$weight" = "${1:-light}" ] || continue
     echo "go vet ${module%/*}"
     go -C "${module%/*}" vet ./...

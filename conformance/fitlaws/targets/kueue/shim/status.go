@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"time"
 
 	"fitlaws/shimkit"
 
@@ -31,7 +32,7 @@ func (s statuses) Patch(_ context.Context, object client.Object, patch client.Pa
 	for i, condition := range applied.Conditions {
 		applied.Conditions[i].LastTransitionTime = condition.LastTransitionTime.Rfc3339Copy() // whole seconds
 	}
-	return s.api.change(object, func(stored client.Object) {
+	err := s.api.change(object, func(stored client.Object) {
 		switch status := &stored.(*kueue.Workload).Status; owner {
 		case constants.ReclaimablePodsMgr:
 			status.ReclaimablePods = applied.ReclaimablePods
@@ -42,6 +43,10 @@ func (s statuses) Patch(_ context.Context, object client.Object, patch client.Pa
 			panic(shimkit.AdapterErrorf("the API cannot take a patch of type %s from %q", patch.Type(), owner))
 		}
 	})
+	if err != nil {
+		time.Sleep(50 * time.Millisecond) // The scheduler tries again at once, which would stop the clock.
+	}
+	return err
 }
 
 // validate asks Kueue's validating webhooks. old is nil for a new object.
