@@ -59,7 +59,7 @@ func start(api *api) *process {
 	p.stop = func() {
 		// A handler that is told of a write after its controller has ended may block for good.
 		stopScheduling()
-		synctest.Wait()
+		time.Sleep(time.Second)
 		die()
 		synctest.Wait()
 	}
