@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -94,20 +95,23 @@ func clusterQueue(name string, nominal amounts) *kueue.ClusterQueue {
 	}}
 }
 
-// submit takes a second, which is the resolution of the time stamps that order the queues.
-func (c *cluster) submit(name, queue string, priority int32, wanted amounts) {
+func podSet(name string, wanted amounts) kueue.PodSet {
 	requests := corev1.ResourceList{}
 	for kind, amount := range wanted {
 		requests[kind] = resource.MustParse(amount)
 	}
 	pod := corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Resources: corev1.ResourceRequirements{Requests: requests}}}}
+	return kueue.PodSet{Name: kueue.PodSetReference(name), Count: 1, Template: corev1.PodTemplateSpec{Spec: pod}}
+}
+
+// submit takes a second, which is the resolution of the time stamps that order the queues.
+func (c *cluster) submit(name, queue string, priority int32, pods ...amounts) {
 	wl := &kueue.Workload{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name, UID: types.UID(name), CreationTimestamp: metav1.Now()},
-		Spec: kueue.WorkloadSpec{
-			QueueName: kueue.LocalQueueName(queue),
-			Priority:  &priority,
-			PodSets:   []kueue.PodSet{{Name: "main", Count: 1, Template: corev1.PodTemplateSpec{Spec: pod}}},
-		},
+		Spec:       kueue.WorkloadSpec{QueueName: kueue.LocalQueueName(queue), Priority: &priority},
+	}
+	for i, wanted := range pods {
+		wl.Spec.PodSets = append(wl.Spec.PodSets, podSet(fmt.Sprint("set", i), wanted))
 	}
 	check(c.Create(ctx, wl))
 	c.handlers.Create(event.TypedCreateEvent[*kueue.Workload]{Object: wl})

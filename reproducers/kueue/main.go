@@ -15,6 +15,7 @@ var reproducers = map[string]func() (reproduced bool, seen string){
 	"admission-erases-eviction":      admissionErasesEviction,
 	"zero-request-preempts-for-ever": zeroRequestPreemptsForEver,
 	"borrowers-preempt-for-ever":     borrowersPreemptForEver,
+	"zero-pod-set-drops-the-rest":    zeroPodSetDropsTheRest,
 	"millicores-wrap":                millicoresWrap,
 	"quota-total-wraps":              quotaTotalWraps,
 }

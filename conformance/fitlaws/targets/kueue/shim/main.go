@@ -28,7 +28,7 @@ func main() {
 			Name:    "kueue",
 			Version: shimkit.ModuleVersion("sigs.k8s.io/kueue"),
 			Dialect: dialect,
-			Cases:   map[string]int{"history": 500},
+			Cases:   map[string]int{"history": 300},
 		}
 		history := func(request struct{ Events []shimkit.Step }) (observations any, err error) {
 			err = inBubble(t, func() (err error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"fitlaws/shimkit"
@@ -10,6 +11,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 	"sigs.k8s.io/kueue/pkg/constants"
 	"sigs.k8s.io/kueue/pkg/webhooks"
+	"sigs.k8s.io/kueue/pkg/workload"
 )
 
 // statuses is the API's status subresource.
@@ -49,7 +51,8 @@ func (s statuses) Patch(_ context.Context, object client.Object, patch client.Pa
 	return err
 }
 
-// validate asks Kueue's validating webhooks. old is nil for a new object.
+// validate asks Kueue's validating webhooks, and applies the one rule of a CRD that Kueue has been seen to break.
+// old is nil for a new object.
 func validate(old, now client.Object) (err error) {
 	switch now := now.(type) {
 	case *kueue.Cohort:
@@ -57,7 +60,9 @@ func validate(old, now client.Object) (err error) {
 	case *kueue.ClusterQueue:
 		_, err = (&webhooks.ClusterQueueWebhook{}).ValidateCreate(ctx, now)
 	case *kueue.Workload:
-		if old == nil {
+		if workload.HasQuotaReservation(now) && len(now.Status.Admission.PodSetAssignments) != len(now.Spec.PodSets) {
+			err = errors.New("the CRD demands one assignment for each pod set")
+		} else if old == nil {
 			_, err = (&webhooks.WorkloadWebhook{}).ValidateCreate(ctx, now)
 		} else {
 			_, err = (&webhooks.WorkloadWebhook{}).ValidateUpdate(ctx, old.(*kueue.Workload), now)
