@@ -100,3 +100,15 @@ def test_a_task_that_a_smaller_node_evicted_is_no_victim_of_what_follows(h):
         (h.node("n1", cpu=3), "t3@n1 t1 t2 !t2"),
     ]
     assert h.broken(steps) == []
+
+
+def test_a_lender_may_take_the_room_that_a_borrower_made_for_itself(h):
+    steps = [
+        (h.quotas(a={"guarantee": {"cpu": 2}}, b={"guarantee": {"cpu": 1}}), ""),
+        (h.submit("t1", cpu=2, queue="b"), "t1@x"),
+        (h.submit("t2", cpu=1, queue="a", priority=1), "t1@x t2@x"),
+        (h.submit("t3", cpu=2, queue="a", priority=1), "t1@x t2@x t3"),
+        (h.submit("t4", cpu=1, queue="b"), "t1@x t2@x t3 t4"),
+        (h.submit("t5", cpu=1, queue="a"), "t2@x t4@x t5@x t1 t3 !t1 !t5"),
+    ]
+    assert h.broken(steps, nodes=False, borrowing="guaranteed", preempts_within="queue") == []

@@ -78,7 +78,10 @@ def _gets_the_room(now: State) -> LawResult:
     result: LawResult = UNTESTED
     for name in victims(now):
         if rightful := entitled(now, contenders(now), name):
-            if not set(rightful) & set(starters(now)) and not holding_room(now):
+            started = starters(now)
+            # One that could evict the preemptor in turn may as well take the room first.
+            served = any(it in started or entitled(now, set(started) - {name}, it) for it in rightful)
+            if not (served or holding_room(now)):
                 detail = f"{name} was preempted, but {', '.join(rightful)} did not start"
                 return Violation("room-not-taken", detail, f"{rightful[0]} runs, or {name} stays")
             if now.preempted.count(name) > 1 and now.together(rightful[0]) == rightful == rightful[:1]:

@@ -52,7 +52,7 @@ def may_reclaim(now: State, task: Task, other: Task) -> bool:
         for it in own
         for kind in wanted or it.guarantee
     )
-    return short and borrows(now, other, {*now.before, *now.running, *now.preempted} - now.ended)
+    return short and borrows(now, other, {other.id, *now.before, *now.running, *now.preempted} - now.ended)
 
 
 def entitled(now: State, names: Iterable[str], victim: str) -> list[str]:
