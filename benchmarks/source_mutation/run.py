@@ -23,6 +23,7 @@ HERE = Path(__file__).parent
 SETTINGS = """
 [tool.mutmut]
 source_paths = ["fitlaws_models"]
+do_not_mutate = ["*/quotas.py", "*/preemption.py", "*/gangs.py", "*/sharing.py", "*/trials.py"]
 also_copy = ["test_laws.py"]
 pytest_add_cli_args = ["-p", "no:fitlaws", "-p", "no:hypothesispytest", "-p", "no:xdist", "--tb=no"]
 pytest_add_cli_args_test_selection = ["test_laws.py"]

@@ -46,9 +46,10 @@ def choose(verdicts: Iterable[Verdict], count: int) -> list[Verdict]:
     return [*small, *islice(rest, count - len(small))]
 
 
-def choose_failing(failures: Iterable[Verdict]) -> list[Verdict]:
+def choose_failing(failures: Iterable[Verdict], budget: int) -> list[Verdict]:
     """Not crashes, as no other law was checked on those, nor failures that need further requests."""
-    return choose((it.trimmed() for it in failures if it.direct and type(it.answer) is not Failure), _FAILING)
+    direct = (it.trimmed() for it in failures if it.direct and type(it.answer) is not Failure)
+    return choose(direct, min(_FAILING, budget // 4))
 
 
 def steady(judge: Judge, verdicts: Sequence[Verdict]) -> list[Verdict]:

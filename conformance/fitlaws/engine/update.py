@@ -72,7 +72,9 @@ class Update:
         self._passes[op] = choose(
             check.judge.passes, max(cases or check.budget(op), check.rechecked.get(op, 0))
         )
-        self._failures[op] = choose_failing(it for it in check.judge.failures if it.case.op == op)
+        self._failures[op] = choose_failing(
+            (it for it in check.judge.failures if it.case.op == op), check.budget(op)
+        )
 
     def _needs(self, op: str) -> list[frozenset[str]]:
         findings = self._check.triage.findings
