@@ -66,7 +66,7 @@ def _time_passes(state: State, event: TimeoutEvent) -> None:
 
 @hooks.without_feature
 def _one_by_one(found: Contents) -> History | None:
-    apart = (list(map(SubmitEvent, it.submitted)) or [it] for it in found.events)
+    apart = (list[Event](map(SubmitEvent, it.submitted)) or [it] for it in found.events)
     gangs = any(isinstance(it, GangEvent) for it in found.events)
     return History(tuple(it for each in apart for it in each)) if gangs else None
 

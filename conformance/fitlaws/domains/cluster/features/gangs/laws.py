@@ -34,13 +34,14 @@ def may_hold_room(now: State, but: Gang | None = None) -> bool:
     return any(it is not but and _missing(now, it) > 0 for it in waiting)
 
 
-hooks.delays(lambda now, name: name in now.gangs)
-hooks.delays(lambda now, name: may_hold_room(now) and not isinstance(now.event, TimeoutEvent))
+@hooks.delays
+def _waits_for_a_gang(now: State, name: str) -> bool:
+    return name in now.gangs or (may_hold_room(now) and not isinstance(now.event, TimeoutEvent))
 
 
 @hooks.observes
 def _held_through_a_change(now: State, seen: Observation) -> None:
-    if now.gangs and now.dialect[GANGS_HOLD_ROOM]:
+    if now.gangs and GANGS_HOLD_ROOM(now.dialect):
         now.granted_earlier.intersection_update(now.was_pending)
         updated = isinstance(now.event, NodeEvent) and len(now.versions[now.event.node.id]) > 1
         if (updated and not now.uneventful) or now.changed or isinstance(now.event, QuotasEvent):
