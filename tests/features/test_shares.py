@@ -2,6 +2,7 @@ import pytest
 
 from fitlaws.core.registry import read_dialect
 from fitlaws.errors import Invalid
+from fitlaws.reports.html.bars import bars
 
 UNSAID = {
     "assignments": False,
@@ -91,3 +92,12 @@ def test_a_share_goes_only_to_a_system_that_has_its_sort(h, two):
         for it in ([], ["memory"], ["fraction"])
     ]
     assert [bool(it) for it in reasons] == [True, True, False]
+
+
+def test_the_picture_of_a_device_has_the_share_that_preempted(h):
+    events = [h.node("n1", gpu=["A"]), h.submit("t1", gpu=0.6), h.submit("t2", gpu=0.5, priority=1)]
+    _, device = bars(h.history(events).data, h.reference(events), 2)
+    assert [(it.label, it.role) for it in device.amounts[0].pieces] == [
+        ("t1: 0.6", "evicted"),
+        ("t2: 0.5", "running"),
+    ]

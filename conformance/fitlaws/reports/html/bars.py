@@ -95,8 +95,10 @@ def _after_step(events: Sequence[Event], seen: Observations) -> list[Panel]:
     claims: dict[str, list[Claim]] = {name: [] for name in nodes}
     stayed = {name: place for name, place in running.items() if name in before and name not in left}
     # A task that took an evicted one's place would make the eviction look as if it had been needed.
+    # A preemptor is the reason for the eviction, so it is shown.
     vacated = {place.node for place in left.values()}
-    started = {name: it for name, it in running.items() if name not in stayed and it.node not in vacated}
+    hidden = set() if now.preempted else vacated
+    started = {name: it for name, it in running.items() if name not in stayed and it.node not in hidden}
     for role, places in (("running", stayed), ("evicted", left), ("running", started)):
         for name, place in places.items():
             held = {**(place.assignment or demands.get(name, {})), **_shares(now, name, place)}
