@@ -7,11 +7,9 @@ import (
 	v1 "k8s.io/api/core/v1"
 	resourceapi "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/fake"
 	clienttesting "k8s.io/client-go/testing"
-	"k8s.io/utils/ptr"
 )
 
 // A pod asks for one GPU in a container and one as overhead. The scheduler chooses a node that has one
@@ -23,19 +21,7 @@ func deviceOverheadIgnored() (bool, string) {
 	greedy.Spec.Containers[0].Resources = v1.ResourceRequirements{Requests: one, Limits: one}
 	greedy.Spec.Overhead = one
 	machine := namedNode("n1", "1Gi")
-	class := &resourceapi.DeviceClass{
-		ObjectMeta: metav1.ObjectMeta{Name: "gpu"},
-		Spec:       resourceapi.DeviceClassSpec{ExtendedResourceName: ptr.To(gpu)},
-	}
-	slice := &resourceapi.ResourceSlice{
-		ObjectMeta: metav1.ObjectMeta{Name: "n1"},
-		Spec: resourceapi.ResourceSliceSpec{
-			Driver:   "example.com",
-			NodeName: ptr.To("n1"),
-			Pool:     resourceapi.ResourcePool{Name: "n1", ResourceSliceCount: 1},
-			Devices:  []resourceapi.Device{{Name: "a"}},
-		},
-	}
+	class, slice := oneDevice(gpu)
 	claim := claimWritten(fake.NewSimpleClientset(machine, class, slice, greedy))
 	if claim == nil {
 		return false, "the pod stayed pending"

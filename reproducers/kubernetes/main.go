@@ -9,17 +9,18 @@ import (
 )
 
 var reproducers = map[string]func() (reproduced bool, seen string){
-	"quantity-overflows":      quantityOverflows,
-	"pod-total-wraps":         podTotalWraps,
-	"node-total-wraps":        nodeTotalWraps,
-	"scale-down-unnoticed":    scaleDownUnnoticed,
-	"score-overflows":         scoreOverflows,
-	"device-overhead-ignored": deviceOverheadIgnored,
-	"preemptor-is-forgotten":  preemptorIsForgotten,
-	"negative-quantity-wrong": negativeQuantityWrong,
-	"printing-drops-unit":     printingDropsUnit,
-	"exponent-wraps":          exponentWraps,
-	"no-digits-is-zero":       noDigitsIsZero,
+	"quantity-overflows":          quantityOverflows,
+	"pod-total-wraps":             podTotalWraps,
+	"node-total-wraps":            nodeTotalWraps,
+	"scale-down-unnoticed":        scaleDownUnnoticed,
+	"score-overflows":             scoreOverflows,
+	"device-overhead-ignored":     deviceOverheadIgnored,
+	"preemptor-is-forgotten":      preemptorIsForgotten,
+	"unbound-victim-wakes-nobody": unboundVictimWakesNobody,
+	"negative-quantity-wrong":     negativeQuantityWrong,
+	"printing-drops-unit":         printingDropsUnit,
+	"exponent-wraps":              exponentWraps,
+	"no-digits-is-zero":           noDigitsIsZero,
 }
 
 func main() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	v1 "k8s.io/api/core/v1"
+	resourceapi "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/kubernetes/pkg/apis/core/validation"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/noderesources"
+	"k8s.io/utils/ptr"
 )
 
 // pod has one container for each amount of memory.
@@ -39,6 +41,24 @@ func namedNode(name, memory string) *v1.Node {
 	named := node(memory).Node()
 	named.Name = name
 	return named
+}
+
+// oneDevice gives the node n1 a device, which DRA provides as an extended resource.
+func oneDevice(name string) (*resourceapi.DeviceClass, *resourceapi.ResourceSlice) {
+	class := &resourceapi.DeviceClass{
+		ObjectMeta: metav1.ObjectMeta{Name: "gpu"},
+		Spec:       resourceapi.DeviceClassSpec{ExtendedResourceName: &name},
+	}
+	slice := &resourceapi.ResourceSlice{
+		ObjectMeta: metav1.ObjectMeta{Name: "n1"},
+		Spec: resourceapi.ResourceSliceSpec{
+			Driver:   "example.com",
+			NodeName: ptr.To("n1"),
+			Pool:     resourceapi.ResourcePool{Name: "n1", ResourceSliceCount: 1},
+			Devices:  []resourceapi.Device{{Name: "a"}},
+		},
+	}
+	return class, slice
 }
 
 func fits(pod *v1.Pod, node *framework.NodeInfo) bool {
