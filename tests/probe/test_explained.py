@@ -13,7 +13,7 @@ from fitlaws.reports.text import finding_lines
 from fitlaws.targets._target import Target
 from fitlaws_models import Allocator
 
-FIFO = ("mutant:head-blocks-the-queue", "--op", "history", "--cases", "300", "--seed", "1", "--no-saved")
+FIFO = ("mutant:head-blocks-the-queue", "--op", "history", "--cases", "300", "--seed", "0", "--no-saved")
 
 
 class NoRestarts(Allocator):

@@ -2,6 +2,9 @@
 
 import pytest
 
+from fitlaws.core.registry import read_dialect
+from fitlaws.domains.cluster.choices import NAMED
+from fitlaws.domains.cluster.features.shares.cases import SHARES
 from fitlaws.runs.probe import probe_on
 from fitlaws.targets._target import Target
 
@@ -27,4 +30,6 @@ def test_the_declared_choices_are_recovered_or_left_open(name, score, monkeypatc
     assert score(report, declared)["wrong"] == set(stronger)
     assert stronger.items() <= report["dialect"].items()
     assert score(report, declared, only_declared=True)["recovered"] == set(recovered.split())
+    suggested, own = (read_dialect(it, "history") for it in (report["dialect"], declared))
+    assert not own[SHARES] or (suggested[SHARES], suggested[NAMED]) == (own[SHARES], True)
     assert report["dialect"].get("spec") == declared.get("spec")

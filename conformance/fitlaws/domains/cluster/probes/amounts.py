@@ -8,6 +8,7 @@ from fitlaws.core.dialect import MAX_AMOUNT
 from fitlaws.core.probe import Guess, Unanswered
 from fitlaws.domains.cluster import choices
 from fitlaws.domains.cluster.cases import HasResource
+from fitlaws.domains.cluster.features.shares.cases import SHARES
 from fitlaws.domains.cluster.probes.scene import (
     ALL,
     HISTORY,
@@ -79,6 +80,8 @@ def _named(scene: Scene) -> Guess:
     if scene.kinds:
         return _FROM_KINDS
     if scene.shows(choices.ASSIGNMENTS, False):
+        if scene.survey.declared[SHARES] and not scene.survey.declared[choices.ASSIGNMENTS]:
+            return Guess("unprobed", None, "it goes with the declared shares")
         return Guess("sure", False, "ids need assignments")
     scene.devices = scene.devices or ["gpu"]
     try:

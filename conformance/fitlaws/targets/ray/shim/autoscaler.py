@@ -6,7 +6,7 @@ import ray
 from ray._raylet import IMPLICIT_RESOURCE_PREFIX
 from ray.autoscaler._private.resource_demand_scheduler import get_bin_pack_residual
 
-from .wire import AdapterError, Json, Nonsense, bundle, one_node_each, read_dialect
+from .wire import AdapterError, Json, Nonsense, bundle, one_node_each, read_dialect, totals
 
 CASES = {"has_resource": 1000, "history": 1000}
 
@@ -35,7 +35,7 @@ class Autoscaler:
         for event in events:
             if event["event"] == "node":
                 node_ids.append(event["node"]["id"])
-                room.append(bundle(event["node"]["resources"]))
+                room.append(totals(event["node"]))
             elif event["event"] == "submit":
                 task = event["task"]
                 waiting.append({**bundle(task["reservation"]), IMPLICIT_RESOURCE_PREFIX + task["id"]: 1.0})

@@ -19,7 +19,7 @@ from ray.core.generated import common_pb2
 from ray.core.generated.autoscaler_pb2 import NodeState, NodeStatus
 from ray.core.generated.instance_manager_pb2 import Instance, NodeKind
 
-from .wire import AdapterError, Json, Nonsense, bundle, read_dialect
+from .wire import AdapterError, Json, Nonsense, bundle, read_dialect, totals
 
 HAS_LABELS = "label_selectors" in inspect.signature(ResourceRequestUtil.make).parameters
 
@@ -71,7 +71,7 @@ class Packing:
     def play(self, event: Json) -> Json:
         if event["event"] == "node":
             node = event["node"]
-            instance = _instance(node["id"], bundle(node["resources"]), node.get("labels", {}))
+            instance = _instance(node["id"], totals(node), node.get("labels", {}))
             self.context.update([*self.context.get_nodes(), SchedulingNode.new(instance, {}, True)])
         elif event["event"] == "submit":
             task = event["task"]

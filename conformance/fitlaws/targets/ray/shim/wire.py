@@ -72,5 +72,9 @@ def bundle(resources: Json) -> dict[str, float]:
     Every kind but two becomes a custom resource. That keeps clear of the names that Ray reserves, and of
     its `memory`, which is whole bytes whereas the dialect's fractions hold for all kinds.
     """
-    counts = {kind: len(it) if isinstance(it, list) else it for kind, it in resources.items()}
-    return {BUILT_IN.get(kind, f"custom_{kind}"): float(count) for kind, count in counts.items()}
+    return {BUILT_IN.get(kind, f"custom_{kind}"): float(amount) for kind, amount in resources.items()}
+
+
+def totals(node: Json) -> dict[str, float]:
+    """A node's resources as an autoscaler is told them: of devices, only their number."""
+    return bundle({kind: len(it) if isinstance(it, list) else it for kind, it in node["resources"].items()})
