@@ -64,7 +64,7 @@ def test_right_policies_pass_with_every_feature_at_once(policy, choices):
         ("quota-ignores-the-request", 3),
         ("priority-never-preempts", 3),
         ("gang-one-short", 2),
-        ("shares-pooled", 4),
+        ("shares-pooled", 2),
     ],
 )
 def test_a_fault_is_shrunk_and_named(mutant, events):
