@@ -26,9 +26,13 @@ class Share(tuple[str, ...]):
         return part_of(node, self.task, kind)
 
 
+def asks_fraction(task: Task, kind: str) -> bool:
+    return 0 < task.reservation.get(kind, 0) < 1
+
+
 def is_share(task: Task, kind: str) -> bool:
     """Of a kind that is named, does the task ask for only part of one device?"""
-    return kind in task.device_memory or 0 < task.reservation.get(kind, 0) < 1
+    return kind in task.device_memory or asks_fraction(task, kind)
 
 
 def part_of(node: Node, task: Task, kind: str) -> Number:

@@ -73,7 +73,7 @@ class Contents:
                 raise error.inside(f"events[{step}]") from None
         return state
 
-    @property
+    @cached_property
     def shared(self) -> list[str]:
         """The kinds of device of which some task asks for only a part."""
         return [kind for kind in self.ids if self.events and any(is_share(it, kind) for it in self.tasks)]

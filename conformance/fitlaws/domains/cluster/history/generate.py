@@ -103,7 +103,7 @@ class HistoryBuilder:
         return {kind: kind.bounded(1) for kind in self.options.kinds if kind.required}
 
     def add_task(self, request: Request, plan: NodePlan | None = None, with_features: bool = False) -> None:
-        self.announce(self.make_task(request, plan, with_features))
+        self.events.append(SubmitEvent(self.make_task(request, plan, with_features)))
 
     def make_task(self, request: Request, plan: NodePlan | None = None, with_features: bool = False) -> Task:
         """A task that counts as live, and that the caller submits."""
@@ -114,10 +114,6 @@ class HistoryBuilder:
             task = dress(task, plan)
         self.tasks[task.id], self.live[task.id] = task, request
         return task
-
-    def announce(self, task: Task) -> None:
-        self.tasks[task.id] = task
-        self.events.append(SubmitEvent(task))
 
     def pieces(self, kind: Kind, steps: int, most: int = 3) -> list[Request]:
         """Requests that add up to about so much of one kind."""

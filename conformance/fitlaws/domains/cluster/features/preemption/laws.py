@@ -58,9 +58,8 @@ def _lawful_victims(now: State) -> LawResult:
                 "no-right", f"{name} was preempted, but no waiting task may evict it", f"{name} stays"
             )
     lent = [it for it in gone if not any(outranks(now, now.tasks[other], now.tasks[it]) for other in waiting)]
-    rest = {*now.running, *now.evicted, *now.preempted}.difference(
-        it for it in lent if it in now.before and it not in starters(now)
-    )
+    stayed_out = set(lent).intersection(now.before).difference(starters(now))
+    rest = {*now.running, *now.evicted, *now.preempted} - stayed_out
     for queue in dict.fromkeys(now.tasks[it].queue for it in lent):
         units = _units(now, [it for it in lent if now.tasks[it].queue == queue])
         if not any(borrows(now, now.tasks[unit[0]], {*rest, *unit}) for unit in units):
@@ -129,7 +128,7 @@ def _for_a_purpose(now: State) -> LawResult:
     (gone, started), before = plain, earlier(now)
     free = len(started) == 1 and now.dialect[BINDING] == "late"
     elsewhere = free and any(before.admits(started[0], it) for it in now.nodes.values())
-    if elsewhere or (_all_start(before, started[:8]) and len(started) <= 8):
+    if elsewhere or (len(started) <= 8 and _all_start(before, started)):
         detail = f"{', '.join(gone)} went for {', '.join(started)}, for which there was room already"
         return Violation("room-was-there", detail, "no eviction")
     nodes = {now.running[it].node for it in started}

@@ -10,7 +10,7 @@ from attrs import evolve
 from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.registry import trait
 from fitlaws.domains.cluster import hooks
-from fitlaws.domains.cluster.arithmetic import LISTED, is_share, show_resources
+from fitlaws.domains.cluster.arithmetic import LISTED, asks_fraction, is_share, show_resources
 from fitlaws.domains.cluster.cases import ClusterCase
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODE_UPDATE, NODES
 from fitlaws.domains.cluster.contents import Contents
@@ -34,7 +34,7 @@ hooks.reference_rules(lambda playing: [Scheduler] if playing is None or playing[
 
 @hooks.traits
 def _traits(found: Contents) -> Iterator[str]:
-    if found.ids and found.shared:
+    if found.shared:
         yield "share"
     if len(found.bounds) > 2 * len(found.queues):
         yield "device-memory"
@@ -44,7 +44,7 @@ def _traits(found: Contents) -> Iterator[str]:
 def _undeclared(found: Contents, dialect: Dialect) -> str | None:
     if not found.events:
         return "memory on a device outside a history" if any(it.device_memory for it in found.nodes) else None
-    fractions = any(0 < it.reservation.get(kind, 0) < 1 for kind in found.shared for it in found.tasks)
+    fractions = any(asks_fraction(it, kind) for kind in found.shared for it in found.tasks)
     return "fractions of a device" if fractions and "fraction" not in dialect[SHARES] else None
 
 
@@ -88,13 +88,13 @@ def _on_devices_only(found: Contents) -> None:
         sizes = {(it.id, it.device_memory[kind]) for it in found.nodes if kind in it.device_memory}
         if len(sizes) > len(dict(sizes)):
             raise Invalid("events", f"the `device_memory` of {kind!r} on one node must not change")
-        if any(0 < it.reservation.get(kind, 0) < 1 for it in found.tasks):
+        if any(asks_fraction(it, kind) for it in found.tasks):
             raise Invalid("events", f"{kind!r} is shared by memory, so no task may ask for a fraction of it")
         if any(kind in it.limit or kind in it.guarantee for it in found.queues):
             raise Invalid("events", f"{kind!r} is shared by memory, so no quota may name it")
     for kind in found.ids:
         fractions = sum(number.denominator > 1 for number in found.numbers[kind])
-        shares = sum(0 < it.reservation.get(kind, 0) < 1 for it in found.tasks) if fractions else 0
+        shares = sum(asks_fraction(it, kind) for it in found.tasks) if fractions else 0
         bounds = sum(
             it.get(kind, 0).denominator > 1 for queue in found.queues for it in (queue.limit, queue.guarantee)
         )
@@ -127,9 +127,7 @@ def _plainer(found: Contents) -> Iterator[ClusterCase]:
     for kind, plain in product(kinds, (Fraction(1, 2), Fraction(3, 5))):
         yield found.with_pieces(
             tasks=[
-                evolve(it, reservation={**it.reservation, kind: plain})
-                if 0 < it.reservation.get(kind, 0) < 1
-                else it
+                evolve(it, reservation={**it.reservation, kind: plain}) if asks_fraction(it, kind) else it
                 for it in found.tasks
             ]
         )

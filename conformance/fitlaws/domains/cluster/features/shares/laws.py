@@ -47,8 +47,10 @@ def _shares_of(device: str, kind: str, holdings: list[Resources]) -> list[Share]
 @hooks.overloads
 def _oversubscribed(node: Node, holdings: list[Resources]) -> Misfit | None:
     shared = {(kind, it[0]) for held in holdings for kind, it in held.items() if type(it) is Share and it}
-    excesses = (_excess(node, kind, it, _shares_of(it, kind, holdings)) for kind, it in sorted(shared))
-    return next(filter(None, excesses), None) if shared else None
+    for kind, device in sorted(shared):
+        if reason := _excess(node, kind, device, _shares_of(device, kind, holdings)):
+            return reason
+    return None
 
 
 @hooks.keeps_waiting
