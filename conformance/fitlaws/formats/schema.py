@@ -79,6 +79,9 @@ class _Definitions(dict[str, Data]):
         return self.define(kind, {}) if attrs.has(kind) else simple[kind]
 
     def define(self, kind: type, tag: Data) -> Data:
+        if kind.__name__ in self:
+            return _ref(kind.__name__)
+        self[kind.__name__] = {}  # A burst is made of events.
         fields, required = dict(_ENVELOPE if issubclass(kind, Case) else {}) | tag, list(tag)
         for field in codec.wire_fields(kind):
             fields[field.name] = own = self.of(field.type)

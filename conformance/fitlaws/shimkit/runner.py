@@ -163,10 +163,12 @@ def allowed_events(adapter: object) -> list[str]:
     return [name for name, (choice, off) in OPT_OUTS.items() if choices.get(choice) != off]
 
 
-def play(adapter: object, factory: Callable[[], object], events: list[dict[str, object]]) -> object:
+def play(adapter: object, factory: Callable[[], object], events: list[dict[str, Any]]) -> object:
     """`history` on a live system. A plain one gets no event loop, so that it may run one of its own."""
-    steps = [(f"on_{event.pop('event')}", event) for event in events]
-    names = list(dict.fromkeys(["on_submit", *allowed_events(adapter), *dict(steps), "observe"]))
+    bursts = [event.get("events", [event]) for event in events]
+    steps = [[(f"on_{it.pop('event')}", it) for it in burst] for burst in bursts]
+    sent = [name for step in steps for name, _ in step]
+    names = list(dict.fromkeys(["on_submit", *allowed_events(adapter), *sent, "observe"]))
 
     def is_async(it: object) -> bool:
         methods = [it, *(getattr(it, name, None) for name in [*names, "close"])]
@@ -184,8 +186,9 @@ def play(adapter: object, factory: Callable[[], object], events: list[dict[str, 
         close, seen = getattr(system, "close", lambda: None), []
         try:
             methods = require(system, names)
-            for name, fields in steps:
-                await do(methods[name], name, **fields)
+            for step in steps:
+                for name, fields in step:
+                    await do(methods[name], name, **fields)
                 seen.append(snapshot(await do(methods["observe"], "observe")))
         except BaseException:
             with suppress(Exception):  # The first failure is the one to report.

@@ -16,7 +16,7 @@ from fitlaws.domains.cluster.cases import AssignedTask, ClusterCase, Enforce, Ha
 from fitlaws.domains.cluster.state import State
 from fitlaws.errors import Invalid
 from fitlaws_models import Node, Part, Queue, Task
-from fitlaws_models.events import Event, GangEvent, NodeEvent, QuotasEvent, SubmitEvent
+from fitlaws_models.events import BurstEvent, Event, GangEvent, NodeEvent, QuotasEvent, SubmitEvent
 from fitlaws_models.resources import Amount, Reservation, Resources
 
 BUILTIN_KINDS = ("cpu", "memory")
@@ -35,7 +35,7 @@ class Contents:
     def __init__(self, case: ClusterCase) -> None:
         self.case = case
         self.events = case.events if isinstance(case, History) else ()
-        self.nodes = [it.node for it in self.events if isinstance(it, NodeEvent)]
+        self.nodes = [it.node for each in self.events for it in each.singles if isinstance(it, NodeEvent)]
         self.tasks = [task for it in self.events for task in it.submitted]
         self.queues = [queue for it in self.events if type(it) is QuotasEvent for queue in it.queues]
         if isinstance(case, Enforce):
@@ -171,19 +171,20 @@ class Contents:
         new_nodes, new_tasks = iter(nodes or self.nodes), iter(tasks or self.tasks)
         if isinstance(self.case, Enforce):
             return Enforce(next(new_nodes), tuple(cast("Iterator[AssignedTask]", new_tasks)))
-        new_events, new_queues = list(events or self.events), iter(queues or self.queues)
-        for at, event in enumerate(new_events):
+        new_queues = iter(queues or self.queues)
+
+        def renew(event: Event) -> Event:
             if isinstance(event, NodeEvent):
-                new_events[at] = NodeEvent(next(new_nodes))
-            elif isinstance(event, SubmitEvent):
-                new_events[at] = SubmitEvent(next(new_tasks))
-            elif isinstance(event, GangEvent):
-                new_events[at] = GangEvent(
-                    evolve(event.gang, tasks=tuple(next(new_tasks) for _ in event.submitted))
-                )
-            elif isinstance(event, QuotasEvent):
-                new_events[at] = QuotasEvent(tuple(next(new_queues) for _ in event.queues))
-        return History(tuple(new_events))
+                return NodeEvent(next(new_nodes))
+            if isinstance(event, SubmitEvent):
+                return evolve(event, task=next(new_tasks))
+            if isinstance(event, GangEvent):
+                return GangEvent(evolve(event.gang, tasks=tuple(next(new_tasks) for _ in event.submitted)))
+            if isinstance(event, QuotasEvent):
+                return QuotasEvent(tuple(next(new_queues) for _ in event.queues))
+            return event
+
+        return History(rewritten(events or self.events, renew))
 
     def with_task(self, old: Task, new: Task) -> ClusterCase:
         return self.with_pieces(tasks=[new if it is old else it for it in self.tasks])
@@ -214,20 +215,39 @@ def _resemble(names: list[str]) -> bool:
     return any(one in other or other in one for one, other in combinations(folded, 2))
 
 
+def at_once(events: Iterable[Event]) -> tuple[Event, ...]:
+    """One burst, if there are events enough."""
+    return (BurstEvent(inner),) if len(inner := tuple(events)) > 1 else inner
+
+
+def rewritten(events: Iterable[Event], change: Callable[[Event], Event | None]) -> tuple[Event, ...]:
+    """Each event changed or left out, those in bursts too."""
+    new: list[Event] = []
+    for event in events:
+        if isinstance(event, BurstEvent):
+            new += at_once(filter(None, map(change, event.events)))
+        elif changed := change(event):
+            new.append(changed)
+    return tuple(new)
+
+
 def subject(event: Event) -> tuple[str, str] | None:
     """Whether an event is about a node, a task or a gang, and that one's id."""
-    for key in ("node", "task", "gang"):
+    for key in ("task", "node", "gang"):
         if (it := getattr(event, key, None)) is not None:
             return key, it if isinstance(it, str) else it.id
     return None
 
 
 def with_subject(event: Event, name: Callable[[str, str], str]) -> Event:
-    """The event with another id for its node, its task, or its gang and each member."""
+    """The event with other ids for its nodes, its tasks and its gang."""
+    if isinstance(event, BurstEvent):
+        return BurstEvent(tuple(with_subject(it, name) for it in event.events))
     if isinstance(event, GangEvent):
         members = tuple(evolve(it, id=name("task", it.id)) for it in event.submitted)
         event = GangEvent(evolve(event.gang, tasks=members))
-    if not (about := subject(event)):
-        return event
-    old = getattr(event, about[0])
-    return evolve(event, **{about[0]: name(*about) if isinstance(old, str) else evolve(old, id=name(*about))})
+    for key in ("task", "node", "gang"):
+        if (old := getattr(event, key, None)) is not None:
+            new = name(key, old) if isinstance(old, str) else evolve(old, id=name(key, old.id))
+            event = evolve(event, **{key: new})
+    return event

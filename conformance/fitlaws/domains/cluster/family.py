@@ -12,6 +12,7 @@ from fitlaws.domains.cluster.cases import ClusterCase
 from fitlaws.domains.cluster.contents import Contents, contents
 from fitlaws.domains.cluster.near import near
 from fitlaws_models import Allocator, Scheduler
+from fitlaws_models.disturbances import Disturbed
 from fitlaws_models.resources import Amount, Resources
 
 trait("absent-kind", "a kind that a node does not list")
@@ -62,7 +63,8 @@ CLUSTER = Family(
 def reference(changes: tuple[type, ...], playing: Dialect | None) -> type[Allocator]:
     rules = [rule for hook in hooks.reference_rules for rule in hook(playing)]
     # A class must come before its base, and several features may ask for the same one.
-    return compose(Allocator, (*changes, *sorted(dict.fromkeys(rules), key=lambda it: it is Scheduler)))
+    last: dict[type, int] = {Disturbed: 1, Scheduler: 2}
+    return compose(Allocator, (*changes, *sorted(dict.fromkeys(rules), key=lambda it: last.get(it, 0))))
 
 
 def amount_classes(found: Contents, supply: Resources, *holdings: list[Resources]) -> Iterator[str]:

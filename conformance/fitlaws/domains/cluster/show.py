@@ -9,10 +9,14 @@ from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.contents import subject
 from fitlaws_models import Constraint, Gang, Node, Queue, Task
 from fitlaws_models.events import (
+    BoundEvent,
+    BurstEvent,
+    DisturbEvent,
     Event,
     GangEvent,
     NodeEvent,
     Observation,
+    PinnedEvent,
     Placement,
     QuotasEvent,
     SubmitEvent,
@@ -54,12 +58,30 @@ def _show_queue(queue: Queue) -> str:
     return " ".join(words + [f"{name} {show_resources(it)}" for name, it in amounts.items() if it])
 
 
+_TROUBLES = {
+    "failed-call": "the next start fails",
+    "lost-reply": "the next start succeeds, but seems to fail",
+    "slow-call": "the next start hangs",
+    "crash": "the system dies at the next start",
+    "late-news": "reports are held back",
+    "reordered-news": "reports will come last first",
+    "repeated-news": "reports will come again",
+    "lost-news": "reports are lost",
+}
+
+
 def show_event(event: Event) -> str:
     words = [event.tag, *(subject(event) or ())[1:]]
     if isinstance(event, NodeEvent):
         words.append(show_node(event.node))
+    elif isinstance(event, PinnedEvent | BoundEvent):
+        words += [show_task(event.task), "to", event.node]
     elif isinstance(event, SubmitEvent):
         words.append(show_task(event.task))
+    elif isinstance(event, BurstEvent):
+        words.append("; ".join(map(show_event, event.events)))
+    elif isinstance(event, DisturbEvent):
+        words.append(f"{event.how}: {_TROUBLES[event.how]}")
     elif isinstance(event, GangEvent):
         words.append(_show_gang(event.gang))
     elif isinstance(event, QuotasEvent):
@@ -79,16 +101,23 @@ def _turned_down(seen: Observation) -> list[str]:
     return [*(f"({name} rejected)" for name in seen.rejected), *clamped]
 
 
+def _rows(step: int, event: Event, *seen: str) -> list[list[str]]:
+    """A burst has a row for each event, and what was seen stands beside the last."""
+    first, *rest = map(show_event, event.singles)
+    rows = [[str(step + 1), first], *(["", f"and at once {it}"] for it in rest)]
+    return [[*row, *(seen if row is rows[-1] else [""] * len(seen))] for row in rows]
+
+
 def describe_history(
     case: History, answer: list[Observation] | Failure, violation: Violation | None
 ) -> list[str]:
     if isinstance(answer, Failure):
-        return columns([[str(step), show_event(event)] for step, event in enumerate(case.events, 1)])
+        return columns([row for step, event in enumerate(case.events) for row in _rows(step, event)])
     rows = [["#", "event", "running", "waiting", ""]]
     for step, (event, seen) in enumerate(zip(case.events, answer, strict=True)):
         notes = [it for it in _turned_down(seen) if not step or it not in _turned_down(answer[step - 1])]
         notes += [f"({', '.join(dict.fromkeys(seen.preempted))} preempted)"] * bool(seen.preempted)
         mark = " ".join(notes + ["← broke here"] * bool(violation and violation.step == step))
         running = ", ".join(f"{name}@{show_place(seen.running[name])}" for name in sorted(seen.running))
-        rows.append([str(step + 1), show_event(event), running or "-", ", ".join(seen.pending) or "-", mark])
+        rows += _rows(step, event, running or "-", ", ".join(seen.pending) or "-", mark)
     return columns(rows)

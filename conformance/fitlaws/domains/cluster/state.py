@@ -26,7 +26,7 @@ from fitlaws.domains.cluster.arithmetic import (
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODES, ZERO_REQUEST
 from fitlaws.errors import Invalid
 from fitlaws_models import Gang, Node, Queue, Task
-from fitlaws_models.events import Event, NodeEvent, Observation, Placement, SubmitEvent
+from fitlaws_models.events import BurstEvent, Event, NodeEvent, Observation, Placement, SubmitEvent, Trouble
 from fitlaws_models.resources import Reservation, Resources
 
 EventT = TypeVar("EventT", bound=Event)
@@ -76,8 +76,30 @@ class State:
         self.requeued: set[str] = set()
         self.used_nodes: set[str] = set()
         """Nodes that had a task before this step."""
+        self.troubles: list[Trouble] = []
+        """What has been disturbed since the last recovery."""
+        self.recovered: list[Trouble] = []
+        """What the last recovery ended."""
+        self.stopping: set[str] = set()
+        """Tasks that were cancelled, and are not known to have ended."""
+        self.pinned: dict[str, str] = {}
+        """The one node on which each of these tasks may run."""
+        self.bound: dict[str, str] = {}
+        """The node of each task that arrived bound, until it has been seen to run."""
+        self.outdated: dict[str, list[Node]] = {}
+        """Earlier descriptions of nodes, on which a system that lags may still have acted in this step."""
+        self.crowded: set[str] = set()
+        """Nodes that were given a task of which a system that lags may not know."""
 
         self.event = Event()
+        self.lags = False
+        """Whether the system may have acted before it knew of all events so far."""
+        self.calm = True
+        """Whether no disturbance is under way after this step."""
+        self.plain = True
+        """Whether this step is one event, with no disturbance before or after it."""
+        self.imposed: Collection[str] = ()
+        """Tasks that run where they do through no decision that the system could have checked."""
         self.uneventful = False
         """Whether the event should change nothing. A law of its own then says so."""
         self.changed: dict[str, Reservation] = {}
@@ -107,9 +129,14 @@ class State:
             self.preempted = seen.preempted
             for name in self.placed:
                 self.used_nodes.add(self.before[name].node)
+            if self.lags and not self.troubles:
+                self.outdated, self.crowded = {}, set()
+            self.lags, self.imposed = bool(self.troubles) or type(event) is BurstEvent, ()
             self.apply(event)
             for hook in hooks.observes:
                 hook(self, seen)
+            was_calm, self.calm = self.calm, not (self.troubles or self.stopping)
+            self.plain = was_calm and self.calm and not (self.lags or self.imposed)
             stayed = {name for name in self.running if name in self.before and self._stayed(name)}
             self.placed = [name for name in self.running if name not in stayed]
             self.evicted = [name for name in self.before if name not in stayed and name not in self.ended]
@@ -129,6 +156,24 @@ class State:
         if name not in self.tasks:
             raise Invalid("task", f"{name!r} has not been submitted at this point")
         return self.tasks[name]
+
+    def drop(self, name: str) -> None:
+        """The system has ended the task by itself, so later events may still name it."""
+        self.ended.add(name)
+        self.marked.add(("dropped", name))
+
+    def outdate(self, node: Node) -> None:
+        if self.lags:
+            self.outdated.setdefault(node.id, []).append(node)
+
+    def descriptions(self, node_id: str) -> list[Node]:
+        """Each that the system may have gone by in this step, the newest first."""
+        present = [self.nodes[node_id]] if node_id in self.nodes else []
+        return present + self.outdated[node_id][::-1] if node_id in self.outdated else present
+
+    def is_excused(self, name: str) -> bool:
+        """Is the start of this task not to be held against the system?"""
+        return name in self.granted_earlier or name in self.imposed
 
     def holding(self, name: str, place: Placement) -> Resources:
         """What a task takes from its node: the ids that it was given, and the numbers that it reserved."""
@@ -162,7 +207,7 @@ class State:
         return [self.holding(name, it) for name, it in places if it.node == node.id and name not in but]
 
     def newcomers(self) -> list[tuple[str, Node]]:
-        return [(name, self.nodes[self.running[name].node]) for name in self.placed]
+        return [(name, node) for name in self.placed if (node := self.nodes.get(self.running[name].node))]
 
     def free(self, node: Node, kind: str, held: list[Resources]) -> Number:
         """How much of a kind, or how many devices, a new task could have beside these holdings."""
@@ -192,6 +237,8 @@ def _set_node(state: State, event: NodeEvent) -> None:
         node = evolve(node, resources=sizes(node.resources))
     if old := state.nodes.get(node.id):
         state.uneventful = old == node
+        if not state.uneventful:
+            state.outdate(old)
         state.updates.append((old, node))
         state.versions[node.id].append(node)
     else:

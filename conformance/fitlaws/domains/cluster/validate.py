@@ -20,7 +20,7 @@ from fitlaws.domains.cluster.choices import (
 from fitlaws.domains.cluster.contents import Contents, contents
 from fitlaws.errors import Invalid
 from fitlaws_models import Node
-from fitlaws_models.events import NodeEvent, SubmitEvent
+from fitlaws_models.events import BurstEvent, Event, NodeEvent, SubmitEvent
 
 
 def _amounts(found: Contents) -> None:
@@ -70,20 +70,27 @@ def _assigned(task: AssignedTask, place: str, node: Node) -> AssignedTask:
     return evolve(task, reservation=reservation, assignment={} if task.state == "pending" else assignment)
 
 
-def valid_history(case: History) -> History:
-    events = list(case.events)
+def _events(events: tuple[Event, ...], place: str) -> tuple[Event, ...]:
+    valid = list(events)
     for step, event in enumerate(events):
+        if isinstance(event, BurstEvent):
+            valid[step] = BurstEvent(_events(event.events, f"{place}[{step}].events"))
+            continue
         if isinstance(event, NodeEvent):
-            node = _node(event.node, f"events[{step}].node")
-            events[step] = event if node is event.node else NodeEvent(node)
+            node = _node(event.node, f"{place}[{step}].node")
+            valid[step] = event if node is event.node else NodeEvent(node)
         for at, task in enumerate(event.submitted):
             try:
                 for check in hooks.validates_task:
                     check(task)
             except Invalid as error:
-                place = "task" if isinstance(event, SubmitEvent) else f"gang.tasks[{at}]"
-                raise error.inside(f"events[{step}].{place}") from None
-    found = contents(case := History(tuple(events)))
+                field = "task" if isinstance(event, SubmitEvent) else f"gang.tasks[{at}]"
+                raise error.inside(f"{place}[{step}].{field}") from None
+    return tuple(valid)
+
+
+def valid_history(case: History) -> History:
+    found = contents(case := History(_events(case.events, "events")))
     _amounts(found)
     assert found.state
     for hook in hooks.validates_history:

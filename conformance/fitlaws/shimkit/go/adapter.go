@@ -33,7 +33,7 @@ type Adapter struct {
 	// NewSystem answers history if History is not set. It makes a fresh System for each history.
 	NewSystem func() (System, error)
 
-	// NewScheduler takes its place for a dialect with quotas, preemption, gangs or shares.
+	// NewScheduler takes its place for a dialect with quotas, preemption, gangs, shares or disturbances.
 	NewScheduler func() (Scheduler, error)
 
 	// Operations holds further operations by name: see Handle.

@@ -40,12 +40,14 @@ func (a Adapter) play(events []Step, newSystem func() (observer, error)) (observ
 			err = closed
 		}
 	}()
-	if err := a.require(system, events); err != nil {
+	if err := a.require(system, Singles(events...)); err != nil {
 		return nil, err
 	}
-	for _, event := range events {
-		if err := methods[event.Kind].call(system, event); err != nil {
-			return nil, err
+	for _, step := range events {
+		for _, event := range Singles(step) {
+			if err := methods[event.Kind].call(system, event); err != nil {
+				return nil, err
+			}
 		}
 		observation, err := system.Observe()
 		if err != nil {
@@ -93,19 +95,24 @@ func closeSystem(system observer) error {
 // require says all that is missing at once, whichever events this history has.
 func (a Adapter) require(system observer, events []Step) error {
 	advice, choices := "", a.historyChoices()
+	var declared []string
+	_ = json.Unmarshal(choices["disturbances"], &declared)
 	for _, kind := range Keys(methods) {
 		method := methods[kind]
-		allowed := !method.optIn
+		allowed, instead := !method.optIn, fmt.Sprintf("declare %q: %s in the dialect", method.choice, method.off)
 		if value := string(choices[method.choice]); value != "" {
 			allowed = value != method.off
 		}
 		if kind == "remove" && string(choices["nodes"]) == "false" {
 			allowed = false
 		}
+		if method.disturbances != nil {
+			allowed = slices.ContainsFunc(declared, func(it string) bool { return slices.Contains(method.disturbances, it) })
+			instead = "declare none of " + strings.Join(method.disturbances, ", ") + " in the dialect's disturbances"
+		}
 		sent := slices.ContainsFunc(events, func(event Step) bool { return event.Kind == kind })
 		if (allowed || sent) && !method.has(system) {
-			advice += fmt.Sprintf("\n  add %s, or declare %q: %s in the dialect%s",
-				method.signature, method.choice, method.off, nearMiss(system, kind))
+			advice += fmt.Sprintf("\n  add %s, or %s%s", method.signature, instead, nearMiss(system, kind))
 		}
 	}
 	var preemption []string

@@ -2,9 +2,10 @@ package shimkit
 
 // method is how a System or a Scheduler takes one kind of event.
 type method struct {
-	signature   string
-	choice, off string // the dialect's choice, and its value as JSON, that keeps the event away
-	optIn       bool   // off is the default
+	signature    string
+	choice, off  string   // the dialect's choice, and its value as JSON, that keeps the event away
+	optIn        bool     // off is the default
+	disturbances []string // in place of a choice: any of these in the dialect allows the event
 	binding
 }
 
@@ -37,6 +38,10 @@ func onSubmit(system observer, step Step) error {
 		return AdapterErrorf("a System is not told a task's queue, priority or device memory: use NewScheduler")
 	}
 	return system.(System).OnSubmit(step.Task)
+}
+
+var troubles = []string{
+	"failed-call", "lost-reply", "slow-call", "crash", "late-news", "reordered-news", "repeated-news", "lost-news",
 }
 
 var methods = map[string]method{
@@ -72,5 +77,37 @@ var methods = map[string]method{
 	"timeout": {
 		signature: "OnTimeout() error", choice: "gangs_hold_room", off: "false", optIn: true,
 		binding: bind(func(s interface{ OnTimeout() error }, _ Step) error { return s.OnTimeout() }),
+	},
+	"cancel": {
+		signature: "OnCancel(task string) error", disturbances: []string{"cancel"},
+		binding: bind(func(s interface{ OnCancel(string) error }, e Step) error { return s.OnCancel(e.TaskID) }),
+	},
+	"fail": {
+		signature: "OnFail(task string) error", disturbances: []string{"fail"},
+		binding: bind(func(s interface{ OnFail(string) error }, e Step) error { return s.OnFail(e.TaskID) }),
+	},
+	"disturb": {
+		signature: "OnDisturb(how string) error", disturbances: troubles,
+		binding: bind(func(s interface{ OnDisturb(string) error }, e Step) error { return s.OnDisturb(e.How) }),
+	},
+	"recover": {
+		signature: "OnRecover() error", disturbances: troubles,
+		binding: bind(func(s interface{ OnRecover() error }, _ Step) error { return s.OnRecover() }),
+	},
+	"misreport": {
+		signature: "OnMisreport(task string) error", disturbances: []string{"stray-news"},
+		binding: bind(func(s interface{ OnMisreport(string) error }, e Step) error { return s.OnMisreport(e.TaskID) }),
+	},
+	"pinned": {
+		signature: "OnPinned(task shimkit.TaskSpec, node string) error", disturbances: []string{"pinned"},
+		binding: bind(func(s interface{ OnPinned(TaskSpec, string) error }, e Step) error {
+			return s.OnPinned(e.TaskSpec, e.NodeID)
+		}),
+	},
+	"bound": {
+		signature: "OnBound(task shimkit.TaskSpec, node string) error", disturbances: []string{"bound"},
+		binding: bind(func(s interface{ OnBound(TaskSpec, string) error }, e Step) error {
+			return s.OnBound(e.TaskSpec, e.NodeID)
+		}),
 	},
 }

@@ -2,14 +2,23 @@ package shimkit
 
 import "encoding/json"
 
-// Scheduler is a System for a dialect with quotas, preemption, gangs or shares: see Adapter.NewScheduler. It
-// has the same further methods, and these as far as its dialect allows their events:
+// Scheduler is a System for a dialect with quotas, preemption, gangs, shares or disturbances: see
+// Adapter.NewScheduler. It has the same further methods, and these as far as its dialect allows their events:
 //
 //	OnQuotas(queues []Queue) error
 //	OnGang(gang Gang) error
 //	OnTimeout() error
 //
-// With `preemption` it must also be Preempting.
+// With `preemption` it must also be Preempting. Its `disturbances` need these, but a burst needs none: its
+// events follow each other with no Observe between them.
+//
+//	OnCancel(task string) error
+//	OnFail(task string) error
+//	OnDisturb(how string) error
+//	OnRecover() error
+//	OnMisreport(task string) error
+//	OnPinned(task TaskSpec, node string) error
+//	OnBound(task TaskSpec, node string) error
 type Scheduler interface {
 	OnNode(node NodeSpec) error
 	OnSubmit(task TaskSpec) error
@@ -63,13 +72,27 @@ type Gang struct {
 	Tasks []TaskSpec `json:"tasks"`
 }
 
-// Step is an Event with all that a Scheduler is told. Its Kind may also be "quotas", "gang" or "timeout".
+// Step is an Event with all that a Scheduler is told. Its Kind may be that of any event in the protocol.
 type Step struct {
 	Event
 	NodeSpec NodeSpec
 	TaskSpec TaskSpec
 	Queues   []Queue
 	Gang     Gang
+	How      string // of "disturb"
+	Events   []Step // of "burst"
+}
+
+// Singles gives the events of these steps in order, with each burst replaced by its own.
+func Singles(steps ...Step) (events []Step) {
+	for _, step := range steps {
+		if step.Kind == "burst" {
+			events = append(events, step.Events...)
+		} else {
+			events = append(events, step)
+		}
+	}
+	return events
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -79,20 +102,27 @@ func (s *Step) UnmarshalJSON(data []byte) error {
 		Node, Task json.RawMessage
 		Queues     []Queue
 		Gang       Gang
+		How        string
+		Events     []Step
 	}
 	err := json.Unmarshal(data, &wire)
 	if err != nil {
 		return err
 	}
-	*s = Step{Event: Event{Kind: wire.Event}, Queues: wire.Queues, Gang: wire.Gang}
+	*s = Step{Event: Event{Kind: wire.Event}, Queues: wire.Queues, Gang: wire.Gang, How: wire.How, Events: wire.Events}
 	switch s.Kind {
 	case "node":
 		err = json.Unmarshal(wire.Node, &s.NodeSpec)
 		s.Node, s.NodeID = s.NodeSpec.Node, s.NodeSpec.ID
-	case "submit":
+	case "submit", "pinned", "bound":
 		err = json.Unmarshal(wire.Task, &s.TaskSpec)
 		s.Task, s.TaskID = s.TaskSpec.Task, s.TaskSpec.ID
-	case "quotas", "gang", "timeout":
+		if err == nil && s.Kind != "submit" {
+			err = json.Unmarshal(wire.Node, &s.NodeID)
+		}
+	case "cancel", "fail", "misreport":
+		err = json.Unmarshal(wire.Task, &s.TaskID)
+	case "quotas", "gang", "timeout", "burst", "disturb", "recover":
 	default:
 		err = s.Event.UnmarshalJSON(data)
 	}

@@ -7,6 +7,6 @@ task waiting or justify an eviction. Generators draw in this order, so a new fea
 from importlib import import_module
 
 _ORDER = "reserved task_limit health labels availability finish restart node_updates removal resize parts"
-_ORDER += " kinds oversized shares quotas gangs preemption"
+_ORDER += " kinds oversized shares quotas gangs preemption disturbances"
 for _name in _ORDER.split():
     import_module(f"{__name__}.{_name}")

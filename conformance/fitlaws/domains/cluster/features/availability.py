@@ -74,13 +74,15 @@ def _leaves_inactive_nodes(outcome: Outcome) -> LawResult:
     return UNTESTED if outcome.active else None
 
 
-@step_law("respects-availability", "A task waits while the only node is paused.", _SKIP)
+@step_law("respects-availability", "A task waits while the only node is paused.", _SKIP, when="always")
 def _respects_availability(now: State) -> LawResult:
     """A paused node takes no new task, and a draining node has none."""
     inactive = [node for node in now.nodes.values() if node.availability != "active"]
     for node in inactive:
+        closed = all(it.availability != "active" for it in now.descriptions(node.id))
+        drained = node.availability == "drain" and not now.troubles
         for name in now.on(node):
-            if (name in now.placed and name not in now.granted_earlier) or node.availability == "drain":
+            if (closed and name in now.placed and not now.is_excused(name)) or drained:
                 detail = f"{name} runs on {node.id}, which is set to {node.availability}"
                 symptom = "starts-there" if name in now.placed else "not-drained"
                 return Violation(symptom, detail, "another node, or pending")

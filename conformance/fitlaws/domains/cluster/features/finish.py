@@ -57,6 +57,7 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
         if source.chance(0.5):
             history.add_task(least | {(kind := source.pick(kinds)): kind.bounded(1)})
 
+    history.changes += [finish] * 2
     history.ending = empty_and_refill
     return [finish] * 2 + [finish_again] * 2 * source.feature("finish-twice", 0.25)
 
@@ -66,6 +67,7 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
     "After 0.1 and 0.2 have come and gone on cpu=1, cpu=1 starts.",
     only_if(lambda it: it[FINISH] and it[QUEUE] != "none", "tasks never end, or the queue promises nothing"),
     rank=LAST,
+    when="calm",
 )
 def _capacity_returns(now: State) -> LawResult:
     """When all work on a node has ended, its whole capacity can be reserved again."""

@@ -13,6 +13,7 @@ from fitlaws.domains.cluster.contents import Contents
 from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.history.laws import LAST, step_law
 from fitlaws.domains.cluster.history.progress import needless_eviction
+from fitlaws.domains.cluster.nodes import NodePlan
 from fitlaws.domains.cluster.state import State
 from fitlaws_models import Allocator, Node, Task
 from fitlaws_models.events import NodeEvent
@@ -61,13 +62,20 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
         if plan := history.some_node():
             history.events.append(NodeEvent(plan.node()))
 
+    def change(plan: NodePlan) -> None:
+        plan.change(lambda kind: plan.usable(kind) - history.left(plan, kind))
+        history.events.append(NodeEvent(plan.node()))
+
     def update() -> None:
         if plan := history.some_node():
-            plan.change(lambda kind: plan.usable(kind) - history.left(plan, kind))
-            history.events.append(NodeEvent(plan.node()))
+            change(plan)
 
     changes = source.feature("node-shrinks", 0.6) or source.feature("node-grows", 0.6) or history.extras
-    return [repeat, *[update] * 3] if changes else [repeat]
+    if not changes:
+        return [repeat]
+    history.changes += [update] * 2
+    history.update_node = change
+    return [repeat, *[update] * 3]
 
 
 @hooks.shrinks
@@ -85,13 +93,30 @@ def _described_once(found: Contents) -> Iterator[History]:
     "survivors-fit",
     "When a node loses gpu A, the holder of A goes.",
     only_if(lambda dialect: dialect[NODE_UPDATE] == "evict", "the dialect does not promise evictions"),
+    when="always",
 )
 def _survivors_fit(now: State) -> LawResult:
     """The tasks that stay on a changed node fit it, and it meets their constraints."""
-    if not isinstance(now.event, NodeEvent) or (node := now.event.node).availability != "active":
+    if now.lags:
+        results = [_fit(now, it, []) for it in _changed_meanwhile(now)]
+        return next(filter(None, results), None if None in results else UNTESTED)
+    return _fit(now, now.event.node, now.placed) if isinstance(now.event, NodeEvent) else UNTESTED
+
+
+def _changed_meanwhile(now: State) -> Iterator[Node]:
+    """A node that is as it was may seem never to have changed, and may have been over its capacity before."""
+    forced = not now.happened.isdisjoint(("bound", "resize"))
+    for name, earlier in () if now.troubles else now.outdated.items():
+        node = now.nodes.get(name)
+        if node and not (name in now.crowded or now.granted_earlier or (forced and node == earlier[0])):
+            yield node
+
+
+def _fit(now: State, node: Node, newcomers: list[str]) -> LawResult:
+    if node.availability != "active":
         return UNTESTED
-    survivors = [name for name in now.on(node) if name not in now.placed]
-    if survivors and (reason := overload(node, now.held_on(node, but=now.placed), now.dialect)):
+    survivors = [name for name in now.on(node) if name not in newcomers]
+    if survivors and (reason := overload(node, now.held_on(node, but=newcomers), now.dialect)):
         return Violation(reason[0], f"{node.id} kept {', '.join(survivors)}, but {reason[1]}", "an eviction")
     for name in survivors:
         if reason := exclusion(node, now.tasks[name], now.dialect):
@@ -102,7 +127,9 @@ def _survivors_fit(now: State) -> LawResult:
 def _without_repeats(case: History) -> History:
     state, kept = State(_NO_DIALECT), []
     for event in case.events:
-        if not (isinstance(event, NodeEvent) and state.nodes.get(event.node.id) == event.node):
+        if state.troubles or not (
+            isinstance(event, NodeEvent) and state.nodes.get(event.node.id) == event.node
+        ):
             state.apply(event)
             kept.append(event)
     return History(tuple(kept))

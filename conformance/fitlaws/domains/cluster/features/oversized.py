@@ -32,8 +32,7 @@ def _note(now: State, seen: Observation) -> None:
     allowed = now.dialect[OVERSIZED]
     for name in seen.rejected if "rejected" in allowed else ():
         if name in now.tasks and name not in now.ended:
-            now.ended.add(name)
-            now.marked.add(("rejected", name))
+            now.drop(name)
             now.news[name] = None
     for name, reservation in seen.clamped.items() if seen.clamped and "clamped" in allowed else ():
         if name in now.tasks and name not in now.ended and reservation != now.demands[name]:
@@ -48,7 +47,7 @@ def _large_enough(now: State, wanted: Reservation) -> Iterator[Node]:
 
 def _left_waiting(now: State) -> LawResult:
     """The result of either law on a step that brought no news of its own."""
-    if not (isinstance(now.event, SubmitEvent) and now.nodes):
+    if not (type(now.event) is SubmitEvent and now.nodes):
         return UNTESTED
     if any(_large_enough(now, now.demands[name := now.event.task.id])):
         return UNTESTED

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from attrs import evolve
+
 from fitlaws.core.registry import mutant, trait
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.choices import NODE_REMOVE
@@ -19,8 +21,10 @@ hooks.justifies_eviction(lambda now, task: now.before[task.id].node not in now.n
 
 @applies(RemoveEvent)
 def _apply(state: State, event: RemoveEvent) -> None:
-    if not state.nodes.pop(event.node, None):
+    if not (node := state.nodes.pop(event.node, None)):
         raise Invalid("node", f"{event.node!r} is not in the cluster at this point")
+    state.outdate(node)
+    state.outdate(evolve(node, availability="drain"))  # Should it return, this still explains its evictions.
     state.happened.add("node-removal")
 
 
@@ -32,6 +36,7 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
             history.events.append(RemoveEvent(plan.id))
 
     used = history.dialect[NODE_REMOVE] != "unsupported" and history.source.feature("node-removal", 0.15)
+    history.changes += [remove] * used
     return [remove, history.add_node] if used else []
 
 

@@ -84,7 +84,7 @@ def _set_aside(options: CaseOptions, case: Enforce) -> Enforce:
 )
 def _keeps_reserved_share(now: State, task: Task, node: Node) -> LawResult:
     """Tasks do not get the share that a node sets aside."""
-    if node.reserved and (reason := exceeds(now, task.id, node, usable(node))):
+    if node.reserved and (reason := exceeds(now, task.id, node, usable)):
         detail = f"{task.id} started on {node.id}, but less the reserved share, {reason[1]}"
         return Violation("share-used", detail, f"{task.id} waits")
     return None if node.reserved else UNTESTED

@@ -30,9 +30,9 @@ hooks.requires("resize", lambda dialect: dialect[RESIZE] != "unsupported", "resi
 @applies(ResizeEvent)
 def _apply(state: State, event: ResizeEvent) -> None:
     name, task = event.task, state.task(event.task)
-    if ("rejected", name) in state.marked:
+    if ("dropped", name) in state.marked:
         return
-    if name in state.ended or task.parts:
+    if name in state.ended or name in state.stopping or task.parts:
         raise Invalid("", f"{name!r} has ended or is made of parts, so it cannot be resized")
     if event.reservation.keys() != task.reservation.keys():
         raise Invalid("reservation", "must list the same kinds as the task did")

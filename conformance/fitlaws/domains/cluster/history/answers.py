@@ -17,7 +17,7 @@ from fitlaws.domains.cluster.contents import Contents
 from fitlaws.domains.cluster.family import reference
 from fitlaws.domains.cluster.state import WHOLE_CLUSTER, State
 from fitlaws.errors import Invalid
-from fitlaws_models.events import FinishEvent, Observation, Placement
+from fitlaws_models.events import DisturbEvent, FinishEvent, Observation, Placement
 from fitlaws_models.resources import Reservation, Resources
 
 Observations: TypeAlias = list[Observation]
@@ -85,7 +85,8 @@ def behaviours(case: History, answer: Observations) -> Iterator[str]:
     last, running, waiting = "", 0, 0
     for event, now in zip(case.events, answer, strict=True):
         changes = len(now.running) - running, len(now.pending) - waiting
-        turn = " ".join([event.tag, *(str(max(-2, min(2, change))) for change in changes)])
+        what = event.how if isinstance(event, DisturbEvent) else "+".join(it.tag for it in event.singles[:3])
+        turn = " ".join([what, *(str(max(-2, min(2, change))) for change in changes)])
         turn += f" preempting {min(len(now.preempted), 3)}" if now.preempted else ""
         yield f"{last}, {turn}"
         yield f"{turn} at {running.bit_length()} {waiting.bit_length()}"

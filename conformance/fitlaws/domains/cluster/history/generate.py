@@ -29,7 +29,7 @@ def generate(source: Source, dialect: Dialect) -> History:
     history.begin()
     for _ in range(source.between(1, source.size(10))):
         history.go_on()
-    if history.ending and source.chance(0.4):
+    if history.ending and source.chance(history.ending_odds):
         history.ending()
     return History(tuple(history.events))
 
@@ -50,6 +50,7 @@ class HistoryBuilder:
         """For a feature's own use."""
         self.ending: Callable[[], None] | None = None
         """A move that may close the history."""
+        self.ending_odds = 0.4
         self.opening: Callable[[], None] | None = None
         """A move that must come before any task."""
         self.first_move: Callable[[], None] = self.submit
@@ -57,6 +58,10 @@ class HistoryBuilder:
         """The kinds that no quota may name."""
         self.dressers: list[Dresser] = []
         """Each adds a feature to every task that is made."""
+        self.changes: list[Callable[[], None]] = []
+        """Those of the moves in use that end a task or change a node."""
+        self.update_node: Callable[[NodePlan], None] | None = None
+        """If nodes change in this history."""
         several = dialect[NODES] and dialect[MAX_NODES] != 1 and source.feature("several-nodes", 0.4)
         self._most_nodes = min(source.size(3), dialect[MAX_NODES] or 99) if several else 1
         self.extras = choose_extras(self.options)

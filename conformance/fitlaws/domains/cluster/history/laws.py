@@ -5,7 +5,7 @@ A history is judged up to its first broken step: what follows from a wrong state
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from attrs import evolve
 
@@ -21,20 +21,23 @@ from fitlaws_models.events import Observation
 Rule: TypeAlias = Callable[[State], LawResult]
 StartRule: TypeAlias = Callable[[State, Task, Node], LawResult]
 Plainer: TypeAlias = Callable[[History], History]
+When: TypeAlias = Literal["plain", "calm", "always"]
+"""Which steps a law judges: see `State.plain` and `State.calm`."""
 
 FIRST, BASIC, SAFETY, PROGRESS, LAST = 5, 10, 20, 30, 40
 """Ranks. If a law of the first rank breaks, the others do not see that step."""
 
-_RULES: dict[str, tuple[Rule, bool]] = {}
+_RULES: dict[str, tuple[Rule, When, bool]] = {}
 """Each with whether it looks only at steps on which a task starts, as most steps are not."""
 
 
-@lru_cache(maxsize=64)
-def _rules_for(dialect: Dialect, starts: bool) -> list[tuple[Law, Rule]]:
+@lru_cache(maxsize=256)
+def _rules_for(dialect: Dialect, starts: bool, calm: bool, plain: bool) -> list[tuple[Law, Rule]]:
     """A law of the first rank shields the others from nonsense, so it ends a history even if unchecked."""
     laws = (it for it in History.operation.laws if it.name in _RULES and not it.skip(dialect))
     rules = [(it, *_RULES[it.name]) for it in laws if it.rank == FIRST or it.is_judged(dialect)]
-    return [(it, rule) for it, rule, on_starts in rules if starts or not on_starts]
+    due = {"plain": plain, "calm": calm, "always": True}
+    return [(it, rule) for it, rule, when, on_starts in rules if due[when] and (starts or not on_starts)]
 
 
 class Played(Exchange[History, list[Observation]]):
@@ -44,9 +47,9 @@ class Played(Exchange[History, list[Observation]]):
         super().__init__(case, answer, dialect)
         self.results: dict[str, Violation | None] = {}
         self.broken: Violation | None = None
-        now, rules = State(dialect), [_rules_for(dialect, False), _rules_for(dialect, True)]
+        now = State(dialect)
         for step in now.follow(case.events, answer):
-            for each, rule in rules[bool(now.placed)]:
+            for each, rule in _rules_for(dialect, bool(now.placed), now.calm, now.plain):
                 result = rule(now)
                 if result is None:
                     self.results[each.name] = None
@@ -80,6 +83,7 @@ def step_law(
     skip: Skip = ALWAYS,
     rank: int = SAFETY,
     same_as: tuple[Plainer, str] | None = None,
+    when: When = "plain",
 ) -> Callable[[Rule], Rule]:
     """Registers a law that judges each step. `same_as` is for `Played.compare`, if another law breaks."""
     name = f"history.{name}"
@@ -90,7 +94,7 @@ def step_law(
         return played.compare(*same_as, result) if same_as and blames else result
 
     def register(rule: Rule) -> Rule:
-        _RULES[name] = rule, False
+        _RULES[name] = rule, when, False
         add_law(Law(name, rule.__doc__ or "", example, check, skip, rank))
         return rule
 
@@ -100,21 +104,22 @@ def step_law(
 def start_law(
     name: str, example: str, skip: Skip = ALWAYS, rank: int = SAFETY
 ) -> Callable[[StartRule], None]:
-    """Registers a law that judges each task as it starts on a node."""
+    """Registers a law that judges each task as it starts on a node, by each description that may count."""
 
     def register(check: StartRule) -> None:
         def rule(now: State) -> LawResult:
             result: LawResult = UNTESTED
             for task in now.placed:
-                if task in now.granted_earlier:
+                if now.is_excused(task):
                     continue
-                if (own := check(now, now.tasks[task], now.nodes[now.running[task].node])) is None:
+                own = [check(now, now.tasks[task], it) for it in now.descriptions(now.running[task].node)]
+                if None in own:
                     result = None
-                elif own is not UNTESTED:
-                    return own
+                elif UNTESTED not in own:
+                    return own[0]
             return result
 
         rule.__doc__ = check.__doc__
-        _RULES[f"history.{name}"] = step_law(name, example, skip, rank)(rule), True
+        _RULES[f"history.{name}"] = step_law(name, example, skip, rank)(rule), "always", True
 
     return register

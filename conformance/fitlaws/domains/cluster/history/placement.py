@@ -1,6 +1,7 @@
 """What no scheduler may do, checked on each step of a history."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import no_crash
@@ -15,7 +16,9 @@ from fitlaws_models.resources import Resources
 no_crash("history", "Finishing a task twice raises no KeyError.")
 
 
-@step_law("accounts-for-tasks", "A task that waits is still waiting after a restart.", rank=FIRST)
+@step_law(
+    "accounts-for-tasks", "A task that waits is still waiting after a restart.", rank=FIRST, when="always"
+)
 def _accounts_for_tasks(now: State) -> LawResult:
     """Until it ends or is evicted, each task either waits or runs on a node of the cluster."""
     listed = [*now.running, *now.pending]
@@ -30,20 +33,21 @@ def _accounts_for_tasks(now: State) -> LawResult:
         return Violation("listed-twice", f"{name} is listed twice", "running or pending, once")
     submitted = [task.id for task in now.event.submitted]
     for name in now.was_pending + submitted + (now.evicted if now.dialect[REQUEUE] else []):
-        if (
-            name not in present
-            and name not in now.ended
-            and (now.dialect[REQUEUE] or name not in now.preempted)
-        ):
+        if name in present or name in now.ended or name in now.stopping:
+            continue
+        if now.dialect[REQUEUE] or not (name in now.preempted or now.outdated or now.crowded):
             return Violation("task-lost", f"{name} neither runs nor waits", "running or pending")
     for name, place in now.running.items():
-        if place.node not in now.nodes and (name in now.placed or now.dialect[NODE_REMOVE] != "keep"):
+        if place.node in now.nodes:
+            continue
+        just_left, kept = place.node in now.outdated, now.dialect[NODE_REMOVE] == "keep"
+        if not ((just_left and (kept or now.troubles)) or (kept and name not in now.placed)):
             detail = f"{name} runs on {place.node}, which is not in the cluster"
             return Violation("node-gone", detail, "another node, or pending")
     return None
 
 
-def exceeds(now: State, name: str, node: Node, capacity: Resources) -> Misfit | None:
+def exceeds(now: State, name: str, node: Node, capacity: Callable[[Node], Resources]) -> Misfit | None:
     """Judges only what the task takes: a node that shrank earlier may be over in other ways."""
     own = {kind: amount for kind, amount in now.holding(name, now.running[name]).items() if amount}
     kinds = [kind for kind, amount in own.items() if not isinstance(amount, LISTED)]
@@ -51,13 +55,20 @@ def exceeds(now: State, name: str, node: Node, capacity: Resources) -> Misfit | 
         {kind: amount for kind in kinds if (amount := held.get(kind)) and not isinstance(amount, LISTED)}
         for held in now.held_on(node, but=[name])
     ]
-    return misfit([*others, own], capacity, now.dialect)
+    reason = misfit([*others, own], capacity(node), now.dialect)
+    if reason and node.id in now.outdated:
+        # Of each kind, the last task to get some may have gone by another description of the node.
+        every: list[Resources] = [*others, own]
+        each: list[list[Resources]] = [[{kind: it[kind]} for it in every if kind in it] for kind in own]
+        sizes = list(map(capacity, now.descriptions(node.id)))
+        return reason if any(all(misfit(held, it, now.dialect) for it in sizes) for held in each) else None
+    return reason
 
 
 @start_law("no-overcommit", "10,500 does not start beside 400 and 200 on 11,000.", rank=BASIC)
 def _no_overcommit(now: State, task: Task, node: Node) -> LawResult:
     """A task starts only where what it takes is there and free."""
-    reason = exceeds(now, task.id, node, node.resources)
+    reason = exceeds(now, task.id, node, lambda it: it.resources)
     return reason and Violation(
         reason[0], f"{task.id} started on {node.id}, but {reason[1]}", f"{task.id} waits"
     )
@@ -68,6 +79,7 @@ def _no_overcommit(now: State, task: Task, node: Node) -> LawResult:
     "While t1 holds gpu A, t2 is given B.",
     only_if(NAMED, "the dialect has no named resources"),
     rank=BASIC,
+    when="always",
 )
 def _one_holder(now: State) -> LawResult:
     """No device has two holders, unless they share it."""
@@ -86,6 +98,7 @@ def _one_holder(now: State) -> LawResult:
     "A task that reserves gpu=0 is given no device.",
     only_if(ASSIGNMENTS, "the system does not say what a task holds"),
     rank=BASIC,
+    when="always",
 )
 def _holds_what_it_reserved(now: State) -> LawResult:
     """A running task holds exactly as much, and as many devices, as it reserved."""
@@ -99,7 +112,7 @@ def _holds_what_it_reserved(now: State) -> LawResult:
         if counts != normalised(wanted):
             less = any(count and counts.get(kind, 0) < count for kind, count in wanted.items())
             detail = f"{name} holds {show_resources(given)}, but reserved {show_resources(wanted)}"
-            node = now.nodes[now.running[name].node]
+            node = next(iter(now.descriptions(now.running[name].node)), Node("", {}))
             excess = [kind for kind, count in counts.items() if count > wanted.get(kind, 0)]
             took_all = all(now.free(node, kind, now.held_on(node)) == 0 for kind in excess)
             return Violation("holds-less" if less else "holds-more", detail, wanted, extent=took_all)

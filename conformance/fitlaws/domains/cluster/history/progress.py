@@ -20,9 +20,13 @@ def forced_out(now: State, name: str) -> bool:
     return any(hook(now, task) for task in gone for hook in hooks.justifies_eviction)
 
 
+def had_to_go(now: State, name: str) -> bool:
+    return forced_out(now, name) or any(hook(now, name) for hook in hooks.displaces)
+
+
 def needless_eviction(now: State) -> LawResult:
     for name in now.evicted:
-        if forced_out(now, name) or any(hook(now, name) for hook in hooks.displaces):
+        if had_to_go(now, name):
             continue
         old, new = now.before[name], now.running.get(name)
         if new is not None and new.node == old.node:
@@ -32,10 +36,10 @@ def needless_eviction(now: State) -> LawResult:
     return None if now.before else UNTESTED
 
 
-@step_law("keeps-what-fits", "Adding a device to a node evicts nobody.", rank=PROGRESS)
+@step_law("keeps-what-fits", "Adding a device to a node evicts nobody.", rank=PROGRESS, when="always")
 def _keeps_what_fits(now: State) -> LawResult:
     """A running task keeps its node and its devices while it fits there."""
-    return UNTESTED if now.uneventful else needless_eviction(now)
+    return UNTESTED if now.uneventful and now.plain else needless_eviction(now)
 
 
 def _may_be_tied_to(now: State, node: Node, name: str) -> bool:
@@ -107,8 +111,9 @@ def overdue(now: State) -> Iterator[tuple[str, Node]]:
     "Once 200 is released, 10,500 starts beside 400 on 11,000.",
     only_if(lambda dialect: dialect[QUEUE] != "none", "the dialect's queue promises nothing"),
     rank=PROGRESS,
+    when="calm",
 )
-def _fits_runs(now: State) -> LawResult:
+def nothing_overdue(now: State) -> LawResult:
     """Nothing that fits waits, as far as the dialect's queue promises."""
     for name, node in overdue(now) if now.pending else ():
         held, wanted = now.held_on(node), now.demands[name]

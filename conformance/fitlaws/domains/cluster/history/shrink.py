@@ -6,7 +6,7 @@ from fitlaws.core.source import without_some
 from fitlaws.domains.cluster import shrink
 from fitlaws.domains.cluster.arithmetic import demand
 from fitlaws.domains.cluster.cases import ClusterCase, History
-from fitlaws.domains.cluster.contents import subject, with_subject
+from fitlaws.domains.cluster.contents import rewritten, subject, with_subject
 from fitlaws_models.events import SubmitEvent
 
 
@@ -17,14 +17,15 @@ def shrinks(case: History, bold: bool) -> Iterator[ClusterCase]:
 
 def _drafts(case: History, bold: bool) -> Iterator[ClusterCase]:
     events = case.events
+    singles = [it for event in events for it in event.singles]
 
     def without(about: tuple[str, str]) -> History:
-        return History(tuple(event for event in events if subject(event) != about))
+        return History(rewritten(events, lambda it: None if subject(it) == about else it))
 
     yield from (History(events[:length]) for length in range(1, len(events)))
-    yield from map(without, dict.fromkeys(filter(None, map(subject, reversed(events)))))
+    yield from map(without, dict.fromkeys(filter(None, map(subject, reversed(singles)))))
     yield from map(History, without_some(events))
-    for task in (it.task for it in events if isinstance(it, SubmitEvent)):
+    for task in (it.task for it in singles if isinstance(it, SubmitEvent)):
         yield shrink.take_from_supplies(without(("task", task.id)), demand(task))
     yield from shrink.shrinks(case, bold, leap=True)
     names: dict[str, dict[str, str]] = {"node": {}, "task": {}, "gang": {}}

@@ -9,7 +9,7 @@ from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.registry import trait
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.cases import ClusterCase, History
-from fitlaws.domains.cluster.contents import Contents, subject
+from fitlaws.domains.cluster.contents import Contents, rewritten, subject
 from fitlaws.domains.cluster.state import State, applies
 from fitlaws.errors import Invalid
 from fitlaws_models import Scheduler
@@ -60,8 +60,7 @@ def _time_passes(state: State, event: TimeoutEvent) -> None:
         if name in state.gangs and not any(
             it in state.running or it in state.pending for it in state.together(name)
         ):
-            state.ended.add(name)
-            state.marked.add(("rejected", name))
+            state.drop(name)
 
 
 @hooks.without_feature
@@ -74,7 +73,8 @@ def _one_by_one(found: Contents) -> History | None:
 @hooks.shrinks
 def _smaller(found: Contents) -> Iterator[ClusterCase]:
     def replaced(old: Event, new: list[Event], gone: list[str]) -> History:
-        kept = (it for it in found.events if subject(it) not in [("task", name) for name in gone])
+        members = [("task", name) for name in gone]
+        kept = rewritten(found.events, lambda it: None if subject(it) in members else it)
         return History(tuple(each for it in kept for each in (new if it is old else [it])))
 
     for event in (it for it in found.events if isinstance(it, GangEvent)):

@@ -13,7 +13,7 @@ from fitlaws.domains.cluster.history.progress import is_next, overdue
 from fitlaws.domains.cluster.layout import Layout
 from fitlaws.domains.cluster.state import State
 from fitlaws_models import Gang, Task
-from fitlaws_models.events import NodeEvent, Observation, QuotasEvent, TimeoutEvent
+from fitlaws_models.events import BoundEvent, NodeEvent, Observation, QuotasEvent, TimeoutEvent
 
 _SKIP = only_if(has_gangs, "the dialect has no gangs")
 _MOST_LAYOUTS = 300
@@ -44,7 +44,8 @@ def _held_through_a_change(now: State, seen: Observation) -> None:
     if now.gangs and GANGS_HOLD_ROOM(now.dialect):
         now.granted_earlier.intersection_update(now.was_pending)
         updated = isinstance(now.event, NodeEvent) and len(now.versions[now.event.node.id]) > 1
-        if (updated and not now.uneventful) or now.changed or isinstance(now.event, QuotasEvent):
+        changed = (updated and not now.uneventful) or now.outdated or now.changed
+        if changed or isinstance(now.event, QuotasEvent | BoundEvent) or now.crowded:
             now.granted_earlier.update(it for it in now.was_pending if it in now.gangs)
 
 
@@ -100,6 +101,7 @@ def _always_reach(layout: Layout, waiting: list[str], missing: int, tries: Itera
         _SKIP,
     ),
     rank=PROGRESS,
+    when="calm",
 )
 def _that_fits_starts(now: State) -> LawResult:
     """A gang starts if trying its members one by one cannot fail, and so does a further member that fits."""
@@ -123,6 +125,7 @@ def _that_fits_starts(now: State) -> LawResult:
     "On cpu=4, cpu=3 starts while a gang of two such tasks waits.",
     only_if(lambda it: it[QUEUE] != "none", "the dialect's queue promises nothing", _SKIP),
     rank=LAST,
+    when="calm",
 )
 def _holds_nothing(now: State) -> LawResult:
     """A gang that cannot start holds no room for good: none at all, or none after a timeout or its end."""

@@ -27,7 +27,11 @@ PREEMPTS = only_if(PREEMPTION, "the dialect has no preemption")
 
 
 @step_law(
-    "preemption-comes-to-rest", "Two queues do not take one node from each other for ever.", PREEMPTS, FIRST
+    "preemption-comes-to-rest",
+    "Two queues do not take one node from each other for ever.",
+    PREEMPTS,
+    FIRST,
+    when="always",
 )
 def _comes_to_rest(now: State) -> LawResult:
     """Preemption ends: no task is evicted over and over after one event."""

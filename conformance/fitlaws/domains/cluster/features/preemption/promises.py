@@ -71,6 +71,7 @@ def _due(layout: Layout, task: Task) -> Iterator[tuple[Node, list[str]]]:
     "On a node full of tasks of priority 0, one of priority 1 starts.",
     only_if(MUST_PREEMPT, "the dialect does not promise preemption", PREEMPTS),
     rank=PROGRESS,
+    when="calm",
 )
 def _when_it_can(now: State) -> LawResult:
     """Where lawful victims would make room for a waiting task, they go."""

@@ -53,7 +53,7 @@ def _quota_left(now: State, task: Task) -> Iterator[str]:
 def _admissions(now: State) -> Iterator[tuple[str, Queue, str]]:
     """Each task that has just been given more, with each queue and kind whose limit that counts against."""
     given = {name: [kind for kind, it in now.demands[name].items() if it] for name in now.placed} | grown(now)
-    for name, kinds in (it for it in given.items() if it[0] not in now.granted_earlier):
+    for name, kinds in (it for it in given.items() if not now.is_excused(it[0])):
         yield from (
             (name, queue, kind)
             for queue in bounds(now, now.tasks[name])
@@ -69,7 +69,7 @@ def _beyond(now: State, name: str, queue: Queue, kind: str) -> Violation | None:
     return Violation("over-quota", f"{name} was admitted, but for {_name(queue)}, {sums}", f"{name} waits")
 
 
-@step_law("quota-limit-holds", "In a queue of 10 with 9 in use, a task of 10 waits.", _SKIP)
+@step_law("quota-limit-holds", "In a queue of 10 with 9 in use, a task of 10 waits.", _SKIP, when="always")
 def _limit_holds(now: State) -> LawResult:
     """No task is admitted beyond the limit of its queue, or of any queue above it."""
     admissions = list(_admissions(now)) if now.queues else []
@@ -89,6 +89,7 @@ def _waits(name: str, though: str) -> Violation:
     "With a guarantee of 1 and a limit of 3, a task of 3 starts on an idle node.",
     _PROMISES,
     LAST,
+    when="calm",
 )
 def _fits_runs(now: State) -> LawResult:
     """A task that fits both a node and every limit above it runs, even if its queue must borrow."""
@@ -99,7 +100,13 @@ def _fits_runs(now: State) -> LawResult:
     return None if now.pending or now.placed else UNTESTED
 
 
-@step_law("quota-comes-back", "When the task that filled a queue ends, the next one starts.", _PROMISES, LAST)
+@step_law(
+    "quota-comes-back",
+    "When the task that filled a queue ends, the next one starts.",
+    _PROMISES,
+    LAST,
+    when="calm",
+)
 def _comes_back(now: State) -> LawResult:
     """What a task held of each quota can be used again once it has ended or been evicted."""
     gone = [name for name in now.before if name not in now.running] if now.queues else []

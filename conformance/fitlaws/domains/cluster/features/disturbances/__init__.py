@@ -1,0 +1,12 @@
+"""Histories that do not wait for the system: bursts, slow stops, spoilt calls and news, and foreign tasks."""
+
+from fitlaws.domains.cluster.features.disturbances import (
+    bursts,
+    endings,
+    generate,
+    mutants,
+    outside,
+    troubles,
+)
+
+__all__ = ["bursts", "endings", "generate", "mutants", "outside", "troubles"]
