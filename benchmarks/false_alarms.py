@@ -1,34 +1,48 @@
-"""Right systems with different policies, on many cases: python benchmarks/false_alarms.py [SEED]"""
+"""Right systems with different policies, on many cases: python benchmarks/false_alarms.py [SEED [FEATURE]]
+
+With a FEATURE, only the rows of `PLAN` that have it always on are run.
+"""
 
 import sys
+from itertools import islice, repeat
 
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import show
+from fitlaws.domains.cluster.features.disturbances.declared import WORDS
 from fitlaws.domains.cluster.mutants.policies import ALLOCATORS, ENFORCERS
 from fitlaws.engine.judge import Judge
 
 THREE = {name: ALLOCATORS[name] for name in ("first fit", "least used first", "all or nothing")}
-"""They differ in each of quotas, preemption, gangs and shares."""
+"""They differ in each of quotas, preemption, gangs and shares, and in how they lag."""
+DISTURBED = "disturbed"
+"""Stands for one to three disturbances, drawn anew for each hundred cases."""
 PLAN = (
     ("has_resource", {"reference": ()}, 100_000, ()),
     ("enforce", ENFORCERS, 100_000, ()),
     ("history", THREE, 20_000, ()),
     ("history", THREE, 20_000, ("quota", "priority", "gang", "named", "share")),
+    ("history", THREE, 20_000, (DISTURBED,)),
 )
 """The last of each row are features that are always on."""
 
 
-def main(seed: str) -> int:
+def main(seed: str, only: str | None) -> int:
     total = 0
-    for op, policies, count, pinned in PLAN:
+    for op, policies, count, pinned in (it for it in PLAN if only is None or only in it[3]):
         judges = {name: Judge(ReferenceAdapter(*changes)) for name, changes in policies.items()}
-        source = RandomSource(f"{seed}/{op}", dict.fromkeys(pinned, True).get)
+        pins: dict[str, bool] = dict.fromkeys(pinned, True)
+        source = RandomSource(f"{seed}/{op}", pins.get)
         dialect = ReferenceAdapter().hello.dialects[op]
         judged, alarms = dict.fromkeys(judges, 0), dict.fromkeys(judges, 0)
         for _ in range(count // 100):
-            cases = [OPERATIONS[op].generate(source, dialect) for _ in range(100)]
+            cases = (OPERATIONS[op].generate(source, dialect) for _ in repeat(None))
+            if DISTURBED in pinned:
+                chosen = source.sample(list(WORDS), source.between(1, 3))
+                pins.update({it: it in chosen for it in WORDS})
+                cases = (it for it in cases if OPERATIONS[op].traits(it) & WORDS.keys())
+            cases = list(islice(cases, 100))
             for name, judge in judges.items():
                 for verdict in judge.judge(cases):
                     judged[name] += verdict.judged
@@ -46,4 +60,4 @@ def main(seed: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1] if sys.argv[1:] else "0"))
+    sys.exit(main(sys.argv[1] if sys.argv[1:] else "0", sys.argv[2] if sys.argv[2:] else None))

@@ -54,7 +54,7 @@ def test_the_reference_is_current(root):
 
 
 def test_every_choice_of_a_dialect_is_documented(root):
-    page = (root / "docs/dialects.md").read_text() + (root / "docs/features.md").read_text()
+    page = "".join((root / f"docs/{it}.md").read_text() for it in ("dialects", "features", "disturbances"))
     assert OPERATIONS  # Loading them registers the choices.
     assert [name for name in CHOICES if f"| `{name}` |" not in page] == []
 

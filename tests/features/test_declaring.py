@@ -38,7 +38,7 @@ def test_an_adapter_that_declares_none_of_them_sees_no_new_field():
     "choices",
     [
         {},
-        {"nodes": False, "borrowing": "guaranteed", "preempts_within": "queue"},
+        {"nodes": False, "borrowing": "guaranteed", "preempts_within": "queue", "disturbances": ["cancel"]},
         {
             "gangs_hold_room": True,
             "preemption": ["reclaim"],

@@ -67,6 +67,15 @@ CATCHES = {
     "history.preempts-when-it-can": "never-reclaims",
     "history.preempts-the-least-important": "spares-the-least-important",
     "history.parts-add-up": "sidecars-as-init",
+    "history.burst-settles": "batch-wakes-once",
+    "history.cancelled-task-stops": "cancel-misses-the-queue",
+    "history.stopping-task-holds": "cancel-forgets-the-task",
+    "history.failed-task-releases": "failed-task-leaks",
+    "history.recovers-from-calls": "failed-call-stays-charged",
+    "history.recovers-from-news": "relist-keeps-the-charge",
+    "history.stray-news-changes-nothing": "stray-report-frees-the-room",
+    "history.placed-task-stays-put": "pin-ignored",
+    "history.bound-task-is-charged": "bound-task-not-charged",
 }
 OPS = ("has_resource", "enforce", "parse_resources", "history")
 

@@ -97,7 +97,7 @@ ON_PURPOSE = [
     ("history", HEAD_BLOCKS, {"queue": "fifo"}),
     ("history", HEAD_BLOCKS, {"queue": "blocking"}),
     ("history", MUTANTS["first-node-only"].changes[0], {"max_nodes": 1}),
-    ("history", MUTANTS["restart-forgets-claims"].changes[0], {"restart": False}),
+    ("history", MUTANTS["restart-forgets-claims"].changes[0], {"restart": False, "disturbances": ["burst"]}),
     ("has_resource", AbsentIsOne, {"absent": 1}),
     ("has_resource", ZeroNeedsListing, {"zero_request": "listed"}),
     ("has_resource", MUTANTS["zero-needs-the-kind"].changes[0], {"zero_request": "unsupported"}),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from attrs import frozen
 
@@ -14,6 +14,7 @@ from fitlaws.core.wire import Data
 from fitlaws.errors import Invalid
 
 T = TypeVar("T")
+Role: TypeAlias = Literal["route", "decisive", "disturbance", None]
 Change = TypeVar("Change", bound=type)
 Check = TypeVar("Check", bound=Callable[[Any], LawResult | FollowUp])
 
@@ -58,9 +59,10 @@ class Mutant:
 class Trait:
     words: str
     """Completes the sentence "Fails with …"."""
-    role: Literal["route", "decisive", None] = None
+    role: Role = None
     """A route is an event by which a history reaches a state: a fault that needs one can often do with
-    another. A decisive trait should change nothing, so a failure that needs one has a cause of its own."""
+    another. A decisive trait should change nothing, so a failure that needs one has a cause of its own.
+    A disturbance is decisive too, and a finding always says which it needs."""
 
 
 OPERATIONS = Register[AnyOperation]()
@@ -142,7 +144,7 @@ def compose(base: type[T], changes: tuple[type, ...]) -> type[T]:
     return type(base.__name__, (*own, base), {}) if own else base
 
 
-def trait(name: str, words: str = "", role: Literal["route", "decisive", None] = None) -> None:
+def trait(name: str, words: str = "", role: Role = None) -> None:
     if words or name not in TRAITS.so_far:
         TRAITS.so_far[name] = Trait(words or name, role)
 

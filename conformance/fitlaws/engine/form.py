@@ -81,7 +81,12 @@ class Form:
     @property
     def decisive(self) -> frozenset[str]:
         """Rounding errors add up over tasks, so beside a fraction their number tells nothing."""
-        return _with_role("decisive", self.needs) - ({"many-tasks"} if "fraction" in self.needs else set())
+        vague = {"many-tasks"} if "fraction" in self.needs else set()
+        return (_with_role("decisive", self.needs) | self.disturbances) - vague
+
+    @property
+    def disturbances(self) -> frozenset[str]:
+        return _with_role("disturbance", self.needs)
 
     @property
     def routes(self) -> frozenset[str]:

@@ -80,6 +80,8 @@ def finding_record(
         "flaky": {"failed": finding.repeats[0], "of": finding.repeats[1]} if finding.repeats else None,
         "replay": replay_command(path, target, against) if path else None,
     }
+    if finding.forms and (disturbances := finding.form.disturbances & verdict.traits):
+        record["disturbances"] = sorted(disturbances)
     if entry:
         record["note"], record["link"] = entry.note, entry.link
     elif finding.excuse:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
+from fitlaws.core.registry import TRAITS
 from fitlaws.core.wire import digest, show
 from fitlaws.reports.types import FindingRecord, FormRecord, OperationRecord, StaleRecord, TargetRecord
 
@@ -46,10 +47,18 @@ def _form_lines(finding: FindingRecord, verbose: bool) -> Iterator[str]:
         yield f"  … and {len(forms) - _FORMS_SHOWN} more; -v shows them all."
 
 
+def cause(finding: FindingRecord) -> str | None:
+    """The diagnosis with the disturbances that the failure needs, or else all that it needs."""
+    needed = [TRAITS[it].words if it in TRAITS else it for it in finding.get("disturbances", ())]
+    if finding["diagnosis"] and needed:
+        return f"{finding['diagnosis']} It needs {' and '.join(needed)}."
+    return finding["diagnosis"] or finding.get("needs")
+
+
 def finding_lines(finding: FindingRecord, verbose: bool = False, word: str | None = None) -> list[str]:
     known = "note" in finding
     lines = [finding["meaning"], *finding["lines"], f"→ {finding['detail']}"]
-    lines += filter(None, [finding["diagnosis"] or finding.get("needs"), finding.get("evidence")])
+    lines += filter(None, [cause(finding), finding.get("evidence")])
     lines.append(f"Shown {'only by extreme' if finding['amounts'] == 'extreme' else 'by ordinary'} amounts.")
     lines += filter(None, [choice_advice(finding)])
     if flaky := finding["flaky"]:

@@ -41,6 +41,7 @@ class FindingRecord(FailureRecord):
     diagnosis: str | None
     mutants: list[str]
     needs: NotRequired[str | None]
+    disturbances: NotRequired[list[str]]
     evidence: NotRequired[str | None]
     amounts: NotRequired[Literal["ordinary", "extreme"]]
     explained_by: NotRequired[dict[str, object]]

@@ -1,4 +1,4 @@
-"""Strategies for histories with quotas, priorities, gangs or shares, and for their pieces."""
+"""Strategies for histories with quotas, priorities, gangs, shares or disturbances, and for their pieces."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from fitlaws.core.shape import one_of
 from fitlaws.core.wire import Data
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.contents import Contents
+from fitlaws.domains.cluster.features.disturbances.declared import DISTURBANCES, WORDS
 from fitlaws.domains.cluster.history.generate import generate
 from fitlaws.errors import Invalid
 from fitlaws.strategies._cluster import Declared, dialect_for
@@ -28,11 +29,12 @@ _FEATURES: dict[str, tuple[str, Data]] = {
 
 
 def _histories(features: Collection[str], declared: Declared) -> st.SearchStrategy[History]:
-    chosen = [_FEATURES[one_of(it, "features", _FEATURES)] for it in features]
+    disturbances = [it for it in features if one_of(it, "features", [*_FEATURES, *WORDS]) in WORDS]
+    chosen = [_FEATURES.get(it, (it, {"disturbances": disturbances})) for it in features]
     own = {choice: value for _, choices in chosen for choice, value in choices.items()}
     dialect, traits = dialect_for("history", own if declared is None else declared), {it for it, _ in chosen}
     for name in features:
-        value = dialect[CHOICES[name]]
+        value = name in dialect[DISTURBANCES] if name in WORDS else dialect[CHOICES[name]]
         if value == "unsupported" or not value or (name == "preemption" and "priority" not in value):
             raise Invalid("dialect", f"does not declare {name}" + " by priority" * (name == "preemption"))
     pins = dict.fromkeys(traits, True) | ({"named": True, "type-change": False} if "share" in traits else {})
@@ -41,7 +43,7 @@ def _histories(features: Collection[str], declared: Declared) -> st.SearchStrate
 
 
 def histories(*features: str, dialect: Declared = None) -> st.SearchStrategy[Data]:
-    """Whole histories that each use all of these: "quotas", "preemption", "gangs" and "shares".
+    """Whole histories that each use all of these: "quotas", "preemption", "gangs", "shares", disturbances.
 
     Without a dialect they have these features and the basics.
     """

@@ -37,6 +37,7 @@ _GRANTS = """
     accepts-id-missing accepts-kind-unlisted accepts-over-capacity constraint-broken evicts-more
     grows-past-capacity holds-less id-missing kind-unlisted not-drained over-capacity over-task-limit
     share-used starts-there two-holders unhealthy-device device-oversubscribed over-quota shared-and-whole
+    let-go-early
 """
 _DENIES = """
     capacity-lost charges-idle-task evicts evicts-ended-task holding-changed needless-eviction

@@ -10,7 +10,7 @@ from fitlaws.reports.html.bars import bars
 from fitlaws.reports.html.lanes import lanes
 from fitlaws.reports.html.progress import charts, duration
 from fitlaws.reports.layout import json_lines
-from fitlaws.reports.text import choice_advice, plural, safe, unsure_forms
+from fitlaws.reports.text import cause, choice_advice, plural, safe, unsure_forms
 from fitlaws.reports.types import Report, TargetRecord
 
 _SKIPPED = ("unsupported", "unchecked")
@@ -31,6 +31,7 @@ def html(report: Report) -> str:
     environment.tests["web_address"] = re.compile(r"https?://[!-~]+").fullmatch
     environment.globals |= {
         "bars": bars,
+        "cause": cause,
         "choice_advice": choice_advice,
         "lanes": lanes,
         "first_lines": _first_lines,

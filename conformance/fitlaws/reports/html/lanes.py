@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from attrs import frozen
 
 from fitlaws.core import codec
+from fitlaws.core.dialect import Dialect
 from fitlaws.core.registry import read_case
 from fitlaws.core.wire import Data
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.history.answers import Observations
 from fitlaws.domains.cluster.show import show_event, show_place
-from fitlaws_models.events import FinishEvent
+from fitlaws.domains.cluster.state import State
+from fitlaws_models.events import BurstEvent, RecoverEvent
 
 MAX_STEPS, MAX_TASKS = 40, 8
 
@@ -20,7 +22,7 @@ MAX_STEPS, MAX_TASKS = 40, 8
 @frozen
 class Cell:
     state: str = ""
-    """`running`, `waiting`, `evicted`, `ended`, or nothing."""
+    """`running`, `stopping`, `waiting`, `evicted`, `ended`, or nothing."""
     label: str = ""
     starts: bool = True
     """Whether the row above is different."""
@@ -29,10 +31,12 @@ class Cell:
 @frozen
 class Row:
     number: int
-    verb: str
-    rest: str
+    events: list[tuple[str, str]]
+    """Each as its verb and the rest. A burst has several."""
     cells: list[Cell]
     broke: bool
+    lags: bool
+    """Whether it is part of a burst, or lies between `disturb` and `recover`."""
 
 
 @frozen
@@ -55,14 +59,15 @@ def lanes(data: Data, answer: object, broken: int | None) -> Lanes | None:
     tasks = submitted if answered else []
     if len(tasks) > MAX_TASKS:
         tasks = _busiest(tasks, observed, steps if broken is None else range(steps.start, broken + 1))
-    finished = {
-        it.task: step for step, it in reversed(list(enumerate(events))) if isinstance(it, FinishEvent)
-    }
-    rows = []
-    for step in steps:
-        verb, _, rest = show_event(events[step]).partition(" ")
-        cells = [_cell(name, observed, step, steps.start, finished.get(name)) for name in tasks]
-        rows.append(Row(step + 1, verb, rest, cells, answered and step == broken))
+    rows, now, was_stopping = [], State(Dialect()), set[str]()
+    for step, event in enumerate(events[:end]):
+        now.apply(event)
+        if step in steps:
+            said = [show_event(it).partition(" ")[::2] for it in event.singles]
+            cells = [_cell(name, observed, step, steps.start, now, was_stopping) for name in tasks]
+            lags = bool(now.troubles) or isinstance(event, BurstEvent | RecoverEvent)
+            rows.append(Row(step + 1, said, cells, answered and step == broken, lags))
+        was_stopping = set(now.stopping)
     return Lanes(tasks, rows, len(events), len(submitted))
 
 
@@ -79,15 +84,17 @@ def _states(observed: Observations, step: int) -> Mapping[str, object]:
     return {} if step < 0 else {**dict.fromkeys(observed[step].pending, ""), **observed[step].running}
 
 
-def _doing(name: str, observed: Observations, step: int) -> tuple[str, str]:
+def _doing(name: str, observed: Observations, step: int, stopping: Collection[str]) -> tuple[str, str]:
     if step >= 0 and (place := observed[step].running.get(name)):
-        return "running", f"on {show_place(place)}"
+        return ("stopping", "stopping") if name in stopping else ("running", f"on {show_place(place)}")
     return ("waiting", "waits") if step >= 0 and name in observed[step].pending else ("", "")
 
 
-def _cell(name: str, observed: Observations, step: int, first: int, finished: int | None) -> Cell:
-    now, before = _doing(name, observed, step), _doing(name, observed, step - 1)
-    has_ended = finished is not None and finished <= step
+def _cell(
+    name: str, observed: Observations, step: int, first: int, told: State, was_stopping: set[str]
+) -> Cell:
+    now, before = _doing(name, observed, step, told.stopping), _doing(name, observed, step - 1, was_stopping)
+    has_ended = name in told.ended
     if name in observed[step].preempted:
         return Cell(now[0], f"preempted, {now[1]}") if now[0] else Cell("evicted", "preempted")
     if now == before and step > first:
@@ -98,4 +105,6 @@ def _cell(name: str, observed: Observations, step: int, first: int, finished: in
         return Cell(*now)
     if has_ended:
         return Cell("ended", "ended")
+    if name in told.stopping:
+        return Cell("ended", "cancelled")
     return Cell("evicted", "evicted" if before[0] == "running" else "dropped")

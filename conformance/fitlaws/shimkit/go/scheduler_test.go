@@ -48,3 +48,35 @@ func TestRestlessCountsEachTaskApart(t *testing.T) {
 		t.Error("the tenth preemption of one task is the first that is restless")
 	}
 }
+
+func (s *echoing) OnCancel(task string) error                { return s.tell("cancel", task) }
+func (s *echoing) OnFail(task string) error                  { return s.tell("fail", task) }
+func (s *echoing) OnMisreport(task string) error             { return s.tell("misreport", task) }
+func (s *echoing) OnDisturb(how string) error                { return s.tell(how) }
+func (s *echoing) OnRecover() error                          { return s.tell("recover") }
+func (s *echoing) OnPinned(task TaskSpec, node string) error { return s.tell("pinned", task.ID, node) }
+func (s *echoing) OnBound(task TaskSpec, node string) error  { return s.tell(s.told, task.ID, node) }
+
+func TestASchedulerIsToldEveryDisturbance(t *testing.T) {
+	adapter := Adapter{Dialect: []byte(fewEvents), NewScheduler: func() (Scheduler, error) { return &echoing{}, nil }}
+	for event, told := range map[string]string{
+		`"cancel","task":"t"`:                   "[cancel t]",
+		`"fail","task":"t"`:                     "[fail t]",
+		`"misreport","task":"t"`:                "[misreport t]",
+		`"disturb","how":"crash"`:               "[crash]",
+		`"recover"`:                             "[recover]",
+		`"pinned","task":{"id":"t"},"node":"n"`: "[pinned t n]",
+		`"burst","events":[{"event":"fail","task":"s"},{"event":"bound","task":{"id":"t"},"node":"n"}]`: "[[fail s] t n]",
+	} {
+		expect(t, adapter, `{"id":1,"op":"history","events":[{"event":`+event+`}]}`,
+			`{"id":1,"result":[{"pending":["`+told+`"],"preempted":["v"],"running":{}}]}`)
+	}
+}
+
+func TestOnlyDeclaredDisturbancesNeedMethods(t *testing.T) {
+	dialect := strings.Replace(fewEvents, "{", `{"disturbances":["burst","crash"],`, 1)
+	err := Adapter{Dialect: []byte(dialect)}.require(&least{}, nil)
+	if err == nil || strings.Count(err.Error(), "add ") != 2 || !strings.Contains(err.Error(), "add OnRecover() error") {
+		t.Errorf("got %v", err)
+	}
+}

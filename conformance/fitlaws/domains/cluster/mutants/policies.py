@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from fitlaws_models import Allocator, Enforcer, Gang, Node, Scheduler, Task
+from fitlaws_models import Allocator, Enforcer, Gang, Node, Scheduler, Task, events
+from fitlaws_models.disturbances import Bursts, Calls
 from fitlaws_models.resources import Amount, Count, Resources, count_of, ids_of
 
 
@@ -48,6 +49,44 @@ class Spread(NewestStay, Allocator):
 
     def select(self, have: Amount | None, count: Count) -> Amount | None:
         return super().select(ids_of(have)[::-1] or have, count)
+
+
+class Eager(Bursts):
+    """Schedules between the events of a burst."""
+
+    def take_batch(self, batch: Sequence[events.Event]) -> None:
+        for event in batch:
+            self.apply(event)
+            self.schedule()
+
+
+class Patient(Calls):
+    """Late news holds back submissions and cancellations too, and a failed call is repeated only later."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.backlog: list[events.Event] | None = None
+        self.parked: list[str] = []
+
+    def apply(self, event: events.Event) -> None:
+        if isinstance(event, events.RecoverEvent):
+            backlog, self.backlog, self.parked = self.backlog or [], None, []
+            for each in (it for held in backlog for it in held.singles):
+                super().apply(each)
+                self.schedule()
+        if event == events.DisturbEvent("late-news"):
+            self.backlog = []
+        elif self.backlog is None or isinstance(event, events.DisturbEvent | events.RestartEvent):
+            super().apply(event)
+        else:
+            self.backlog.append(event)
+
+    def call_failed(self, task: Task) -> None:
+        super().call_failed(task)
+        self.parked.append(task.id)
+
+    def waiting(self) -> list[Task]:
+        return [task for task in super().waiting() if task.id not in self.parked]
 
 
 class LeastUsedFirst(BestFit, Scheduler):
@@ -99,6 +138,6 @@ ALLOCATORS: dict[str, tuple[type, ...]] = {
     "first fit": (),
     "best fit": (BestFit,),
     "spread": (Spread,),
-    "least used first": (LeastUsedFirst,),
-    "all or nothing": (AllOrNothing,),
+    "least used first": (Eager, LeastUsedFirst),
+    "all or nothing": (Patient, AllOrNothing),
 }

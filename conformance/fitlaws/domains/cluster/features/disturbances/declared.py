@@ -9,6 +9,7 @@ from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.choices import NODES, QUEUE
 from fitlaws.domains.cluster.contents import Contents
 from fitlaws.domains.cluster.features.finish import FINISH
+from fitlaws.domains.cluster.features.restart import RESTART
 from fitlaws.errors import Invalid
 from fitlaws_models.disturbances import Disturbed
 from fitlaws_models.events import CallTrouble, NewsTrouble, Trouble
@@ -37,7 +38,7 @@ WORDS: dict[str, str] = {
 DISTURBANCES = Choice[tuple[str, ...]]("disturbances", tuple[Disturbance, ...], (), list(WORDS))
 
 for _name, _words in WORDS.items():
-    trait(_name, _words, "decisive")
+    trait(_name, _words, "disturbance")
 
 hooks.reference_rules(lambda playing: [Disturbed] if playing is None or playing[DISTURBANCES] else [])
 
@@ -63,5 +64,7 @@ def _consistent(dialect: Dialect, op: str) -> None:
     for name in dialect[DISTURBANCES] if op == "history" else ():
         if name == "cancel" and not dialect[FINISH]:
             raise Invalid("dialect.disturbances", "`cancel` needs `finish`, by which a cancelled task stops")
+        if name == "crash" and not dialect[RESTART]:
+            raise Invalid("dialect.disturbances", "`crash` needs `restart`")
         if name in ("pinned", "bound") and not dialect[NODES]:
             raise Invalid("dialect.disturbances", f"`{name}` needs `nodes`")

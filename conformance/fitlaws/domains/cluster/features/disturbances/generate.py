@@ -195,7 +195,8 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
     def begin() -> None:
         if first != history.submit or history.source.chance(0.5):
             first()
-        history.source.pick(moves)()
+        for move in history.source.sample(moves, 3):
+            move()
 
     history.first_move = begin
     return moves * 2
