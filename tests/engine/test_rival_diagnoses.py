@@ -44,3 +44,18 @@ def test_mutants_follow_a_dialect_whose_labels_ignore_case():
     (verdict,) = judge.judge([read_case({"op": "enforce", "node": node, "tasks": [task]})])
     assert verdict.broken
     assert Diagnoser(judge).explains(("ended-tasks-hold",), verdict)
+
+
+def test_turning_away_a_pending_task_does_not_refute_a_diagnosis():
+    class TurnsAway(Enforcer):
+        def enforce(self, node, tasks):
+            return super().enforce(node, tasks) + [it.id for it in tasks if it.state == "pending"]
+
+    adapter = ReferenceAdapter(TurnsAway, *MUTANTS["stops-at-first-victim"].changes)
+    judge = Judge(adapter)
+    tasks = [{"id": f"t{it}", "assignment": {"gpu": 2}} for it in (1, 2)]
+    tasks.append({"id": "t3", "state": "pending", "reservation": {"gpu": 2}})
+    case = read_case({"op": "enforce", "node": {"id": "n1", "resources": {"gpu": 1}}, "tasks": tasks})
+    (verdict,) = judge.judge([case])
+    assert (verdict.law, verdict.answer) == ("enforce.survivors-fit", ["t1", "t3"])
+    assert Diagnoser(judge).explains(("stops-at-first-victim",), verdict)

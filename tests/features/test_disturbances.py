@@ -196,3 +196,10 @@ def test_every_way_of_playing_a_small_burst_is_lawful(h, choices):
 
         verdicts = Judge(ReferenceAdapter(Interleaved, *losing), dialects).judge(cases)
         assert [(it.case.text, it.broken) for it in verdicts if not it.passed] == []
+
+
+def test_a_task_that_was_heard_of_first_may_hold_its_kinds_back(h):
+    first, second = h.submit("t1", nic=1, gpu=1), h.submit("t2", nic=1, gpu=1)
+    start, last = (h.node("n1", nic=2, gpu=1), ""), (h.submit("t3", nic=1), "t1@n1 t2 t3")
+    assert h.broken([start, (h.burst(first, second), "t1@n1 t2"), last], queue="per-kind") == []
+    assert h.broken([start, (first, "t1@n1"), (second, "t1@n1 t2"), last], queue="per-kind") == ["fits-runs"]

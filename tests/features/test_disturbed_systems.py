@@ -16,6 +16,7 @@ from fitlaws.domains.cluster.mutants.policies import ALLOCATORS
 from fitlaws.engine.check import Check
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
+from fitlaws_models import Allocator
 
 HISTORY = OPERATIONS["history"]
 
@@ -152,3 +153,28 @@ def test_the_manual_has_every_disturbance_and_a_valid_example(root):
     assert [it for it in WORDS if f"| `{it}` |" not in page] == []
     (example,) = re.findall(r'^\{"op".*?(?=^```)', page, re.MULTILINE | re.DOTALL)
     assert Judge(ReferenceAdapter()).judge([read_case(decode(example))])[0].passed
+
+
+def test_a_fault_of_restarts_that_a_crash_reaches_needs_no_crash(h):
+    check = Check(ReferenceAdapter(*MUTANTS["restart-forgets-claims"].changes))
+    events = [h.node("n1", cpu=2), h.submit("t1", cpu=1), h.disturb("crash"), h.submit("t2", cpu=1)]
+    (failure,) = check.judge.judge([h.history([*events, h.submit("t3", cpu=1)])])
+    assert check.identify(failure).verdict.traits & {"crash", "restart"} == {"restart"}
+
+
+def test_a_fault_that_a_burst_reaches_by_its_order_needs_no_burst(h):
+    class ZeroWaitsOnAFullNode(Allocator):
+        def waiting(self):
+            return super().waiting()[::-1]
+
+        def offer(self, node, task):
+            return (
+                super().offer(node, task)
+                if all(self.free[node.id].get(it) for it in task.reservation)
+                else None
+            )
+
+    check = Check(ReferenceAdapter(ZeroWaitsOnAFullNode))
+    case = h.history([h.node("n1", cpu=1), h.burst(h.submit("t1", cpu=0), h.submit("t2", cpu=1))])
+    (failure,) = check.judge.judge([case])
+    assert check.identify(failure).verdict.traits & {"burst", "zero-request"} == {"zero-request"}

@@ -120,8 +120,8 @@ class Operation(Generic[CaseT, AnswerT]):
     rarer_orders: Callable[[CaseT], Iterable[CaseT]] = _none
     """Those too many to try on each failure. A shrunk one is tried in them before it counts as new."""
     contains: Callable[[Any, Violation], Iterable[tuple[Case, object]]] = _none
-    """Given the `Exchange`: simpler requests inside a failing case, each with the answer that would account
-    for the failure, or with None if any wrong one would. The failure then belongs to that one's finding."""
+    """Given the `Exchange`: simpler requests inside a failing case, each with the answer or the symptom
+    that would account for the failure, or None if any would. The failure then belongs to its finding."""
     describe: Callable[[CaseT, AnswerT | Failure, Violation | None], list[str]]
     """A case and its answer as a few short lines."""
 

@@ -124,7 +124,8 @@ class Investigator:
                 continue
             if not self.judge.cannot_send(request):
                 (inner,) = self.judge.judge([request], follow=False)
-                if inner.broken and blamed in (None, inner.answer) and only.proves(inner):
+                accounts = inner.broken and blamed in (None, inner.answer, inner.violation.symptom)
+                if accounts and only.proves(inner):
                     return self.recognise(inner, only) or self.investigate(inner, only)[0]
         return None
 

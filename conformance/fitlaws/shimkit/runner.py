@@ -29,6 +29,7 @@ from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
+from json.encoder import encode_basestring_ascii as quoted
 from typing import Any, BinaryIO
 
 PROTOCOL = 1
@@ -56,7 +57,9 @@ class Nonsense(Exception):
 
 def encode(value: object) -> str:
     """JSON text for a result. The `json` module cannot write a decimal exactly."""
-    if value is None or isinstance(value, (str, bool)):
+    if isinstance(value, str):
+        return quoted(value)
+    if value is None or isinstance(value, bool):
         return json.dumps(value)
     if isinstance(value, (int, float, Decimal, numbers.Real)):
         return encode_number(value)
@@ -77,7 +80,7 @@ def encode(value: object) -> str:
 def encode_member(key: object, value: object) -> str:
     if not isinstance(key, str):
         raise AdapterError(f"the result has the key {key!r}, which is not text")
-    return f"{json.dumps(key)}:{encode(value)}"
+    return f"{quoted(key)}:{encode(value)}"
 
 
 def encode_number(value: Any) -> str:

@@ -89,6 +89,8 @@ shrinks: Hook[Callable[[Contents], Iterable[ClusterCase]]] = Hook()
 """Simpler cases. Leaving out an optional field of nodes is tried without asking."""
 without_feature: Hook[Callable[[Contents], ClusterCase | None]] = Hook()
 """The history without a feature whose laws stand in for basic ones. If that fails too, it is to blame."""
+stand_ins: Hook[Callable[[Contents], Iterable[ClusterCase]]] = Hook()
+"""Histories that reach the same state without a feature. One that shows the same symptom is to blame."""
 
 
 def requires(trait: str, allowed: Callable[[Dialect], object], what: str) -> None:

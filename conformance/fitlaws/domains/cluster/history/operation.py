@@ -40,6 +40,7 @@ def _classes(case: History) -> Iterator[str]:
 def _contains(played: Played, violation: Violation) -> Iterator[tuple[Case, object]]:
     """Plainer histories, what the enforcer was asked at the broken step, and whether each task fits."""
     yield from ((it, None) for hook in hooks.without_feature if (it := hook(contents(played.case))))
+    yield from ((it, violation.symptom) for hook in hooks.stand_ins for it in hook(contents(played.case)))
     now = State(played.dialect)
     next(step for step in now.follow(played.case.events, played.answer) if step == violation.step)
     if not (now.dialect[NODES] and all(name in now.tasks for name in [*now.running, *now.pending])):

@@ -60,7 +60,8 @@ def _held_back(now: State, name: str, node: Node) -> bool:
             shared = [
                 kind for kind, count in now.demands[other].items() if count and kind in now.demands[name]
             ]
-            earlier = now.held_on(node, but=order[order.index(other) :])
+            later = order[order.index(other) :] + list(now.requeued if other in now.requeued else ())
+            earlier = now.held_on(node, but=later)
             short = any(now.demands[other][kind] > now.free(node, kind, now.held_on(node)) for kind in shared)
             if short or (shared and now.has_room(node, other, earlier)):
                 return True

@@ -6,7 +6,8 @@ from fitlaws.domains.cluster.features.disturbances import (
     generate,
     mutants,
     outside,
+    stand_ins,
     troubles,
 )
 
-__all__ = ["bursts", "endings", "generate", "mutants", "outside", "troubles"]
+__all__ = ["bursts", "endings", "generate", "mutants", "outside", "stand_ins", "troubles"]
