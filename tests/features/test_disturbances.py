@@ -203,3 +203,11 @@ def test_a_task_that_was_heard_of_first_may_hold_its_kinds_back(h):
     start, last = (h.node("n1", nic=2, gpu=1), ""), (h.submit("t3", nic=1), "t1@n1 t2 t3")
     assert h.broken([start, (h.burst(first, second), "t1@n1 t2"), last], queue="per-kind") == []
     assert h.broken([start, (first, "t1@n1"), (second, "t1@n1 t2"), last], queue="per-kind") == ["fits-runs"]
+
+
+@pytest.mark.parametrize("seen", ["t1", ""])
+def test_a_pinned_task_whose_node_has_left_may_wait_or_drop_out(h, seen):
+    start = [(h.node("n1", cpu=1), ""), (h.place("pinned", "t1", "n1", cpu=1), "t1@n1")]
+    assert h.broken([*start, (REMOVE, seen)]) == []
+    lag = [(h.disturb("late-news"), "t1@n1"), (REMOVE, ""), (h.node("n2", cpu=1), "")]
+    assert h.broken([*start, *lag, (h.recover, seen)]) == []

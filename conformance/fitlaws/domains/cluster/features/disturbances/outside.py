@@ -85,7 +85,7 @@ def _may_be_turned_out(now: State, name: str, home: str) -> bool:
 
 @hooks.observes
 def _allow_for_others(now: State, seen: Observation) -> None:
-    if not (now.bound or now.pinned or now.crowded) or not now.running.keys() <= now.tasks.keys():
+    if not (now.bound or now.crowded) or not now.running.keys() <= now.tasks.keys():
         return
     for name, home in list(now.bound.items()):
         place = now.running.get(name)
@@ -104,11 +104,17 @@ def _allow_for_others(now: State, seen: Observation) -> None:
     if now.crowded:
         unaware = [name for name, it in now.running.items() if now.queues or it.node in now.crowded]
         now.imposed = [*now.imposed, *unaware]
-    for name, home in now.pinned.items():
-        if not (name in now.running or name in now.pending or name in now.before or name in now.ended):
-            node = now.nodes.get(home)
-            if not (node and now.has_room(node, name, [])) or home in now.outdated:
-                now.drop(name)
+
+
+@hooks.observes
+def _pinned_in_vain(now: State, seen: Observation) -> None:
+    """A pinned task may drop out when its node cannot take it. Other laws judge why one that ran has left."""
+    for name, home in () if now.troubles else now.pinned.items():
+        if name in now.running or name in now.pending or name in now.ended:
+            continue
+        node = now.nodes.get(home)
+        if not node or home in now.outdated or not (name in now.before or now.has_room(node, name, [])):
+            now.drop(name)
 
 
 @hooks.shrinks
