@@ -53,6 +53,14 @@ class ForcesResizes(Recounts):
         self.tasks[task_id] = evolve(self.tasks[task_id], reservation=reservation, assignment=reservation)
 
 
+class DropsEvicted(*MUTANTS["evicted-task-lost"].changes):
+    def undo(self, task):
+        """A task whose call has failed never ran, so it waits again."""
+        super().undo(task)
+        if task.id not in self.stopping:
+            self.tasks[task.id] = evolve(self.tasks[task.id], state="pending")
+
+
 class BindsEarly(Allocator):
     def candidates(self, task):
         def large_enough(node):
@@ -92,7 +100,7 @@ ON_PURPOSE = [
     ("history", KeepsTasks, {"node_update": "keep"}),
     ("history", KeepsTasks, {"node_update": "either"}),
     ("history", ForcesResizes, {"resize": "forced"}),
-    ("history", MUTANTS["evicted-task-lost"].changes[0], {"requeue": False}),
+    ("history", DropsEvicted, {"requeue": False}),
     ("history", BindsEarly, {"binding": "early"}),
     ("history", HEAD_BLOCKS, {"queue": "fifo"}),
     ("history", HEAD_BLOCKS, {"queue": "blocking"}),

@@ -85,9 +85,8 @@ class Calls(Allocator):
         return tasks
 
     def undo(self, task: Task) -> None:
-        """The task never ran, so this is no eviction: it waits again even in a system that drops those."""
         self.release(task)
-        super().evict(task)
+        self.evict(task)
 
     def evict(self, task: Task) -> None:
         self.in_flight = [name for name in self.in_flight if name != task.id]
