@@ -38,7 +38,10 @@ def _broken(steps, **choices):
     """The laws that these events, each with its observation, break."""
     case, dialect = (
         _history([it for it, _ in steps]),
-        read_dialect(plain(Reference.dialect | choices), "history"),
+        read_dialect(
+            plain(Reference.dialect | ({} if choices.get("nodes", True) else {"disturbances": []}) | choices),
+            "history",
+        ),
     )
     tasks = {task.id: task for event in case.events for task in event.submitted}
     answer = case.operation.read_answer(case, [_observation(it, tasks) for _, it in steps], dialect)

@@ -211,3 +211,11 @@ def test_a_pinned_task_whose_node_has_left_may_wait_or_drop_out(h, seen):
     assert h.broken([*start, (REMOVE, seen)]) == []
     lag = [(h.disturb("late-news"), "t1@n1"), (REMOVE, ""), (h.node("n2", cpu=1), "")]
     assert h.broken([*start, *lag, (h.recover, seen)]) == []
+
+
+def test_a_task_that_is_stopping_need_not_be_evicted_too(h):
+    start = [(h.node("n1", cpu=2), ""), (h.submit("t1", cpu=2), "t1@n1"), (h.about("cancel", "t1"), "t1@n1")]
+    drained = h.node("n1", cpu=2)
+    drained["node"]["availability"] = "drain"
+    for change in (h.node("n1", cpu=1), drained):
+        assert h.broken([*start, (change, "t1@n1")]) == h.broken([*start, (change, "")]) == []

@@ -14,6 +14,7 @@ from fitlaws.core.wire import decode, plain
 from fitlaws.domains.cluster.features.disturbances.declared import WORDS
 from fitlaws.domains.cluster.mutants.policies import ALLOCATORS
 from fitlaws.engine.check import Check
+from fitlaws.engine.form import Form
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
 from fitlaws_models import Allocator
@@ -178,3 +179,20 @@ def test_a_fault_that_a_burst_reaches_by_its_order_needs_no_burst(h):
     case = h.history([h.node("n1", cpu=1), h.burst(h.submit("t1", cpu=0), h.submit("t2", cpu=1))])
     (failure,) = check.judge.judge([case])
     assert check.identify(failure).verdict.traits & {"burst", "zero-request"} == {"zero-request"}
+
+
+@pytest.mark.parametrize(
+    ("known", "other", "alike"),
+    [
+        ("named restart", "named restart lost-news", True),
+        ("named restart", "restart lost-news", False),
+        ("named", "named lost-news", False),
+        ("cancel", "lost-news", False),
+    ],
+)
+def test_a_disturbance_sets_a_fault_apart_unless_it_only_follows_a_known_cause(known, other, alike):
+    one, two = (
+        Form("history.fits-runs", "waits-though-it-fits", None, frozenset(it.split()), frozenset(it.split()))
+        for it in (known, other)
+    )
+    assert bool(one.similarity(two)) == alike

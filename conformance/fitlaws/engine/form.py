@@ -110,7 +110,10 @@ class Form:
             return 100 * (self.crash == other.crash)
         if JUDGED[self.op].family != JUDGED[other.op].family:
             return 0
-        if other.decisive - self.has or (JUDGED[other.op].exact and other.needs & _ODD_AMOUNTS - self.has):
+        # Once a decisive event has put the books wrong, any disturbance may be what brings that to light.
+        routes = other.disturbances if self.decisive and self.needs <= other.needs else frozenset()
+        odd = other.needs & _ODD_AMOUNTS if JUDGED[other.op].exact else frozenset()
+        if (other.decisive - routes | odd) - self.has:
             return 0
         same_way, shared = self.direction == other.direction, self.needs & other.has
         if not self.particular:

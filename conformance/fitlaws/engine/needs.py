@@ -16,6 +16,7 @@ _SAID_BY = {
     "many-digits": {"huge"},
     "node-update": {"node-grows", "node-shrinks"},
     "other-kind": {"named"},
+    "restart": {"crash"},
 }
 """Conditions that go without saying beside one of these."""
 _OF_KINDS = {"cpu", "memory", "builtin-kind", "other-kind"}

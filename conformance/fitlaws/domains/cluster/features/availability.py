@@ -82,7 +82,8 @@ def _respects_availability(now: State) -> LawResult:
         closed = all(it.availability != "active" for it in now.descriptions(node.id))
         drained = node.availability == "drain" and not now.troubles
         for name in now.on(node):
-            if (closed and name in now.placed and not now.is_excused(name)) or drained:
+            starts = name in now.placed and not now.is_excused(name)
+            if (closed and starts) or (drained and name not in now.stopping):
                 detail = f"{name} runs on {node.id}, which is set to {node.availability}"
                 symptom = "starts-there" if name in now.placed else "not-drained"
                 return Violation(symptom, detail, "another node, or pending")

@@ -115,8 +115,9 @@ def _changed_meanwhile(now: State) -> Iterator[Node]:
 def _fit(now: State, node: Node, newcomers: list[str]) -> LawResult:
     if node.availability != "active":
         return UNTESTED
-    survivors = [name for name in now.on(node) if name not in newcomers]
-    if survivors and (reason := overload(node, now.held_on(node, but=newcomers), now.dialect)):
+    others = [*newcomers, *now.stopping]  # To evict is to tell a task to stop.
+    survivors = [name for name in now.on(node) if name not in others]
+    if survivors and (reason := overload(node, now.held_on(node, but=others), now.dialect)):
         return Violation(reason[0], f"{node.id} kept {', '.join(survivors)}, but {reason[1]}", "an eviction")
     for name in survivors:
         if reason := exclusion(node, now.tasks[name], now.dialect):

@@ -34,7 +34,7 @@ def _disturb(state: State, event: DisturbEvent) -> None:
     if event.how in NEWS and any(it in NEWS for it in state.troubles):
         raise Invalid("how", "the news is disturbed already; `recover` first")
     state.troubles.append(event.how)
-    state.happened.add(event.how)
+    state.happened.update([event.how, *["restart"] * (event.how == "crash")])
 
 
 @applies(RecoverEvent)
