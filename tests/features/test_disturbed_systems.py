@@ -17,6 +17,8 @@ from fitlaws.engine.check import Check
 from fitlaws.engine.form import Form
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
+from fitlaws.reports.finding import finding_record
+from fitlaws.reports.text import cause
 from fitlaws_models import Allocator
 
 HISTORY = OPERATIONS["history"]
@@ -67,6 +69,7 @@ def test_a_finding_keeps_only_the_disturbance_that_it_needs(mutant, needed, even
     finding = check.identify(next(it for it in check.judge.judge(cases) if it.broken))
     assert (finding.verdict.traits & set(WORDS), finding.diagnosis.mutants) == ({needed}, (mutant,))
     assert sum(len(it.singles) for it in finding.verdict.case.events) == events
+    assert cause(finding_record(finding, mutant)).endswith(f"It needs {WORDS[needed]}.")
 
 
 @pytest.mark.parametrize(
@@ -132,7 +135,7 @@ def test_a_finding_says_which_disturbance_it_needs_and_pictures_it(project, comm
     project("hasty.py", POOL % "name not in self.stopping")
     run = command("check", "hasty.py:Adapter", "--cases", 200, "--seed", 0, "--html", "report.html")
     assert run.status == 1
-    assert "It needs a task that is cancelled." in run.out
+    assert "Fails with two tasks and a task that is cancelled;" in run.out
     assert '<i class="stopping starts">stopping</i>' in project("x", "").with_name("report.html").read_text()
 
 
