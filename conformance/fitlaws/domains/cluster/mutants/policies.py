@@ -70,10 +70,11 @@ class Patient(Calls):
 
     def apply(self, event: events.Event) -> None:
         if isinstance(event, events.RecoverEvent):
-            backlog, self.backlog, self.parked = self.backlog or [], None, []
+            backlog, self.backlog = self.backlog or [], None
             for each in (it for held in backlog for it in held.singles):
                 super().apply(each)
                 self.schedule()
+            self.parked = []
         if event == events.DisturbEvent("late-news"):
             self.backlog = []
         elif self.backlog is None or isinstance(event, events.DisturbEvent | events.RestartEvent):
