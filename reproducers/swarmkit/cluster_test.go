@@ -2,7 +2,8 @@
 //
 //	go test .
 //
-// The tests use SwarmKit's real store, scheduler and constraint enforcer. This file is their set-up.
+// The tests use SwarmKit's real store, scheduler and constraint enforcer, and some its orchestrators.
+// This file is their set-up.
 package swarmkit
 
 import (
@@ -14,7 +15,10 @@ import (
 	"github.com/moby/swarmkit/v2/api"
 	"github.com/moby/swarmkit/v2/api/genericresource"
 	"github.com/moby/swarmkit/v2/manager/orchestrator/constraintenforcer"
+	"github.com/moby/swarmkit/v2/manager/orchestrator/jobs"
+	"github.com/moby/swarmkit/v2/manager/orchestrator/replicated"
 	"github.com/moby/swarmkit/v2/manager/scheduler"
+	"github.com/moby/swarmkit/v2/manager/state"
 	"github.com/moby/swarmkit/v2/manager/state/store"
 )
 
@@ -25,12 +29,19 @@ type cluster struct {
 	t     *testing.T
 	store *store.MemoryStore
 	stop  func()
+
+	orchestrated bool
 }
 
 // withCluster runs a scenario on a fake clock, which lets each step wait until the manager is idle.
 func withCluster(t *testing.T, resources *api.Resources, scenario func(*testing.T, *cluster)) {
+	withProposer(t, nil, resources, scenario)
+}
+
+// withProposer passes each transaction through something in Raft's place.
+func withProposer(t *testing.T, raft state.Proposer, resources *api.Resources, scenario func(*testing.T, *cluster)) {
 	synctest.Test(t, func(t *testing.T) {
-		c := &cluster{t: t, store: store.NewMemoryStore(nil)}
+		c := &cluster{t: t, store: store.NewMemoryStore(raft)}
 		defer c.store.Close()
 		c.start()
 		defer func() { c.stop() }()
@@ -50,10 +61,50 @@ func (c *cluster) start() {
 	go placer.Run(context.Background())
 	go enforcer.Run()
 	c.stop = func() { placer.Stop(); enforcer.Stop() }
+	if c.orchestrated {
+		services, batches := replicated.NewReplicatedOrchestrator(c.store), jobs.NewOrchestrator(c.store)
+		go services.Run(context.Background())
+		go batches.Run(context.Background())
+		c.stop = func() { placer.Stop(); enforcer.Stop(); services.Stop(); batches.Stop() }
+	}
 	time.Sleep(time.Minute)
 }
 
-// restart is what a change of leader does to the scheduler and the enforcer.
+// orchestrate adds the orchestrators of replicated services and of jobs.
+func (c *cluster) orchestrate() {
+	c.orchestrated = true
+	c.restart()
+}
+
+// create adds a service or a job with one task that is never restarted, and gives that task's id.
+func (c *cluster) create(id string, reservation *api.Resources, isJob bool) string {
+	service := &api.Service{ID: id, SpecVersion: &api.Version{}, Spec: api.ServiceSpec{
+		Annotations: api.Annotations{Name: id},
+		Mode:        &api.ServiceSpec_Replicated{Replicated: &api.ReplicatedService{Replicas: 1}},
+		Task: api.TaskSpec{
+			Resources: &api.ResourceRequirements{Reservations: reservation},
+			Restart:   &api.RestartPolicy{Condition: api.RestartOnNone},
+		},
+	}}
+	if isJob {
+		service.JobStatus = &api.JobStatus{}
+		service.Spec.Mode = &api.ServiceSpec_ReplicatedJob{ReplicatedJob: &api.ReplicatedJob{MaxConcurrent: 1, TotalCompletions: 1}}
+	}
+	c.change(func(tx store.Tx) error { return store.CreateService(tx, service) })
+	task := c.tasksOf(id)[0].ID
+	c.report(task, api.TaskStatePending) // the network allocator's part
+	if c.state(task) == api.TaskStateAssigned {
+		c.report(task, api.TaskStateRunning)
+	}
+	return task
+}
+
+func (c *cluster) tasksOf(service string) (tasks []*api.Task) {
+	c.store.View(func(tx store.ReadTx) { tasks, _ = store.FindTasks(tx, store.ByServiceID(service)) })
+	return tasks
+}
+
+// restart is what a change of leader does to the manager's components.
 func (c *cluster) restart() {
 	c.stop()
 	c.start()

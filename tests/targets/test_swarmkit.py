@@ -14,7 +14,11 @@ pytestmark = pytest.mark.target
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests/data/cases"
 REPRODUCERS = ROOT / "reproducers/swarmkit"
-ENTRIES = [entry["id"] for entry in json.loads((TARGET.folder / "baseline.json").read_text())["entries"]]
+ENTRIES = [
+    entry["id"]
+    for baseline in TARGET.folder.parent.glob("swarmkit*/baseline.json")
+    for entry in json.loads(baseline.read_text())["entries"]
+]
 GO_ENV = {**os.environ, "CGO_ENABLED": "0", "GOFLAGS": "-trimpath -buildvcs=false"}
 NEGATION, INVERSION, COMPLETED = "missing-negation", "inverted-comparison", "ended-tasks-hold"
 

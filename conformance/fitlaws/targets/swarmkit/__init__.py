@@ -1,7 +1,11 @@
 """SwarmKit, the orchestrator in Docker Swarm."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from attrs import frozen
+
+from fitlaws.adapters.recipe import Launch
 from fitlaws.targets._go import GoTarget
 
 TARGET = GoTarget(
@@ -16,3 +20,17 @@ TARGET = GoTarget(
         "dcda100a8261": "v2.0.0-20240125134710-dcda100a8261",  # both fixed
     },
 )
+
+
+@frozen
+class Variant:
+    """The same adapter, playing a user with another habit. Its folder holds its dialect and its baseline."""
+
+    habit: str
+    folder: Path
+    summary: str
+    default_version: str = TARGET.default_version
+
+    def prepare(self, version: str | None, say: Callable[[str], None]) -> Launch:
+        dialect = self.folder / "shim" / "dialect.json"
+        return Launch((*TARGET.prepare(version, say).argv, self.habit, str(dialect)))

@@ -1,7 +1,8 @@
 package main
 
 import (
-	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -9,12 +10,12 @@ import (
 	"fitlaws/shimkit"
 
 	"github.com/moby/swarmkit/v2/api"
-	"github.com/moby/swarmkit/v2/manager/orchestrator"
 	"github.com/moby/swarmkit/v2/manager/state/store"
 )
 
 const (
-	// quietSpell is on the fake clock, and outlasts every delay in the components (at most one second).
+	// quietSpell is on the fake clock, and outlasts every delay in the components (at most one second),
+	// but for those of a rolling update.
 	quietSpell = 5 * time.Second
 	maxSpells  = 50
 	// patience is on the real clock. It only ends a history that spins, and never with a finding.
@@ -23,8 +24,8 @@ const (
 
 // history plays the events in a synctest bubble. The clock there moves only when every goroutine is
 // waiting, so a timer costs nothing, and the machine's speed cannot change what is observed.
-func history(t *testing.T, events []shimkit.Event) ([]shimkit.Observation, error) {
-	var observations []shimkit.Observation
+func history(t *testing.T, adapter shimkit.Adapter, habit habit, steps []shimkit.Step) (any, error) {
+	var observations any
 	// A component that panics may hold the store's lock, so the answer does not wait for the bubble to end.
 	outcome := make(chan error, 1)
 	report := func(err error) {
@@ -34,12 +35,14 @@ func history(t *testing.T, events []shimkit.Event) ([]shimkit.Observation, error
 		}
 	}
 	go func() {
-		// This stands only if play never returns, which synctest tells by a panic.
+		// This stands only if Play never returns, which synctest tells by a panic.
 		played := shimkit.Nonsensef("the manager is deadlocked")
 		unclean := guarded(func() error {
 			synctest.Test(t, func(*testing.T) {
 				played = guarded(func() (err error) {
-					observations, err = play(events, report)
+					observations, err = adapter.Play(steps, func() (shimkit.Scheduler, error) {
+						return newCluster(habit, steps, report)
+					})
 					return err
 				})
 			})
@@ -65,158 +68,149 @@ func history(t *testing.T, events []shimkit.Event) ([]shimkit.Observation, error
 // cluster is a manager and the world around it. The adapter plays the user and the nodes' agents.
 type cluster struct {
 	*manager
+	parts   parts
 	kinds   builtins
 	journal journal
+	user    user
+	agents  agents
 	crashed func(error)
+
+	listed   []*api.Task
+	listedAt int // the journal's length then
 }
 
-func play(events []shimkit.Event, crashed func(error)) ([]shimkit.Observation, error) {
+func newCluster(habit habit, steps []shimkit.Step, crashed func(error)) (*cluster, error) {
+	c := &cluster{parts: parts{jobs: habit == runsJobs}, crashed: crashed}
+	c.user, c.agents = newUser(habit), newAgents()
+	// A container's labels make each copy of a task dearer, so a history that waits its turn goes without.
+	c.user.containers = habit == updatesServices ||
+		slices.ContainsFunc(steps, func(step shimkit.Step) bool { return step.Kind == "burst" })
 	var all []shimkit.Resources
-	for _, event := range events {
+	for _, event := range shimkit.Singles(steps...) {
 		all = append(all, event.Node.Resources)
+		c.parts.global = c.parts.global || event.Kind == "pinned"
+		c.parts.dispatcher = c.parts.dispatcher || event.Kind == "misreport" || strings.HasSuffix(event.How, "-news")
 	}
-	c := &cluster{kinds: findBuiltins(all), crashed: crashed}
-	c.manager = startManager(&c.journal, crashed)
-	defer func() { c.stop() }()
-
-	var observations []shimkit.Observation
-	for _, event := range events {
-		if err := c.apply(event); err != nil {
-			return nil, err
-		}
-		tasks, err := c.settle()
-		if err != nil {
-			return nil, err
-		}
-		observations = append(observations, observe(tasks))
+	c.kinds = findBuiltins(all)
+	if err := c.journal.found(c.parts.dispatcher); err != nil {
+		return nil, err
 	}
-	return observations, nil
+	c.manager = startManager(&c.journal, c.parts, crashed)
+	return c, c.connect()
 }
 
-func (c *cluster) apply(event shimkit.Event) error {
-	switch event.Kind {
-	case "node":
-		return c.describe(c.kinds.toNode(event.Node))
-	case "submit":
-		return c.submit(event.Task)
-	case "finish":
-		return c.finish(event.TaskID)
-	case "remove":
-		return write(c.store, func(tx store.Tx) error { return store.DeleteNode(tx, event.NodeID) })
-	case "restart":
-		c.stop()
-		c.manager = startManager(&c.journal, c.crashed)
-		return nil
-	}
-	return shimkit.AdapterErrorf("SwarmKit has no %s event", event.Kind)
-}
+func (c *cluster) Close() { c.stop() }
 
-func (c *cluster) describe(node *api.Node) error {
-	return write(c.store, func(tx store.Tx) error {
-		old := store.GetNode(tx, node.ID)
-		if old == nil {
-			return store.CreateNode(tx, node)
-		}
-		node.Meta = old.Meta
-		return store.UpdateNode(tx, node)
-	})
-}
-
-// submit adds a service with one replica. Its task is created here, as the network allocator would leave
-// it, because the orchestrator would give it a random id, and ids set the order in which the enforcer works.
-func (c *cluster) submit(task shimkit.Task) error {
-	spec, err := c.kinds.toSpec(task)
-	if err != nil {
+// change is one request to the manager. What reacts at once does so before the next one, but the clock
+// stands still, so the requests of a burst fall in one batch of the scheduler.
+func (c *cluster) change(request func(store.Tx) error) error {
+	if err := write(c.store, request); err != nil {
 		return err
 	}
-	service := &api.Service{
-		ID:          task.ID,
-		SpecVersion: &api.Version{},
-		Spec: api.ServiceSpec{
-			Annotations: api.Annotations{Name: fmt.Sprintf("%x", task.ID)}, // names ignore case; ids do not
-			Task:        spec,
-			Mode:        &api.ServiceSpec_Replicated{Replicated: &api.ReplicatedService{Replicas: 1}},
-		},
+	synctest.Wait()
+	return c.allocate()
+}
+
+// allocate does the network allocator's job for tasks that have no network.
+func (c *cluster) allocate() error {
+	if !c.parts.global && c.user.habit == createsServices {
+		return nil // No orchestrator creates a task.
 	}
-	replica := orchestrator.NewTask(nil, service, 1, "")
-	replica.ID = task.ID
-	replica.Status.State = api.TaskStatePending
 	return write(c.store, func(tx store.Tx) error {
-		if err := store.CreateService(tx, service); err != nil {
-			return err
+		tasks, err := store.FindTasks(tx, store.ByTaskState(api.TaskStateNew))
+		for _, task := range tasks {
+			task.Status.State = api.TaskStatePending
+			if err := store.UpdateTask(tx, task); err != nil {
+				return err
+			}
 		}
-		return store.CreateTask(tx, replica)
+		return err
 	})
 }
 
-// finish removes the service of a task that waits. For any other, the agent reports that it has ended.
-func (c *cluster) finish(id string) error {
-	return write(c.store, func(tx store.Tx) error {
-		task := store.GetTask(tx, id)
-		switch {
-		case task == nil:
-			return nil // withdrawn before, and reaped
-		case task.Status.State < api.TaskStateAssigned:
-			return store.DeleteService(tx, task.ServiceID)
-		case task.Status.State <= api.TaskStateRunning:
-			task.Status.State = api.TaskStateCompleted
-		}
-		return store.UpdateTask(tx, task)
-	})
+func (c *cluster) OnRestart() error {
+	c.replaceManager()
+	return nil
 }
 
-// settle lets the manager and the agents work until a whole quiet spell passes with no transaction.
-func (c *cluster) settle() (tasks []*api.Task, err error) {
+func (c *cluster) replaceManager() {
+	c.stop()
+	c.manager = startManager(&c.journal, c.parts, c.crashed)
+}
+
+func (c *cluster) OnDisturb(how string) error {
+	switch how {
+	case "failed-call", "lost-reply", "crash":
+		c.journal.troubles = append(c.journal.troubles, how)
+	case "late-news", "reordered-news", "repeated-news", "lost-news":
+		c.agents.trouble = how
+	default:
+		return shimkit.AdapterErrorf("SwarmKit has no %s", how)
+	}
+	return nil
+}
+
+func (c *cluster) OnRecover() error {
+	c.journal.troubles = nil
+	return c.catchUp()
+}
+
+// Observe lets the manager and the agents work until a whole quiet spell passes with no transaction.
+func (c *cluster) Observe() (none shimkit.Observation, err error) {
 	for range maxSpells {
 		synctest.Wait()
 		before := len(c.journal.entries)
 		time.Sleep(quietSpell)
 		synctest.Wait()
-		quiet := len(c.journal.entries) == before
-
-		err = write(c.store, func(tx store.Tx) error {
-			if tasks, err = store.FindTasks(tx, store.All); err != nil {
-				return err
-			}
-			for _, task := range tasks {
-				if obey(task) {
-					quiet = false
-					if err := store.UpdateTask(tx, task); err != nil {
-						return err
-					}
-				}
-			}
-			return nil
-		})
-		if quiet || err != nil {
-			return tasks, err
+		if err := c.connect(); err != nil {
+			return none, err
+		}
+		if c.journal.deposed {
+			c.replaceManager()
+			continue
+		}
+		if err := c.allocate(); err != nil {
+			return none, err
+		}
+		tasks, err := c.tasks()
+		if err != nil {
+			return none, err
+		}
+		busy, err := c.obey(tasks)
+		if err != nil || (!busy && len(c.journal.entries) == before) {
+			return c.observe(tasks), err
 		}
 	}
-	return nil, shimkit.Nonsensef("the manager had not settled after %v on the fake clock", maxSpells*quietSpell)
+	return none, shimkit.Nonsensef("the manager had not settled after %v on the fake clock", maxSpells*quietSpell)
 }
 
-// obey does an agent's job: it starts or stops an assigned task as the manager desires.
-func obey(task *api.Task) (changed bool) {
-	state := task.Status.State
-	switch {
-	case state < api.TaskStateAssigned || state > api.TaskStateRunning:
-	case task.DesiredState >= api.TaskStateShutdown:
-		task.Status.State = api.TaskStateShutdown
-	case task.DesiredState == api.TaskStateRunning:
-		task.Status.State = api.TaskStateRunning
+// tasks lists the store's tasks. That copies each, so it is done once for each state of the store.
+func (c *cluster) tasks() (_ []*api.Task, err error) {
+	if c.listedAt != len(c.journal.entries) {
+		c.store.View(func(tx store.ReadTx) { c.listed, err = store.FindTasks(tx, store.All) })
+		c.listedAt = len(c.journal.entries)
 	}
-	return task.Status.State != state
+	return c.listed, err
 }
 
-func observe(tasks []*api.Task) shimkit.Observation {
+// observe reads the manager's store, so a task runs until the manager has heard of its end.
+func (c *cluster) observe(tasks []*api.Task) shimkit.Observation {
 	observation := shimkit.Observation{Running: map[string]shimkit.Placement{}}
 	for _, task := range tasks {
+		name := nameOf(task)
+		delete(c.user.unborn, name)
 		switch {
-		case task.Status.State == api.TaskStateRunning:
-			observation.Running[task.ID] = shimkit.Placement{Node: task.NodeID, Assignment: heldBy(task)}
-		case task.Status.State < api.TaskStateRunning:
-			observation.Pending = append(observation.Pending, task.ID)
+		case name == "" || task.Status.State > api.TaskStateRunning:
+		case c.agents.tasks[task.ID].started:
+			if _, twice := observation.Running[name]; twice {
+				panic(shimkit.Nonsensef("%s runs twice", name))
+			}
+			observation.Running[name] = shimkit.Placement{Node: task.NodeID, Assignment: heldBy(task)}
+		// A global task that is shut down while it waits stays in the store, but will never start.
+		case task.NodeID == "" || task.DesiredState != api.TaskStateShutdown:
+			observation.Pending = append(observation.Pending, name)
 		}
 	}
+	observation.Pending = append(observation.Pending, shimkit.Keys(c.user.unborn)...)
 	return observation
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	_ "embed"
+	"fmt"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -12,6 +13,8 @@ import (
 	"fitlaws/shimkit"
 
 	"github.com/moby/swarmkit/v2/api/genericresource"
+	"github.com/moby/swarmkit/v2/log"
+	"github.com/sirupsen/logrus"
 )
 
 //go:embed dialect.json
@@ -22,24 +25,47 @@ func main() {
 	runtime.GOMAXPROCS(1)
 	// Its heap is small and all garbage once it ends, so at the usual pace a third of the time is collecting.
 	debug.SetGCPercent(400)
+	// Spoilt calls and stray reports are meant to be, and the dispatcher logs every session.
+	log.L.Logger.SetLevel(logrus.FatalLevel)
+
+	adapter, habit, err := choose(os.Args[1:])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(2)
+	}
+	adapter.Version = shimkit.ModuleVersion("github.com/moby/swarmkit/v2")
 
 	// Histories run on the fake clock of testing/synctest, which is only to be had inside a test.
 	serve := func(t *testing.T) {
-		shimkit.Adapter{
-			Name:           "swarmkit",
-			Version:        shimkit.ModuleVersion("github.com/moby/swarmkit/v2"),
-			Dialect:        dialect,
-			HasResource:    hasResource,
-			Enforce:        enforce,
-			ParseResources: parseResources,
-			History: func(events []shimkit.Event) ([]shimkit.Observation, error) {
-				return history(t, events)
-			},
-		}.Main()
+		adapter.Operations = map[string]shimkit.Handler{
+			"history": shimkit.Handle(func(r struct{ Events []shimkit.Step }) (any, error) {
+				return history(t, adapter, habit, r.Events)
+			}),
+		}
+		adapter.Main()
 		os.Exit(0)
 	}
 	matchAll := func(_, _ string) (bool, error) { return true, nil }
 	testing.Main(matchAll, []testing.InternalTest{{Name: "Adapter", F: serve}}, nil, nil)
+}
+
+// choose reads the arguments: none, or a variant's habit and the file with its dialect.
+func choose(arguments []string) (shimkit.Adapter, habit, error) {
+	if len(arguments) == 0 {
+		return shimkit.Adapter{
+			Name:           "swarmkit",
+			Dialect:        dialect,
+			HasResource:    hasResource,
+			Enforce:        enforce,
+			ParseResources: parseResources,
+		}, createsServices, nil
+	}
+	chosen := habit(arguments[0])
+	if len(arguments) != 2 || (chosen != runsJobs && chosen != updatesServices) {
+		return shimkit.Adapter{}, "", fmt.Errorf("usage: %s [jobs|updates DIALECT]", os.Args[0])
+	}
+	own, err := os.ReadFile(arguments[1])
+	return shimkit.Adapter{Name: "swarmkit-" + arguments[0], Dialect: own, Cases: map[string]int{"history": 1000}}, chosen, err
 }
 
 // hasResource asks about each wanted entry in turn, as HasResource's one caller, the enforcer, does.

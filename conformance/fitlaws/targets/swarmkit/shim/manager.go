@@ -2,65 +2,34 @@ package main
 
 import (
 	"context"
-	"errors"
 	"testing/synctest"
 
 	"fitlaws/shimkit"
 
-	"github.com/moby/swarmkit/v2/api"
 	"github.com/moby/swarmkit/v2/manager/orchestrator/constraintenforcer"
+	"github.com/moby/swarmkit/v2/manager/orchestrator/global"
+	"github.com/moby/swarmkit/v2/manager/orchestrator/jobs"
 	"github.com/moby/swarmkit/v2/manager/orchestrator/replicated"
 	"github.com/moby/swarmkit/v2/manager/orchestrator/taskreaper"
 	"github.com/moby/swarmkit/v2/manager/scheduler"
-	"github.com/moby/swarmkit/v2/manager/state"
 	"github.com/moby/swarmkit/v2/manager/state/store"
 )
 
-// journal stands in for Raft. It keeps each transaction as the bytes that Raft would, so nothing that
-// lived only in a manager's memory survives a restart.
-type journal struct {
-	entries [][]byte
-}
-
-func (j *journal) ProposeValue(_ context.Context, actions []api.StoreAction, commit func()) error {
-	entry, err := (&api.InternalRaftRequest{Action: actions}).Marshal()
-	if err != nil {
-		return err
-	}
-	j.entries = append(j.entries, entry)
-	commit()
-	return nil
-}
-
-func (j *journal) GetVersion() *api.Version {
-	return &api.Version{Index: uint64(len(j.entries)) + 1}
-}
-
-func (j *journal) ChangesBetween(_, _ api.Version) ([]state.Change, error) {
-	return nil, errors.New("the journal serves no watches")
-}
-
-func (j *journal) replay(into *store.MemoryStore) error {
-	for _, entry := range j.entries {
-		var request api.InternalRaftRequest
-		if err := request.Unmarshal(entry); err != nil {
-			return err
-		}
-		if err := into.ApplyStoreActions(request.Action); err != nil {
-			return err
-		}
-	}
-	return nil
+// parts are the components that run only in a history that has work for them, as each slows every step.
+type parts struct {
+	global, jobs, dispatcher bool
 }
 
 // manager is the part of a SwarmKit manager that decides where tasks run.
 type manager struct {
-	store *store.MemoryStore
-	stops []func()
+	store    *store.MemoryStore
+	sessions *sessions // nil without the dispatcher
+	stops    []func()
 }
 
 // startManager rebuilds the store and starts the components. One that panics or fails is sent to crashed.
-func startManager(saved *journal, crashed func(error)) *manager {
+func startManager(saved *journal, with parts, crashed func(error)) *manager {
+	saved.deposed = false
 	m := &manager{store: store.NewMemoryStore(saved)}
 	if err := saved.replay(m.store); err != nil {
 		panic(shimkit.Nonsensef("the store cannot be rebuilt from its own transactions: %v", err))
@@ -75,6 +44,10 @@ func startManager(saved *journal, crashed func(error)) *manager {
 		synctest.Wait() // one at a time, so that their first passes always come in the same order
 	}
 	ctx := context.Background()
+	if with.dispatcher {
+		m.sessions = newSessions(m.store, crashed)
+		start(func() error { return m.sessions.dispatcher.Run(ctx) }, m.sessions.stop)
+	}
 	placer := scheduler.New(m.store)
 	start(func() error { return placer.Run(ctx) }, placer.Stop)
 	enforcer := constraintenforcer.New(m.store)
@@ -83,6 +56,14 @@ func startManager(saved *journal, crashed func(error)) *manager {
 	start(func() error { reaper.Run(ctx); return nil }, reaper.Stop)
 	orchestrator := replicated.NewReplicatedOrchestrator(m.store)
 	start(func() error { return orchestrator.Run(ctx) }, orchestrator.Stop)
+	if with.jobs {
+		orchestrator := jobs.NewOrchestrator(m.store)
+		start(func() error { orchestrator.Run(ctx); return nil }, orchestrator.Stop)
+	}
+	if with.global {
+		orchestrator := global.NewGlobalOrchestrator(m.store)
+		start(func() error { return orchestrator.Run(ctx) }, orchestrator.Stop)
+	}
 	return m
 }
 
