@@ -17,6 +17,8 @@ const (
 	// quietSpell is on the fake clock, and outlasts every delay in the components (at most one second),
 	// but for those of a rolling update.
 	quietSpell = 5 * time.Second
+	// shortSpell outlasts them too, and takes its place beside the dispatcher, which wakes ten times a second.
+	shortSpell = 1100 * time.Millisecond
 	maxSpells  = 50
 	// patience is on the real clock. It only ends a history that spins, and never with a finding.
 	patience = 5 * time.Minute
@@ -157,10 +159,14 @@ func (c *cluster) OnRecover() error {
 
 // Observe lets the manager and the agents work until a whole quiet spell passes with no transaction.
 func (c *cluster) Observe() (none shimkit.Observation, err error) {
+	spell := quietSpell
+	if c.parts.dispatcher {
+		spell = shortSpell
+	}
 	for range maxSpells {
 		synctest.Wait()
 		before := len(c.journal.entries)
-		time.Sleep(quietSpell)
+		time.Sleep(spell)
 		synctest.Wait()
 		if err := c.connect(); err != nil {
 			return none, err
@@ -181,7 +187,7 @@ func (c *cluster) Observe() (none shimkit.Observation, err error) {
 			return c.observe(tasks), err
 		}
 	}
-	return none, shimkit.Nonsensef("the manager had not settled after %v on the fake clock", maxSpells*quietSpell)
+	return none, shimkit.Nonsensef("the manager had not settled after %v on the fake clock", maxSpells*spell)
 }
 
 // tasks lists the store's tasks. That copies each, so it is done once for each state of the store.

@@ -55,6 +55,7 @@ func choose(arguments []string) (shimkit.Adapter, habit, error) {
 		return shimkit.Adapter{
 			Name:           "swarmkit",
 			Dialect:        dialect,
+			Cases:          map[string]int{"history": 1500}, // A disturbed one takes three times as long.
 			HasResource:    hasResource,
 			Enforce:        enforce,
 			ParseResources: parseResources,
