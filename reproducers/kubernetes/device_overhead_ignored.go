@@ -15,7 +15,6 @@ import (
 // A pod asks for one GPU in a container and one as overhead. The scheduler chooses a node that has one
 // through DRA, and claims one. Where a device plugin counts the GPUs, the same pod needs two.
 func deviceOverheadIgnored() (bool, string) {
-	const gpu = "example.com/gpu"
 	one := v1.ResourceList{gpu: resource.MustParse("1")}
 	greedy := pod("greedy", "0")
 	greedy.Spec.Containers[0].Resources = v1.ResourceRequirements{Requests: one, Limits: one}

@@ -9,18 +9,22 @@ import (
 )
 
 var reproducers = map[string]func() (reproduced bool, seen string){
-	"quantity-overflows":          quantityOverflows,
-	"pod-total-wraps":             podTotalWraps,
-	"node-total-wraps":            nodeTotalWraps,
-	"scale-down-unnoticed":        scaleDownUnnoticed,
-	"score-overflows":             scoreOverflows,
-	"device-overhead-ignored":     deviceOverheadIgnored,
-	"preemptor-is-forgotten":      preemptorIsForgotten,
-	"unbound-victim-wakes-nobody": unboundVictimWakesNobody,
-	"negative-quantity-wrong":     negativeQuantityWrong,
-	"printing-drops-unit":         printingDropsUnit,
-	"exponent-wraps":              exponentWraps,
-	"no-digits-is-zero":           noDigitsIsZero,
+	"quantity-overflows":            quantityOverflows,
+	"pod-total-wraps":               podTotalWraps,
+	"node-total-wraps":              nodeTotalWraps,
+	"scale-down-unnoticed":          scaleDownUnnoticed,
+	"score-overflows":               scoreOverflows,
+	"device-overhead-ignored":       deviceOverheadIgnored,
+	"preemptor-is-forgotten":        preemptorIsForgotten,
+	"unbound-victim-wakes-nobody":   unboundVictimWakesNobody,
+	"lost-reply-deletes-claim":      inVirtualTime(lostReplyDeletesClaim),
+	"lost-reply-frees-the-room":     inVirtualTime(lostReplyFreesTheRoom),
+	"relist-wakes-nobody":           inVirtualTime(relistWakesNobody),
+	"abandoned-devices-wake-nobody": inVirtualTime(abandonedDevicesWakeNobody),
+	"negative-quantity-wrong":       negativeQuantityWrong,
+	"printing-drops-unit":           printingDropsUnit,
+	"exponent-wraps":                exponentWraps,
+	"no-digits-is-zero":             noDigitsIsZero,
 }
 
 func main() {

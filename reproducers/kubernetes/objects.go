@@ -30,6 +30,15 @@ func pod(name string, memory ...string) *v1.Pod {
 	return pod
 }
 
+const gpu = "example.com/gpu"
+
+func gpuPod(name string) *v1.Pod {
+	wanting, one := pod(name, "1Gi"), resource.MustParse("1")
+	wanting.Spec.Containers[0].Resources.Limits = v1.ResourceList{gpu: one}
+	wanting.Spec.Containers[0].Resources.Requests[gpu] = one
+	return wanting
+}
+
 func node(memory string, pods ...*v1.Pod) *framework.NodeInfo {
 	allocatable := v1.ResourceList{v1.ResourceMemory: resource.MustParse(memory), v1.ResourcePods: resource.MustParse("110")}
 	info := framework.NewNodeInfo(pods...)

@@ -7,7 +7,6 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	resourceapi "k8s.io/api/resource/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/fake"
 	clienttesting "k8s.io/client-go/testing"
@@ -26,20 +25,13 @@ func unboundVictimWakesNobody() (bool, string) {
 }
 
 func replacesUnboundVictim(preemptor *v1.Pod, evictionTime time.Duration) bool {
-	const gpu = "example.com/gpu"
-	victim := pod("victim", "1Gi")
-	one := v1.ResourceList{gpu: resource.MustParse("1")}
-	victim.Spec.Containers[0].Resources.Limits = one
-	victim.Spec.Containers[0].Resources.Requests[gpu] = one[gpu]
+	victim := gpuPod("victim")
 	class, slice := oneDevice(gpu)
 	client := fake.NewSimpleClientset(namedNode("n1", "1Gi"), class, slice, victim)
 
-	// The clientset is locked while a reactor runs, and other requests must go on.
 	delay := func(verb, kind string, duration time.Duration) {
 		client.PrependReactor(verb, kind, func(clienttesting.Action) (bool, runtime.Object, error) {
-			client.Unlock()
-			defer client.Lock()
-			time.Sleep(duration)
+			takeTime(client, duration)
 			return false, nil, nil
 		})
 	}
