@@ -33,7 +33,7 @@ func fill(count int, typeOf func(int) reflect.Type, given []any) []reflect.Value
 
 func convert(argument any, wanted reflect.Type) reflect.Value {
 	switch {
-	case wanted.Kind() == reflect.Func:
+	case wanted.Kind() == reflect.Func && reflect.ValueOf(argument).Kind() != reflect.Func:
 		results, _ := argument.(answers)
 		return reflect.MakeFunc(wanted, func([]reflect.Value) []reflect.Value {
 			return fill(wanted.NumOut(), wanted.Out, results)

@@ -30,8 +30,7 @@ func enforce(from shimkit.Node, tasks []shimkit.Task) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	handler := call(lifecycle.NewPredicateAdmitHandler, answers{node}, lifecycle.NewAdmissionFailureHandlerStub())
-	admit := handler.Interface().(lifecycle.PodAdmitHandler).Admit
+	admit := predicate(node).Admit
 
 	var admitted []*v1.Pod
 	var evicted []string
@@ -49,6 +48,11 @@ func enforce(from shimkit.Node, tasks []shimkit.Task) ([]string, error) {
 		}
 	}
 	return evicted, nil
+}
+
+func predicate(node *v1.Node) lifecycle.PodAdmitHandler {
+	handler := call(lifecycle.NewPredicateAdmitHandler, answers{node}, lifecycle.NewAdmissionFailureHandlerStub())
+	return handler.Interface().(lifecycle.PodAdmitHandler)
 }
 
 // gone lists what tasks hold and the node no longer has. A kubelet knows these as device plugins that have

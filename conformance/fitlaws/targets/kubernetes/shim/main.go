@@ -25,6 +25,10 @@ var dialect []byte
 
 func main() {
 	klog.SetLogger(logr.Discard())
+	if len(os.Args) == 3 && os.Args[1] == kubeletArgument {
+		serveKubelet(os.Args[2])
+		return
+	}
 	// A history is a chain of goroutines that wake each other: more threads only add cost.
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(400)

@@ -24,16 +24,24 @@ func (c *cluster) OnNode(from shimkit.NodeSpec) error {
 		c.putDevices(from)
 		return nil
 	}
+	if len(namedKinds(from)) > 0 || len(c.published(from.ID)) > 0 {
+		c.updateDevices(from, old, node)
+	}
+	node.UID = old.UID
+	must(nodes.Update(ctx, node, metav1.UpdateOptions{}))
+	return nil
+}
+
+// updateDevices lets the scheduler hear of each write before the next, in a burst too.
+func (c *cluster) updateDevices(from shimkit.NodeSpec, old, node *v1.Node) {
+	synctest.Wait()
 	if changed := c.changedSlices(from); changed > 1 || changed == 1 && differ(old, node) {
 		old.Spec.Unschedulable = true
-		must(nodes.Update(ctx, old, metav1.UpdateOptions{}))
+		must(c.api.CoreV1().Nodes().Update(ctx, old, metav1.UpdateOptions{}))
 		synctest.Wait()
 	}
 	c.putDevices(from)
 	synctest.Wait()
-	node.UID = old.UID
-	must(nodes.Update(ctx, node, metav1.UpdateOptions{}))
-	return nil
 }
 
 func (c *cluster) OnRemove(id string) error {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	resourcehelper "k8s.io/component-helpers/resource"
 	v1helper "k8s.io/kubernetes/pkg/apis/core/v1/helper"
 	"k8s.io/kubernetes/pkg/kubelet/nodestatus"
 )
@@ -39,6 +40,14 @@ func number(name v1.ResourceName, quantity resource.Quantity) (shimkit.Number, e
 	var result shimkit.Number
 	err := result.UnmarshalJSON([]byte(text))
 	return result, err
+}
+
+func (n names) requests(pod *v1.Pod) shimkit.Resources {
+	held := shimkit.Resources{}
+	for name, quantity := range resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}) {
+		held[n.kind(name)] = shimkit.Discrete(must(number(name, quantity)))
+	}
+	return held
 }
 
 func discrete(resources shimkit.Resources) shimkit.Counts {
@@ -173,6 +182,10 @@ func (n names) affinity(constraints []shimkit.Constraint) *v1.Affinity {
 			Values:   []string{n.label(constraint.Value)},
 		})
 	}
+	return requiring(term)
+}
+
+func requiring(term v1.NodeSelectorTerm) *v1.Affinity {
 	required := &v1.NodeSelector{NodeSelectorTerms: []v1.NodeSelectorTerm{term}}
 	return &v1.Affinity{NodeAffinity: &v1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required}}
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"time"
-
 	"fitlaws/shimkit"
 
 	v1 "k8s.io/api/core/v1"
@@ -22,7 +20,7 @@ func (c *cluster) claims() resourceclient.ResourceClaimInterface {
 }
 
 func (c *cluster) OnSubmit(task shimkit.TaskSpec) error {
-	c.submit(task, nil)
+	c.submit(task, func(*v1.PodSpec) {})
 	return nil
 }
 
@@ -38,14 +36,7 @@ func (c *cluster) OnGang(gang shimkit.Gang) error {
 	}
 	must(c.api.SchedulingV1beta1().PodGroups(group.Namespace).Create(ctx, group, metav1.CreateOptions{}))
 	for _, task := range gang.Tasks {
-		c.submit(task, &v1.PodSchedulingGroup{PodGroupName: &group.Name})
-	}
-	return nil
-}
-
-func (c *cluster) OnFinish(task string) error {
-	if found(c.pods().Delete(ctx, c.podOf[task], metav1.DeleteOptions{})) {
-		c.collectClaims(c.podOf[task])
+		c.submit(task, func(spec *v1.PodSpec) { spec.SchedulingGroup = &v1.PodSchedulingGroup{PodGroupName: &group.Name} })
 	}
 	return nil
 }
@@ -59,10 +50,11 @@ func (c *cluster) OnResize(task string, reservation shimkit.Counts) error {
 	return nil
 }
 
-func (c *cluster) submit(task shimkit.TaskSpec, group *v1.PodSchedulingGroup) {
+func (c *cluster) submit(task shimkit.TaskSpec, adjust func(*v1.PodSpec)) {
 	whole, shares := c.splitShares(task)
 	pod := c.pod(whole)
-	pod.Spec.Priority, pod.Spec.SchedulingGroup = priority(task), group
+	pod.Spec.Priority = priority(task)
+	adjust(&pod.Spec)
 	c.createPod(task.ID, pod, shares)
 }
 
@@ -88,19 +80,4 @@ func (c *cluster) createPod(task string, pod *v1.Pod, shares []resourceapi.Devic
 		pod.Spec.ResourceClaims = []v1.PodResourceClaim{{Name: "shares", ResourceClaimName: &claim.Name}}
 	}
 	must(c.pods().Create(ctx, pod, metav1.CreateOptions{}))
-}
-
-// collectClaims deletes those of a pod that is gone, as the garbage collector would: some time later, so that
-// the scheduler hears of the pod first.
-func (c *cluster) collectClaims(name string) {
-	time.Sleep(deletionTime)
-	for _, claim := range must(c.claims().List(ctx, metav1.ListOptions{})).Items {
-		owner := metav1.GetControllerOf(&claim)
-		if owner == nil {
-			panic(shimkit.Nonsensef("the scheduler made the claim %s for no pod", claim.Name))
-		}
-		if owner.Name == name {
-			check(c.claims().Delete(ctx, claim.Name, metav1.DeleteOptions{}))
-		}
-	}
 }

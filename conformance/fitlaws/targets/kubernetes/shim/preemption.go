@@ -9,42 +9,21 @@ import (
 	resourceapi "k8s.io/api/resource/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes/fake"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 )
 
-// schedulersClient is the API as the scheduler sees it. The only pods that it deletes are its victims.
-type schedulersClient struct {
-	*fake.Clientset
-	cluster *cluster
-}
-
-type schedulersCore struct {
-	corev1client.CoreV1Interface
-	cluster *cluster
-}
-
-type schedulersPods struct {
-	corev1client.PodInterface
-	cluster *cluster
-}
-
-func (s schedulersClient) CoreV1() corev1client.CoreV1Interface {
-	return schedulersCore{s.Clientset.CoreV1(), s.cluster}
-}
-
-func (s schedulersCore) Pods(namespace string) corev1client.PodInterface {
-	return schedulersPods{s.CoreV1Interface.Pods(namespace), s.cluster}
-}
-
-// Delete takes time, so the scheduler goes on between one victim and the next, as it does in a cluster.
-func (s schedulersPods) Delete(ctx context.Context, name string, _ metav1.DeleteOptions) error {
+// Delete is for victims only. It takes time, so the scheduler goes on between one and the next, as it does in a
+// cluster. A victim that was cancelled keeps its grace period, and one that has failed is not replaced.
+func (s schedulersPods) Delete(ctx context.Context, name string, options metav1.DeleteOptions) error {
 	time.Sleep(deletionTime)
 	victim, err := s.Get(ctx, name, metav1.GetOptions{})
-	if err == nil {
-		s.cluster.replace(victim)
+	switch {
+	case err != nil || victim.DeletionTimestamp != nil:
+		return err
+	case victim.Status.Phase == v1.PodFailed:
+		return s.PodInterface.Delete(ctx, name, options)
 	}
-	return err
+	s.process.cluster.replace(victim)
+	return nil
 }
 
 // replace ends a victim, and makes a pod like it under a new name, as a Job's controller would.

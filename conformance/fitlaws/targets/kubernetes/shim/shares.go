@@ -30,7 +30,7 @@ func share(task shimkit.TaskSpec, kind string) (capacity resourceapi.QualifiedNa
 // sharedKinds has each kind of which some task in the history wants a share, with the capacity that is shared.
 func sharedKinds(steps []shimkit.Step) map[string]resourceapi.QualifiedName {
 	shared := map[string]resourceapi.QualifiedName{}
-	for _, step := range steps {
+	for _, step := range shimkit.Singles(steps...) {
 		for _, task := range append([]shimkit.TaskSpec{step.TaskSpec}, step.Gang.Tasks...) {
 			for kind := range task.Reservation {
 				if capacity, _ := share(task, kind); capacity != "" {

@@ -26,6 +26,12 @@ const (
 	// deletionTime is how long it takes to delete a victim, or a pod's claims, and a moment is longer.
 	deletionTime = time.Millisecond
 	moment       = 10 * deletionTime
+	// slowCall is the least that a call hangs. Assumed pods once expired after 30 s.
+	slowCall = 35 * time.Second
+	// claimTimeout is how long the DRA plugin waits to hear of a claim that it has made.
+	claimTimeout = 2 * time.Minute
+	// longestRelistSeconds is the longest back-off of a reflector, with its jitter.
+	longestRelistSeconds = 60
 )
 
 func pass(duration time.Duration) {

@@ -1,0 +1,45 @@
+"""The kubelet's allocation manager decides each resize."""
+
+import pytest
+
+from fitlaws.formats.baseline import load_baseline
+from fitlaws.targets.kubernetes_kubelet import TARGET
+
+pytestmark = [pytest.mark.target, pytest.mark.heavy]
+
+
+def node(cpu):
+    return {"event": "node", "node": {"id": "n1", "resources": {"cpu": cpu}}}
+
+
+def submit(name, cpu):
+    return {"event": "submit", "task": {"id": name, "reservation": {"cpu": cpu}}}
+
+
+def resize(name, cpu):
+    return {"event": "resize", "task": name, "reservation": {"cpu": cpu}}
+
+
+def test_a_pod_grows_only_into_room_that_is_free(ask_shim):
+    steps = [
+        (node(4), {}),
+        (submit("a", 2), {"a": 2}),
+        (submit("b", 1), {"a": 2, "b": 1}),
+        (resize("a", 4), {"a": 2, "b": 1}),
+        (resize("a", 3), {"a": 3, "b": 1}),
+        (submit("c", 1), {"a": 3, "b": 1}),
+        ({"event": "restart"}, {"a": 3, "b": 1}),
+        (resize("a", 2), {"a": 2, "b": 1, "c": 1}),
+        (node(3), {"a": 2, "b": 1}),
+        ({"event": "finish", "task": "a"}, {"b": 1, "c": 1}),
+    ]
+    seen = ask_shim(TARGET, op="history", events=[event for event, _ in steps])
+    held = [{name: it["assignment"]["cpu"] for name, it in step["running"].items()} for step in seen]
+    assert held == [expected for _, expected in steps]
+
+
+def test_only_the_known_faults_are_found(check_report):
+    report = check_report("kubernetes-kubelet")
+    assert (report["findings"], report["stale"]) == ([], [])
+    known = [entry.id for entry in load_baseline(TARGET.folder / "baseline.json")]
+    assert sorted(finding["id"] for finding in report["known"]) == sorted(known)
