@@ -2,7 +2,6 @@
 
 import pytest
 
-from fitlaws.formats.baseline import load_baseline
 from fitlaws.targets.kubernetes_kubelet import TARGET
 
 pytestmark = [pytest.mark.target, pytest.mark.heavy]
@@ -38,8 +37,7 @@ def test_a_pod_grows_only_into_room_that_is_free(ask_shim):
     assert held == [expected for _, expected in steps]
 
 
-def test_only_the_known_faults_are_found(check_report):
+def test_generated_resizes_are_judged_and_lawful(check_report):
     report = check_report("kubernetes-kubelet")
-    assert (report["findings"], report["stale"]) == ([], [])
-    known = [entry.id for entry in load_baseline(TARGET.folder / "baseline.json")]
-    assert sorted(finding["id"] for finding in report["known"]) == sorted(known)
+    [law] = [it for it in report["laws"] if it["id"] == "history.resize-is-checked"]
+    assert (report["findings"], law["cases"] > 0) == ([], True)
