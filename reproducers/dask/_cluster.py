@@ -24,6 +24,10 @@ async def cluster(**resources):
         yield scheduler, worker, client
 
 
+def another_worker(scheduler, nthreads=4, name=None, **resources):
+    return Worker(scheduler.address, nthreads=nthreads, name=name, resources=resources, **LOOPBACK)
+
+
 async def reaches(tasks, key, *states):
     """Wait until the scheduler's or the worker's table of tasks has `key` in one of `states` (None: gone)."""
     async with asyncio.timeout(60):

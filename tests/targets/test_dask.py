@@ -14,6 +14,7 @@ pytestmark = pytest.mark.target
 
 REPRODUCERS = Path(__file__).parents[2] / "reproducers" / "dask"
 FAULTS = {"fractions-drift", "cancel-wakes-nothing", "growth-wakes-nothing", "shrink-strands-queue"}
+FAULTS |= {"early-name-means-host", "name-keeps-old-address"}
 NO_NETWORK = """
 import runpy, sys
 

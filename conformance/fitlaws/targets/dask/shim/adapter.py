@@ -3,28 +3,34 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import json
 import logging
 import tempfile
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
 import dask
 import distributed
+import distributed.core
 
-from .cluster import AdapterError, Cluster
+from .cluster import Cluster
+from .node import AdapterError
 
 logging.getLogger("distributed").setLevel(logging.ERROR)
-# Watching the host would take threads, and most of the time of each case.
+# Watching the host and serving pages would take threads, and most of the time of each case.
 dask.config.set(
     {
+        "distributed.scheduler.http.routes": [],
         "distributed.worker.profile.enabled": False,
         "distributed.admin.system-monitor.disk": False,
         "distributed.admin.system-monitor.gil.enabled": False,
     }
 )
+distributed.core.SystemMonitor = cache(distributed.core.SystemMonitor)  # One will do for all schedulers.
 
 
 def amounts(resources: dict[str, Any]) -> dict[str, float]:
@@ -36,14 +42,23 @@ async def play(cluster: Cluster, event: dict[str, Any]) -> None:
     if event["event"] == "node":
         await cluster.set_node(event["node"]["id"], amounts(event["node"]["resources"]))
     elif event["event"] == "remove":
-        await cluster.remove_node(event["node"])
+        cluster.remove_node(event["node"])
     elif event["event"] == "submit":
         cluster.submit(event["task"]["id"], amounts(event["task"]["reservation"]))
-    elif event["event"] == "finish":
-        cluster.finish(event["task"])
+    elif event["event"] == "pinned":
+        cluster.submit(event["task"]["id"], amounts(event["task"]["reservation"]), event["node"])
+    elif event["event"] in ("finish", "fail"):
+        cluster.end(event["task"], fails=event["event"] == "fail")
+    elif event["event"] == "cancel":
+        cluster.cancel(event["task"])
+    elif event["event"] == "misreport":
+        cluster.misreport(event["task"])
+    elif event["event"] == "disturb":
+        cluster.disturb(event["how"])
+    elif event["event"] == "recover":
+        cluster.mail.recover()
     else:
         raise AdapterError(f"Dask has no event like {event['event']!r}")
-    cluster.settle()
 
 
 class Dask:
@@ -56,6 +71,9 @@ class Dask:
     def __init__(self) -> None:
         self.scratch = tempfile.TemporaryDirectory(prefix="fitlaws-dask-")
         self.loop = asyncio.new_event_loop()
+        # Each case leaves a scheduler full of cycles. Collecting them should not walk all of Dask each time.
+        gc.freeze()
+        gc.set_threshold(20_000)
 
     def has_resource(self, want: dict[str, Any], available: dict[str, Any]) -> bool:
         """Both the scheduler and the worker must agree before a task starts."""
@@ -71,7 +89,9 @@ class Dask:
         observations = []
         try:
             for event in events:
-                await play(cluster, event)
+                for single in event.get("events", [event]):
+                    await play(cluster, single)
+                await cluster.settle()
                 observations.append(cluster.observe())
         finally:
             await cluster.close()

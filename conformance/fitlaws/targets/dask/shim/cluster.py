@@ -7,32 +7,23 @@ from __future__ import annotations
 
 import inspect
 import itertools
-from collections import deque
-from types import SimpleNamespace
+from functools import cache
 from typing import Any
 
 from distributed import worker_state_machine as machine
 from distributed.scheduler import Scheduler
-from distributed.worker import Worker
+from distributed.security import Security
+from distributed.stealing import WorkStealing
+from distributed.versions import get_versions
+
+from .mail import Mail, Nonsense
+from .node import Node
 
 CLIENT = "client"
-THREADS = 10_000  # More than any history has tasks, so that only resources hold a task back.
-MAX_MESSAGES = 100_000
-WORKER_EVENTS = {
-    "compute-task": machine.ComputeTaskEvent,
-    "cancel-compute": machine.CancelComputeEvent,
-    "free-keys": machine.FreeKeysEvent,
-    "remove-replicas": machine.RemoveReplicasEvent,
-    "remove-worker": machine.RemoveWorkerEvent,
-}
-
-
-class AdapterError(Exception):
-    """The case, or Dask, asks for something that this wiring does not have."""
-
-
-class Nonsense(Exception):
-    """Dask did something that no answer can express."""
+MAX_TICKS = 20
+SECURITY = Security()
+VERSIONS = get_versions()
+ANNOUNCED_THREADS = 1  # Nothing is stolen from a worker that has announced more threads than it has tasks.
 
 
 class SocketlessScheduler(Scheduler):  # type: ignore[misc]
@@ -46,124 +37,130 @@ class SocketlessScheduler(Scheduler):  # type: ignore[misc]
         self.stream_comms[worker] = comm
 
 
-class Node:
-    """One worker's real state machine. To the scheduler, this object is the connection to that worker."""
-
-    set_resources = Worker.set_resources  # Uses `state`, `scheduler` and `contact_address`.
-
-    def __init__(self, cluster: Cluster, address: str, resources: dict[str, float]) -> None:
-        self.cluster = cluster
-        self.contact_address = address
-        self.state = machine.WorkerState(nthreads=THREADS, address=address, resources=resources)
-        self.scheduler = SimpleNamespace(set_resources=self._tell_resources)
-
-    async def _tell_resources(self, resources: dict[str, float], worker: str) -> None:
-        self.cluster.scheduler.handlers["set_resources"](worker=worker, resources=dict(resources))
-
-    async def write(self, reply: dict[str, Any]) -> None:
-        if reply["status"] != "OK":
-            raise AdapterError(f"the scheduler turned a worker away: {reply}")
-
-    def send(self, *messages: dict[str, Any]) -> None:
-        self.cluster.mail.extend((self.receive, message) for message in messages)
-
-    def receive(self, op: str, **fields: Any) -> None:
-        if op not in WORKER_EVENTS:
-            raise AdapterError(f"the scheduler sent a worker {op!r}, which this shim does not carry")
-        if op == "compute-task":
-            fields["run_spec"] = fields["run_spec"].data  # As unpickled from the wire.
-        self.handle_stimulus(WORKER_EVENTS[op](**fields))
-
-    def handle_stimulus(self, *events: Any) -> None:
-        for instruction in self.state.handle_stimulus(*events):
-            if isinstance(instruction, machine.SendMessageToScheduler):
-                self.cluster.mail.append((self._tell_scheduler, instruction.to_dict()))
-            elif not isinstance(instruction, machine.Execute):  # A task runs until the history ends it.
-                raise AdapterError(f"a worker asked for {instruction!r}, which this shim does not do")
-
-    def _tell_scheduler(self, op: str, **fields: Any) -> None:
-        self.cluster.scheduler.stream_handlers[op](worker=self.contact_address, **fields)
-
-
 class Cluster:
     """Must be created, used and closed inside one running event loop."""
 
     def __init__(self, scratch: str) -> None:
-        # No extensions: work stealing runs on a timer, and promises nothing.
-        self.scheduler = SocketlessScheduler(extensions={}, local_directory=scratch, needs_workdir=False)
+        self.scheduler = SocketlessScheduler(
+            extensions={"stealing": WorkStealing},
+            local_directory=scratch,
+            needs_workdir=False,
+            security=SECURITY,
+        )
         self.nodes: dict[str, Node] = {}
-        self.mail: deque[tuple[Any, dict[str, Any]]] = deque()
+        self.names: dict[str, str] = {}
+        self.mail = Mail()
         self.clock = itertools.count(1)
+        self.ended: set[str] = set()
+        """If one of these starts all the same, because a message is late, it returns at once."""
+        self.cancelled: set[str] = set()
 
     def stimulus(self) -> str:
         return f"event-{next(self.clock)}"
 
-    async def set_node(self, name: str, resources: dict[str, float]) -> None:
-        if name in self.nodes:
+    def _name(self, node_id: str) -> str:
+        """Not the id itself, which Dask might take for an address and look up."""
+        return self.names.setdefault(node_id, f"worker-{len(self.names)}")
+
+    def _new_node(self, name: str, resources: dict[str, float]) -> Node:
+        address = f"tcp://127.0.0.1:{next(self.clock)}"  # Only ever a key in the scheduler's tables.
+        return Node(self, name, address, resources)
+
+    async def set_node(self, node_id: str, resources: dict[str, float]) -> None:
+        if node := self.nodes.get(node_id):
             # No call removes a resource, so one that is gone is set to 0.
-            node = self.nodes[name]
             await node.set_resources(**{**dict.fromkeys(node.state.total_resources, 0), **resources})
             return
-        address = f"tcp://127.0.0.1:{next(self.clock)}"  # Only ever a key in the scheduler's tables.
-        self.nodes[name] = Node(self, address, resources)
-        await self.scheduler.add_worker(
-            self.nodes[name],
-            address=address,
-            name=address,
-            server_id=address,
+        node = self.nodes[node_id] = self._new_node(self._name(node_id), resources)
+        node.tell(
+            self.scheduler.add_worker,
+            node,
+            address=node.contact_address,
+            name=node.name,
+            server_id=node.contact_address,
             status="running",
-            nthreads=THREADS,
+            nthreads=ANNOUNCED_THREADS,
             resources=resources,
             now=0,
             memory_limit=0,
             metrics=idle_metrics(),
             services={},
             local_directory="",
-            versions={},
+            versions=VERSIONS,
             nanny=None,
             extra={},
             stimulus_id=self.stimulus(),
         )
 
-    async def remove_node(self, name: str) -> None:
-        if node := self.nodes.pop(name, None):
+    def remove_node(self, node_id: str) -> None:
+        if node := self.nodes.pop(node_id, None):
+            node.is_alive = False
+            orderly = known_to(Scheduler.remove_worker, expected=True, safe=True)
             remove = self.scheduler.remove_worker
-            orderly = known_to(remove, expected=True, safe=True)
-            await remove(node.contact_address, close=False, stimulus_id=self.stimulus(), **orderly)
+            node.tell(remove, node.contact_address, close=False, stimulus_id=self.stimulus(), **orderly)
 
-    def submit(self, key: str, resources: dict[str, float]) -> None:
+    def submit(self, key: str, resources: dict[str, float], node_id: str | None = None) -> None:
         """The second half of `update_graph`. The first unpickles the graph on another thread."""
-        create = self.scheduler._create_taskstate_from_graph
-        create(
+        annotations: dict[str, Any] = {"resources": {key: resources}}
+        if node_id is not None:
+            annotations["workers"] = {key: [self._name(node_id)]}
+        newer = {"dependencies": {key: set()}, "span_metadata": {"collections": []}}
+        self.scheduler._create_taskstate_from_graph(
             dsk={key: machine.ComputeTaskEvent.dummy(key, stimulus_id="").run_spec},
             keys={key},
             ordered={key: 0},
             client=CLIENT,
-            annotations_by_type={"resources": {key: resources}},
+            annotations_by_type=annotations,
             global_annotations=None,
             start=next(self.clock),
             submitting_task=None,
             stimulus_id=self.stimulus(),
-            **known_to(create, dependencies={key: set()}, span_metadata={"collections": []}),
+            **known_to(Scheduler._create_taskstate_from_graph, **newer),
         )
 
-    def finish(self, key: str) -> None:
-        """The function returns, if it is running. Then the client drops its future, which also cancels."""
-        for node in self.nodes.values():
-            task = node.state.tasks.get(key)
-            if task in node.state.executing:
-                done = machine.ExecuteSuccessEvent.dummy(key, run_id=task.run_id, stimulus_id=self.stimulus())
-                node.handle_stimulus(done)
-        self.settle()
+    def _host(self, key: str) -> Node | None:
+        return next((it for it in self.nodes.values() if it.runs(key)), None)
+
+    def end(self, key: str, fails: bool) -> None:
+        """The client drops its future when it hears that the function has ended, or now if that waits."""
+        self.ended.add(key)
+        if node := self._host(key):
+            node.end(key, fails)
+            node.tell(self._release, key)
+        else:
+            self._release(key)
+
+    def cancel(self, key: str) -> None:
+        self.cancelled.add(key)
+        self._release(key)
+
+    def _release(self, key: str) -> None:
         self.scheduler.client_releases_keys(keys=[key], client=CLIENT, stimulus_id=self.stimulus())
 
-    def settle(self) -> None:
-        for _ in range(MAX_MESSAGES):
-            if not self.mail:
+    def misreport(self, key: str) -> None:
+        """From another worker, or else from one that the scheduler has dropped while it was still talking."""
+        if host := self._host(key):
+            other = next((it for it in self.nodes.values() if it is not host), None)
+            (other or self._new_node("dropped", {})).report_earlier_runs(key)
+
+    def disturb(self, how: str) -> None:
+        if how == "slow-call":
+            self.mail.slow_calls += 1
+        else:
+            self.mail.news_trouble = how
+
+    async def settle(self) -> None:
+        """The timer that steals work ticks until it finds none to ask for."""
+        stealing = self.scheduler.extensions["stealing"]
+        await self.mail.settle()
+        for _ in range(MAX_TICKS):
+            if not 0 < len(self.scheduler.idle) < len(self.scheduler.workers):
+                return  # `balance` would come to the same, more slowly.
+            rounds = stealing.count
+            stealing.balance()
+            if stealing.count == rounds:
                 return
-            deliver, message = self.mail.popleft()
-            deliver(**message)
-        raise Nonsense(f"Dask had not settled after {MAX_MESSAGES} messages")
+            await self.mail.settle()
 
     def observe(self) -> dict[str, Any]:
         running: dict[str, Any] = {}
@@ -176,17 +173,28 @@ class Cluster:
                     running[key] = {"node": name, "assignment": dict(task.resource_restrictions)}
                 elif task.state in ("ready", "constrained"):
                     pending.append(key)
-        return {"running": running, "pending": pending}
+        return {
+            "running": {k: it for k, it in running.items() if not self._is_abandoned(k)},
+            "pending": pending,
+        }
+
+    def _is_abandoned(self, key: str) -> bool:
+        """A thread cannot be stopped, so this is Dask's way to evict: it no longer waits for the result."""
+        if key in self.cancelled or key in self.ended:
+            return False
+        return key not in self.scheduler.tasks or self.scheduler.tasks[key].state != "processing"
 
     async def close(self) -> None:
         """The scheduler was never started, so it has only its delayed clean-up calls to cancel."""
         await self.scheduler._ongoing_background_tasks.stop()
 
 
-def known_to(method: Any, **arguments: Any) -> dict[str, Any]:
-    """Those of `arguments` that `method` takes in this release."""
-    parameters = inspect.signature(method).parameters
-    return {name: value for name, value in arguments.items() if name in parameters}
+signature = cache(inspect.signature)
+
+
+def known_to(function: Any, **arguments: Any) -> dict[str, Any]:
+    """Those of `arguments` that `function` takes in this release."""
+    return {name: value for name, value in arguments.items() if name in signature(function).parameters}
 
 
 def idle_metrics() -> dict[str, Any]:
