@@ -17,11 +17,13 @@ scheduler = types.SimpleNamespace
 class Scheduler:
     def __init__(self, *args, **kwargs): pass
     add_worker = add_task = update_resources = __init__
-    def get_work(self, worker): return {"task_id": None}
-    def task_list(self, status, limit): return ["t1"] if status == "RUNNING" else []
-    def get_running_task_resources(self, task): return {"resources": {"gpu": 1}}
+    held = {"gpu": 1}
+    def get_work(self, worker, **_): return {"task_id": "t1"}
+    def task_list(self, of, *_, **__): return {"t1": {"resources": self.held}} if of == "RUNNING" else {}
 """
-CASE = read_case({"op": "history", "events": [{"event": "node", "node": {"id": "n1", "resources": {}}}]})
+SUBMIT = {"event": "submit", "task": {"id": "t1", "reservation": {"gpu": 1}}}
+NODE = {"event": "node", "node": {"id": "n1", "resources": {}}}
+CASE = read_case({"op": "history", "events": [{"event": "burst", "events": [NODE, SUBMIT]}]})
 
 
 @pytest.fixture
@@ -53,10 +55,10 @@ def test_a_release_that_the_shim_does_not_suit_is_no_finding(ask, change):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ("    def get_work(self, worker): self.absent", "AttributeError: "),
-        ("    def get_work(self, worker): fractions.Fraction(1, 0)", "ZeroDivisionError: "),
-        ("    def get_work(self, worker): return {'task_id': 't1'}", "nonsense: Luigi never settled"),
-        ("    def get_running_task_resources(*_): return {'resources': {'a': -1}}", "nonsense: t1 holds -1"),
+        ("    def get_work(self, **_): self.absent", "AttributeError: "),
+        ("    def get_work(self, **_): fractions.Fraction(1, 0)", "ZeroDivisionError: "),
+        ("    def get_work(self, **_): return {'task_id': 't2'}", "nonsense: t2 was handed to"),
+        ("    held = {'a': -1}", "nonsense: t1 holds -1"),
     ],
 )
 def test_what_the_system_does_is_a_crash(ask, change, message):

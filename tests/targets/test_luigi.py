@@ -53,9 +53,9 @@ def test_holdings_survive_a_restart_and_an_unlisted_kind_has_a_limit_of_one():
     ]
 
 
-def test_the_default_release_conforms(tmp_path):
-    report = check(tmp_path, "luigi", "--no-baseline")
-    assert report["findings"] == []
+def test_the_default_release_has_its_known_fault_and_no_other(tmp_path):
+    report = check(tmp_path, "luigi")
+    assert (report["findings"], [it["id"] for it in report["known"]]) == ([], ["busy-worker-is-not-counted"])
     assert report["checked"] >= 5000
 
 
@@ -72,7 +72,7 @@ def source(tmp_path, monkeypatch):
 
 
 def test_a_fault_planted_in_a_checkout_is_found(tmp_path, source):
-    arguments = ["luigi@./fork", "--op", "history", "--cases", "200"]
+    arguments = ["luigi@./fork", "--op", "history", "--cases", "200", "--no-baseline"]
     assert check(tmp_path, *arguments)["findings"] == []
 
     # A restart now forgets what running tasks hold.
@@ -99,5 +99,5 @@ def test_blocked_tasks_that_hoard_another_kind_are_found(tmp_path, root, source)
     )
     assert replay("luigi").returncode == 0
     assert "q1 waits for query=1" in replay("luigi@./fork").stdout
-    findings = check(tmp_path, "luigi@./fork", "--op", "history")["findings"]
+    findings = check(tmp_path, "luigi@./fork", "--op", "history", "--cases", "1000")["findings"]
     assert "history.fits-runs" in {law for it in findings for law in it["laws"]}
