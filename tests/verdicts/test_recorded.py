@@ -214,3 +214,43 @@ def test_a_regression_stays_red_whatever_else_the_search_meets(check, tiny, seed
     """Failures of both faults get a diagnosis that is later withdrawn, and then look like the entry."""
     check(tiny("last-task-spared"), *UPDATE)
     assert check(tiny("last-task-spared", "memory-unchecked"), *ENFORCE, seed=seed, cases=50).status == 1
+
+
+def edit_entries(*changes):
+    data = json.loads(BASELINE.read_text())
+    data["entries"] = [entry | change for entry, change in zip(data["entries"], changes, strict=True)]
+    BASELINE.write_text(json.dumps(data))
+
+
+@pytest.fixture
+def twice_entered(check, tiny):
+    check(tiny("last-task-spared"), *UPDATE)
+    both = tiny("last-task-spared", "memory-unchecked")
+    check(both, *UPDATE, cases=50)
+    return both
+
+
+def test_an_entry_that_is_the_same_as_another_becomes_a_form_of_it(check, tiny, twice_entered):
+    edit_entries({"id": "one", "note": "ticket 7"}, {"same_as": "one"})
+    assert check(twice_entered, *ENFORCE, seed=2).status == 0
+    check(twice_entered, *UPDATE, cases=50)
+    assert [(it["id"], it["note"]) for it in entries()] == [("one", "ticket 7")]
+    assert check(twice_entered, *ENFORCE, seed=3).status == 0
+    worse = tiny("last-task-spared", "memory-unchecked", "cpu-unchecked")
+    assert check(worse, *ENFORCE, cases=1).status == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        ({"id": "one"}, {"same_as": "ome"}, "entries[1].same_as: unknown value 'ome'"),
+        ({"id": "one", "same_as": "two"}, {"id": "two", "same_as": "one"}, "entries[0].same_as: unknown"),
+        ({"id": "one"}, {"same_as": "one", "target": "another"}, "entries[1].same_as: unknown"),
+        ({"id": "one"}, {"same_as": "one", "law": "enforce.no-crash"}, "needs recorded cases"),
+    ],
+)
+def test_an_entry_that_cannot_be_joined_is_not_lost(check, twice_entered, first, second, cause):
+    edit_entries(first, second)
+    before = files()
+    run = check(twice_entered, *UPDATE)
+    assert (run.status, cause in run.err, files()) == (2, True, before)

@@ -108,7 +108,7 @@ class Update:
         for key in [key for key, it in recordings.items() if key[0] == name and key[1] not in due]:
             if not keys:
                 del recordings[key]
-        if due or kept + new != old or not old:
+        if due or kept + new != old or not old or any(entry.joined for entry in old):
             save_baseline(self._path, kept + new, list(recordings.values()))
         added = f"{len(new)} fault{'s' * (len(new) != 1)}"
         check.notes.append(f"{self._path}: added {added}, dropped {len(old) - len(kept)}.")

@@ -85,6 +85,8 @@ class Entry:
     """The kinds that `behaves_as` applies to, if not all."""
     recordings: Mapping[tuple[str, str], Recording] = field(factory=dict)
     """All in its file, by target and operation."""
+    joined: bool = False
+    """Whether its file lists other entries as the `same_as` this one."""
 
     @cached_property
     def key(self) -> str:

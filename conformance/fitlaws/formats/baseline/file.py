@@ -29,9 +29,10 @@ def load_baseline(path: Path, binding: bool = True, repairing: bool = False) -> 
             if type(version) is not int or version not in (1, FORMAT):
                 raise shape.wrong("format", "1 or 2, the baseline formats that this release reads", version)
             shape.record(document, "", ["format"], ["entries", "recorded"])
-            own = [_read_entry(*item, binding) for item in shape.items(document, "entries", "")]
+            items = shape.items(document, "entries", "")
+            own = [_read_entry(*item, binding) for item in items]
             try:
-                entries += _with_recorded(own, path, _optional_text(document, "recorded", ""))
+                entries += _joined(_with_recorded(own, path, _optional_text(document, "recorded", "")), items)
             except Unreadable:
                 if not repairing:
                     raise
@@ -54,9 +55,26 @@ def _with_recorded(entries: list[Entry], path: Path, name: str) -> list[Entry]:
     ]
 
 
+def _joined(entries: list[Entry], items: list[tuple[object, str]]) -> list[Entry]:
+    """An entry with `same_as` hands its forms to the one that it names, and goes."""
+    shape.distinct((entry.id for entry in entries), "entries")
+    links = [
+        (entry, _optional_text(shape.mapping(value, place), "same_as", place), f"{place}.same_as")
+        for entry, (value, place) in zip(entries, items, strict=True)
+    ]
+    kept = {entry.id: entry for entry, name, _ in links if not name}
+    for entry, name, place in links:
+        if name:
+            main = kept[shape.one_of(name, place, [it.id for it in kept.values() if it.target == entry.target])]
+            if not (entry.forms and main.forms):
+                raise Invalid(place, "needs recorded cases of both entries: run --update-baseline without it first")
+            kept[name] = evolve(main, forms=main.forms + entry.forms, joined=True)
+    return list(kept.values())
+
+
 def _read_entry(value: object, place: str, binding: bool) -> Entry:
     data = shape.record(
-        value, place, ["id", "law", "case"], ["target", "note", "link", "behaves_as", "covers"]
+        value, place, ["id", "law", "case"], ["target", "note", "link", "behaves_as", "covers", "same_as"]
     )
     try:
         case = read_case(data["case"])
