@@ -55,3 +55,27 @@ def command(project, capsys):
         return SimpleNamespace(status=stop.value.code or 0, out=out, err=err, report=data)
 
     return run
+
+
+@pytest.fixture
+def case():
+    """A history from short lines, such as `node n1 cpu=1`, `bound a cpu=1 node="n1"` or `restart`.
+
+    Lines that are joined by `;` make a burst.
+    """
+
+    def event(line):
+        if ";" in line:
+            return {"event": "burst", "events": [event(it) for it in line.split(";")]}
+        kind, *words = line.split()
+        terms = {key: json.loads(value) for key, value in (it.split("=") for it in words[1:])}
+        outer = {key: terms.pop(key) for key in ("node",) if key in terms}
+        fields = {key: terms.pop(key) for key in ("priority", "device_memory", "unhealthy") if key in terms}
+        if kind == "node":
+            return {"event": kind, "node": {"id": words[0], "resources": terms, **fields}}
+        if kind in ("submit", "pinned", "bound"):
+            return {"event": kind, "task": {"id": words[0], "reservation": terms, **fields}, **outer}
+        subject = {{"remove": "node", "disturb": "how"}.get(kind, "task"): words[0]} if words else {}
+        return {"event": kind, **subject, **({"reservation": terms} if kind == "resize" else {})}
+
+    return lambda *lines: {"op": "history", "events": list(map(event, lines))}

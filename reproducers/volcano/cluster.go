@@ -151,6 +151,11 @@ func (c *cluster) run() {
 }
 
 func (c *cluster) cycle() {
+	c.session()
+	c.deliver()
+}
+
+func (c *cluster) session() {
 	actions, tiers, arguments, _, err := scheduler.UnmarshalSchedulerConf(fmt.Sprintf(configuration, c.pool))
 	must(err)
 	session := framework.OpenSession(c.cache, tiers, arguments)
@@ -158,7 +163,6 @@ func (c *cluster) cycle() {
 		action.Execute(session)
 	}
 	framework.CloseSession(session)
-	c.deliver()
 }
 
 // deliver carries out a session's decisions, and tells the cache of every pod as it now is.

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+import fitlaws
+
 REPRODUCERS = Path(__file__).parents[2] / "reproducers"
 # The flags of GoTarget, so that Go's cache serves both.
 GO_ENV = {"CGO_ENABLED": "0", "GOFLAGS": "-trimpath -buildvcs=false", "GOWORK": "off"}
@@ -43,6 +45,21 @@ def ask_shim():
         return json.loads(answer)["result"]
 
     return ask
+
+
+@pytest.fixture
+def who_runs(ask_shim, case):
+    """Who runs after each line of a history, as `task@node`. The laws must accept it too."""
+
+    def play(target, *lines):
+        fitlaws.assert_conforms(history := case(*lines), target.folder.name)
+        answer = ask_shim(target, **history)
+        return [
+            " ".join(f"{task}@{it['node']}" for task, it in sorted(seen["running"].items()))
+            for seen in answer
+        ]
+
+    return play
 
 
 @pytest.fixture(scope="session")

@@ -43,12 +43,13 @@ type object interface {
 	metav1.Object
 }
 
-// apiServer adds to client-go's store what the scheduler relies on: versions, conflicts and bindings.
+// apiServer adds to client-go's store what the scheduler relies on: versions, conflicts, bindings and news.
 type apiServer struct {
 	clienttesting.ObjectTracker
 	mutex   sync.Mutex // of the fields below, and held while a request of the scheduler is answered
 	version int64
 	recent  deeds
+	news
 }
 
 // deeds is what the scheduler has done to pods.
@@ -63,13 +64,22 @@ func newAPIServer() *apiServer {
 	return &apiServer{ObjectTracker: clienttesting.NewObjectTracker(scheme(), decoder)}
 }
 
-// serve makes a fake client talk to this server.
-func (s *apiServer) serve(client *clienttesting.Fake) {
-	client.PrependReactor("*", "*", s.answer)
-	client.PrependWatchReactor("*", func(action clienttesting.Action) (bool, watch.Interface, error) {
-		watcher, err := s.Watch(action.GetResource(), action.GetNamespace())
-		return true, watcher, err
-	})
+// serve makes the fake clients of a new scheduler talk to this server, until they are cut off.
+func (s *apiServer) serve(cutOff *bool, clients ...*clienttesting.Fake) {
+	watches := map[schema.GroupVersionResource]*watch.RaceFreeFakeWatcher{}
+	s.watches, s.held = watches, nil
+	for _, client := range clients {
+		client.PrependReactor("*", "*", s.answer)
+		client.PrependReactor("*", "*", func(clienttesting.Action) (bool, runtime.Object, error) {
+			return *cutOff, nil, errors.New("the process has ended")
+		})
+		client.PrependWatchReactor("*", func(action clienttesting.Action) (bool, watch.Interface, error) {
+			s.mutex.Lock()
+			defer s.mutex.Unlock()
+			watches[action.GetResource()] = watch.NewRaceFreeFake()
+			return true, watches[action.GetResource()], nil
+		})
+	}
 }
 
 func (s *apiServer) answer(action clienttesting.Action) (bool, runtime.Object, error) {
@@ -122,7 +132,23 @@ func (s *apiServer) Update(kind schema.GroupVersionResource, changed runtime.Obj
 		return apierrors.NewConflict(kind.GroupResource(), next.GetName(), errors.New("the object has changed"))
 	}
 	s.stamp(next)
-	return s.ObjectTracker.Update(kind, next, ns)
+	return s.announce(change{kind, watch.Modified, next}, s.ObjectTracker.Update(kind, next, ns))
+}
+
+func (s *apiServer) Create(kind schema.GroupVersionResource, made runtime.Object, ns string, _ ...metav1.CreateOptions) error {
+	return s.announce(change{kind, watch.Added, made}, s.ObjectTracker.Create(kind, made, ns))
+}
+
+func (s *apiServer) Delete(kind schema.GroupVersionResource, ns, name string, _ ...metav1.DeleteOptions) error {
+	last := find[object](s, kind, ns, name)
+	return s.announce(change{kind, watch.Deleted, last}, s.ObjectTracker.Delete(kind, ns, name))
+}
+
+func (s *apiServer) announce(made change, failure error) error {
+	if failure == nil {
+		s.publish(made)
+	}
+	return failure
 }
 
 // Patch stores the result of a patch.
@@ -143,7 +169,7 @@ func (s *apiServer) put(kind schema.GroupVersionResource, next object) {
 	if stored := find[object](s, kind, next.GetNamespace(), next.GetName()); stored != nil {
 		next.SetUID(stored.GetUID())
 		next.SetCreationTimestamp(stored.GetCreationTimestamp())
-		check(s.ObjectTracker.Update(kind, next, next.GetNamespace()))
+		check(s.announce(change{kind, watch.Modified, next}, s.ObjectTracker.Update(kind, next, next.GetNamespace())))
 		return
 	}
 	next.SetUID(types.UID(next.GetResourceVersion()))

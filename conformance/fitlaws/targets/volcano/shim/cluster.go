@@ -24,55 +24,57 @@ type cluster struct {
 	server    *apiServer
 	scheduler *scheduler
 	gpus      gpuPool
-	tasks     []*task // that have not ended, oldest first
-	preempted []string
-}
-
-// task is what a controller knows of a pod that it keeps alive.
-type task struct {
-	shimkit.TaskSpec
-	group string
+	tasks     []*task  // that have not ended, oldest first
+	preempted []string // since the last observation
+	troubles
 }
 
 func newCluster(history []shimkit.Step) (shimkit.Scheduler, error) {
 	rand.Seed(1)
-	c := &cluster{server: newAPIServer(), gpus: poolFor(history)}
+	c := &cluster{server: newAPIServer(), gpus: poolFor(shimkit.Singles(history...))}
 	c.server.put(queues, rootQueue())
 	c.server.put(queues, newQueue(shimkit.Queue{}))
-	c.scheduler = startScheduler(c.server, c.gpus)
+	c.scheduler = startScheduler(c.server, c.gpus, &c.troubles)
 	c.scheduler.runSession() // The scheduler is at work before the first node comes.
 	return c, nil
 }
 
-func (c *cluster) Close() { c.scheduler.stop() }
+func (c *cluster) Close() {
+	c.scheduler.stop()
+	c.releaseCalls()
+}
 
 func (c *cluster) OnRestart() error {
-	c.scheduler.stop()
-	c.scheduler = startScheduler(c.server, c.gpus)
+	c.Close()
+	c.scheduler = startScheduler(c.server, c.gpus, &c.troubles)
 	return nil
 }
 
 func (c *cluster) OnNode(node shimkit.NodeSpec) error {
+	c.replaceStranded(func(name string) bool { return name == node.ID })
 	c.server.put(nodes, newNode(node, c.gpus))
 	return nil
 }
 
 // OnRemove also deletes the node's pods, as Kubernetes does.
 func (c *cluster) OnRemove(node string) error {
-	if find[*v1.Node](c.server, nodes, "", node) == nil {
+	if !c.has(node) {
 		return nil
 	}
 	check(c.server.Delete(nodes, "", node))
 	synctest.Wait()
 	for _, task := range c.tasks {
 		if c.pod(task.ID).Spec.NodeName == node {
-			check(c.server.Delete(pods, namespace, task.ID))
-			c.createPod(task)
+			c.replace(task)
 		}
 	}
-	c.gpus.forget(node)
+	if !c.disturbed { // The scheduler may yet hand out the cards that it knows of.
+		c.gpus.forget(node)
+	}
 	return nil
 }
+
+func (c *cluster) has(node string) bool { return find[*v1.Node](c.server, nodes, "", node) != nil }
 
 func (c *cluster) OnQuotas(tree []shimkit.Queue) error {
 	for _, queue := range tree {
@@ -81,66 +83,11 @@ func (c *cluster) OnQuotas(tree []shimkit.Queue) error {
 	return nil
 }
 
-func (c *cluster) OnSubmit(spec shimkit.TaskSpec) error {
-	c.submit("task-"+spec.ID, 1, spec)
-	return nil
-}
-
-func (c *cluster) OnGang(gang shimkit.Gang) error {
-	c.submit("gang-"+gang.ID, gang.Min, gang.Tasks...)
-	return nil
-}
-
-func (c *cluster) submit(group string, minimum int, members ...shimkit.TaskSpec) {
-	c.server.put(priorityClasses, newPriorityClass(members[0].Priority))
-	c.server.put(podGroups, newPodGroup(group, minimum, members[0]))
-	for _, spec := range members {
-		member := &task{spec, group}
-		c.tasks = append(c.tasks, member)
-		c.createPod(member)
-	}
-}
-
-func (c *cluster) createPod(task *task) {
-	c.server.put(pods, newPod(task.TaskSpec, task.group, c.gpus))
-	synctest.Wait() // A fake watch holds few events.
-}
-
-// OnFinish lets a running pod succeed, and deletes one that waits. A group goes with its last member.
-func (c *cluster) OnFinish(id string) error {
-	ended := c.task(id)
-	if ended == nil {
-		return nil
-	}
-	c.tasks = slices.DeleteFunc(c.tasks, func(other *task) bool { return other == ended })
-	if pod := c.pod(id); pod.Spec.NodeName == "" {
-		check(c.server.Delete(pods, namespace, id))
-	} else {
-		pod.Status.Phase = v1.PodSucceeded
-		c.server.put(pods, pod)
-	}
-	if !slices.ContainsFunc(c.tasks, func(other *task) bool { return other.group == ended.group }) {
-		check(c.server.Delete(podGroups, namespace, ended.group))
-	}
-	return nil
-}
-
-func (c *cluster) OnResize(id string, reservation shimkit.Counts) error {
-	if task := c.task(id); task != nil {
-		task.Task = shimkit.Task{ID: id, Reservation: reservation}
-		pod, resized := c.pod(id), newPod(task.TaskSpec, task.group, c.gpus).Spec
-		resized.NodeName = pod.Spec.NodeName
-		pod.Spec = resized
-		c.server.put(pods, pod)
-	}
-	return nil
-}
-
 func (c *cluster) Observe() (shimkit.Observation, error) {
 	c.settle()
 	seen := shimkit.Observation{Running: map[string]shimkit.Placement{}}
 	for _, task := range c.tasks {
-		if pod := c.pod(task.ID); pod.Spec.NodeName == "" {
+		if pod := c.pod(task.ID); !c.runs(task) {
 			seen.Pending = append(seen.Pending, task.ID)
 		} else {
 			seen.Running[task.ID] = shimkit.Placement{Node: pod.Spec.NodeName, Assignment: c.assignment(pod)}
@@ -149,26 +96,18 @@ func (c *cluster) Observe() (shimkit.Observation, error) {
 	return seen, nil
 }
 
-func (c *cluster) Preempted() []string { return c.preempted }
+func (c *cluster) Preempted() (tasks []string) {
+	tasks, c.preempted = c.preempted, nil
+	return tasks
+}
 
 // settle runs sessions until they neither bind nor evict.
 func (c *cluster) settle() {
-	c.preempted = nil
 	fruitless := 0
 	for range maxSessions {
-		synctest.Wait()
-		c.scheduler.runSession()
-		catchUp()
-		done := c.server.takeDeeds()
-		for _, id := range done.bound {
-			c.startPod(id)
-		}
-		slices.Sort(done.evicted)
-		for _, id := range done.evicted {
-			c.createPod(c.task(id))
-		}
-		c.preempted = append(c.preempted, done.evicted...)
-		if fruitless++; len(done.bound)+len(done.evicted) > 0 {
+		troubles := len(c.ofCalls)
+		done := c.cycle()
+		if fruitless++; len(done.bound)+len(done.evicted) > 0 || len(c.ofCalls) < troubles {
 			fruitless = 0
 		}
 		if fruitless > retries || fruitless > 0 && !done.unfinished || shimkit.Restless(c.preempted) {
@@ -178,8 +117,34 @@ func (c *cluster) settle() {
 	panic(shimkit.Nonsensef("the scheduler still binds pods after %d sessions", maxSessions))
 }
 
+func (c *cluster) cycle() deeds {
+	synctest.Wait()
+	c.scheduler.runSession()
+	pass(bindPeriod)
+	if c.scheduler.cutOff {
+		check(c.OnRestart())
+	}
+	return c.respond()
+}
+
+// respond starts the pods that the scheduler has bound, and replaces those that it has evicted.
+func (c *cluster) respond() deeds {
+	done := c.server.takeDeeds()
+	for _, id := range done.bound {
+		c.startPod(id)
+	}
+	slices.Sort(done.evicted)
+	for _, id := range done.evicted {
+		c.createPod(c.task(id), "")
+	}
+	c.preempted = append(c.preempted, done.evicted...)
+	return done
+}
+
 func (c *cluster) startPod(id string) {
-	if pod := c.pod(id); pod != nil {
+	if pod := c.pod(id); pod != nil && !c.has(pod.Spec.NodeName) {
+		c.task(id).stranded = true
+	} else if pod != nil {
 		pod.Status.Phase = v1.PodRunning
 		c.gpus.handOver(pod)
 		c.server.put(pods, pod)
@@ -187,10 +152,13 @@ func (c *cluster) startPod(id string) {
 	}
 }
 
-// assignment is what the cache charges a pod's node for it, and the GPUs that are written on the pod.
+// assignment is what the cache charges a pod's node for it, or will once it has the news, and the GPUs that
+// are written on the pod.
 func (c *cluster) assignment(pod *v1.Pod) shimkit.Resources {
 	held := shimkit.Resources{}
-	if node := c.scheduler.cache.Nodes[pod.Spec.NodeName]; node != nil {
+	if c.server.holding {
+		held = charged(api.NewTaskInfo(pod).Resreq)
+	} else if node := c.scheduler.cache.Nodes[pod.Spec.NodeName]; node != nil {
 		if known := node.Tasks[api.PodKey(pod)]; known != nil {
 			held = charged(known.Resreq)
 		}
@@ -200,13 +168,4 @@ func (c *cluster) assignment(pod *v1.Pod) shimkit.Resources {
 		held[gpuKind] = shimkit.Named(cards...)
 	}
 	return held
-}
-
-func (c *cluster) pod(id string) *v1.Pod { return find[*v1.Pod](c.server, pods, namespace, id) }
-
-func (c *cluster) task(id string) *task {
-	if i := slices.IndexFunc(c.tasks, func(task *task) bool { return task.ID == id }); i >= 0 {
-		return c.tasks[i]
-	}
-	return nil
 }

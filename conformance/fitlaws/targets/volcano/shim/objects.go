@@ -90,18 +90,23 @@ func newPodGroup(name string, minimum int, member shimkit.TaskSpec) *v1beta1.Pod
 	}
 }
 
-func newPod(task shimkit.TaskSpec, group string, gpus gpuPool) *v1.Pod {
+func newPod(task *task, gpus gpuPool) *v1.Pod {
 	pod := &v1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace:   namespace,
 			Name:        task.ID,
-			Annotations: map[string]string{v1beta1.KubeGroupNameAnnotationKey: group},
+			Annotations: map[string]string{v1beta1.KubeGroupNameAnnotationKey: task.group},
 		},
-		Spec:   podSpec(task, gpus),
+		Spec:   podSpec(task.TaskSpec, gpus),
 		Status: v1.PodStatus{Phase: v1.PodPending},
 	}
 	priority := int32(task.Priority)
 	pod.Spec.Priority, pod.Spec.PriorityClassName = &priority, className(task.Priority)
+	if task.pinnedTo != "" {
+		name := v1.NodeSelectorRequirement{Key: metav1.ObjectNameField, Operator: v1.NodeSelectorOpIn, Values: []string{task.pinnedTo}}
+		only := &v1.NodeSelector{NodeSelectorTerms: []v1.NodeSelectorTerm{{MatchFields: []v1.NodeSelectorRequirement{name}}}}
+		pod.Spec.Affinity = &v1.Affinity{NodeAffinity: &v1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: only}}
+	}
 	return pod
 }
 

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"reflect"
 	"strings"
+	"testing/synctest"
 
 	kubefake "k8s.io/client-go/kubernetes/fake"
 	"k8s.io/client-go/tools/record"
@@ -41,10 +42,11 @@ type scheduler struct {
 	arguments []conf.Configuration
 	cache     *cache.SchedulerCache
 	stopped   chan struct{}
+	cutOff    bool // nothing that its goroutines still do reaches the API
 }
 
 // startScheduler keeps the order of Scheduler.Run: the configuration is read, and the cache is filled.
-func startScheduler(server *apiServer, gpus gpuPool) *scheduler {
+func startScheduler(server *apiServer, gpus gpuPool, troubles *troubles) *scheduler {
 	// A new process has no pool until its first session builds the deviceshare plugin.
 	gpushare.GpuNumberEnable, vgpu.VGPUEnable = false, false
 	actions, tiers, arguments, _, err := volcano.UnmarshalSchedulerConf(strings.Replace(configuration, "GPU_POOL", gpus.setting(), 1))
@@ -57,9 +59,10 @@ func startScheduler(server *apiServer, gpus gpuPool) *scheduler {
 	s := &scheduler{actions: actions, tiers: tiers, arguments: arguments, stopped: make(chan struct{})}
 	// Only the clients of this cache are mocks. It has the usual informers, binder, evictor and status updater.
 	s.cache = cache.NewCustomMockSchedulerCache(schedulerName, nil, nil, nil, nil, &record.FakeRecorder{})
-	server.serve(&s.cache.Client().(*kubefake.Clientset).Fake)
-	server.serve(&s.cache.VCClient().(*volcanofake.Clientset).Fake)
+	s.cache.Binder = unreliableBinder{s.cache.Binder, troubles, s}
+	server.serve(&s.cutOff, &s.cache.Client().(*kubefake.Clientset).Fake, &s.cache.VCClient().(*volcanofake.Clientset).Fake)
 	s.cache.Run(s.stopped)
+	synctest.Wait() // Until it watches.
 	return s
 }
 
@@ -74,6 +77,7 @@ func (s *scheduler) runSession() {
 
 // stop ends the cache's goroutines. Volcano leaves those of its private work queues to the end of the process.
 func (s *scheduler) stop() {
+	s.cutOff = true
 	close(s.stopped)
 	fields := reflect.ValueOf(s.cache).Elem()
 	for i := range fields.NumField() {

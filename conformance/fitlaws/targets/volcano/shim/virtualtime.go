@@ -17,9 +17,9 @@ import (
 // bindPeriod is how often the cache sends its bindings.
 const bindPeriod = 20 * time.Millisecond
 
-// catchUp returns when the cache has sent all that it had to send, and heard of every change.
-func catchUp() {
-	time.Sleep(bindPeriod)
+// pass lets virtual time go by, and returns when the cache has done all that fell due.
+func pass(duration time.Duration) {
+	time.Sleep(duration)
 	synctest.Wait()
 }
 
