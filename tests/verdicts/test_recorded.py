@@ -245,7 +245,7 @@ def test_an_entry_that_is_the_same_as_another_becomes_a_form_of_it(check, tiny, 
     [
         ({"id": "one"}, {"same_as": "ome"}, "entries[1].same_as: unknown value 'ome'"),
         ({"id": "one", "same_as": "two"}, {"id": "two", "same_as": "one"}, "entries[0].same_as: unknown"),
-        ({"id": "one"}, {"same_as": "one", "target": "another"}, "entries[1].same_as: unknown"),
+        ({"id": "one"}, {"same_as": "one", "target": "another"}, "'one' is about another target"),
         ({"id": "one"}, {"same_as": "one", "law": "enforce.no-crash"}, "needs recorded cases"),
     ],
 )

@@ -65,9 +65,13 @@ def _joined(entries: list[Entry], items: list[tuple[object, str]]) -> list[Entry
     kept = {entry.id: entry for entry, name, _ in links if not name}
     for entry, name, place in links:
         if name:
-            main = kept[shape.one_of(name, place, [it.id for it in kept.values() if it.target == entry.target])]
+            main = kept[shape.one_of(name, place, kept)]
+            if main.target not in (None, entry.target):
+                raise Invalid(place, f"{name!r} is about another target")
             if not (entry.forms and main.forms):
-                raise Invalid(place, "needs recorded cases of both entries: run --update-baseline without it first")
+                raise Invalid(
+                    place, "needs recorded cases of both entries: run --update-baseline without it first"
+                )
             kept[name] = evolve(main, forms=main.forms + entry.forms, joined=True)
     return list(kept.values())
 

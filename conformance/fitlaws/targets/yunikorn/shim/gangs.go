@@ -24,7 +24,7 @@ type gang struct {
 }
 
 func (p *pod) heldBack() bool {
-	return p.gang != nil && (p.gang.stage == unknown || p.gang.stage != admitted && !p.placeholder)
+	return p.early || p.gang != nil && (p.gang.stage == unknown || p.gang.stage != admitted && !p.placeholder)
 }
 
 func (m *manager) podsOf(g *gang) []*pod {
@@ -40,10 +40,19 @@ func (m *manager) OnGang(spec shimkit.Gang) error {
 			m.create(pod{
 				task: task.ID, queue: task.Queue, reservation: task.Reservation,
 				gang: g, taskGroup: "group " + task.ID, placeholder: placeholder,
-			})
+			}, "")
 		}
 	}
 	return nil
+}
+
+// offerGangs is for the owner of a gang that is new or was turned down, who tries after each event.
+func (m *manager) offerGangs() {
+	for _, g := range m.gangs {
+		if g.stage == unknown && !m.late {
+			m.offer(g)
+		}
+	}
 }
 
 // offer submits a gang's application, and its placeholders if the core takes it.
@@ -104,7 +113,7 @@ func (m *manager) removeEndedGangs() {
 			return false
 		}
 		m.pods = m.podsWhere(func(p *pod) bool { return p.gang != g })
-		m.core.removeApplication(g.application)
+		m.tell(func() { m.core.removeApplication(g.application) })
 		return true
 	})
 }

@@ -21,9 +21,11 @@ type manager struct {
 	created            int
 	placeholderTimeout time.Duration
 	victims            []*pod // since the last observation
+	troubles
 }
 
 func newManager(events []shimkit.Step) (*manager, error) {
+	events = shimkit.Singles(events...)
 	tree := newTree(events)
 	core, err := startCore(tree)
 	return &manager{
@@ -40,7 +42,11 @@ func (m *manager) Close() { m.core.stop() }
 func (m *manager) OnNode(node shimkit.NodeSpec) error {
 	_, known := m.nodes[node.ID]
 	m.nodes[node.ID] = node.Node
-	m.describe(node.Node, known)
+	m.tell(func() { m.describe(node.Node, known) })
+	for _, p := range m.podsWhere(func(p *pod) bool { return p.early && p.node == node.ID }) {
+		p.early = false
+		m.send(p)
+	}
 	return nil
 }
 
@@ -61,8 +67,10 @@ func (m *manager) describe(node shimkit.Node, known bool) {
 
 func (m *manager) OnRemove(node string) error {
 	delete(m.nodes, node)
-	m.core.reserve(node, nil)
-	m.core.sendNode(node, si.NodeInfo_DECOMISSION, &si.NodeInfo{})
+	m.tell(func() {
+		m.core.reserve(node, nil)
+		m.core.sendNode(node, si.NodeInfo_DECOMISSION, &si.NodeInfo{})
+	})
 	return nil
 }
 
@@ -72,7 +80,7 @@ func (m *manager) OnQuotas(queues []shimkit.Queue) error {
 }
 
 func (m *manager) OnSubmit(task shimkit.TaskSpec) error {
-	m.create(pod{task: task.ID, queue: task.Queue, reservation: task.Reservation})
+	m.create(pod{task: task.ID, queue: task.Queue, reservation: task.Reservation}, "")
 	return nil
 }
 
@@ -81,7 +89,7 @@ func (m *manager) OnResize(task string, reservation shimkit.Counts) error {
 		p.reservation = reservation
 		if p.placeholder && p.node != "" { // It must find room again, as its member has not started.
 			m.delete(p, si.TerminationType_STOPPED_BY_RM)
-			m.create(*p)
+			m.create(*p, "")
 		} else {
 			m.send(p)
 		}
@@ -99,12 +107,16 @@ func (m *manager) OnFinish(task string) error {
 }
 
 func (m *manager) OnRestart() error {
+	m.flush()
 	m.core.stop()
 	core, err := startCore(m.tree)
 	if err != nil {
 		return err
 	}
 	m.core = core
+	// A new core is told at once all that there is.
+	defer func(late bool) { m.late = late }(m.late)
+	m.late = false
 	for _, id := range shimkit.Keys(m.nodes) {
 		m.describe(m.nodes[id], false)
 	}
@@ -120,18 +132,16 @@ func (m *manager) OnRestart() error {
 }
 
 func (m *manager) Observe() (shimkit.Observation, error) {
-	// The owner of a gang that was turned down tries again after each event.
-	for _, g := range m.gangs {
-		if g.stage == unknown {
-			m.offer(g)
-		}
-	}
+	m.offerGangs()
 	if err := m.settle(); err != nil {
 		return shimkit.Observation{}, err
 	}
 	seen := m.core.observe()
 	for _, p := range m.podsWhere(func(p *pod) bool { return p.heldBack() && !p.placeholder }) {
 		seen.Pending = append(seen.Pending, p.task)
+	}
+	if m.late {
+		m.correct(&seen)
 	}
 	slices.Sort(seen.Pending)
 	return seen, nil

@@ -26,6 +26,7 @@ type pod struct {
 	key     string // new each time that it is created
 	created time.Time
 	node    string // as the core last reported it
+	early   bool   // it was bound from outside, to a node that has yet to join
 }
 
 // application is one for each gang, and one for all other tasks of a queue.
@@ -46,30 +47,38 @@ func taskOf(key string) string {
 }
 
 // create stores a new pod. Each is a second younger than the last, as the core breaks ties by age.
-func (m *manager) create(p pod) {
+func (m *manager) create(p pod, node string) {
 	pass(time.Second)
 	m.created++
-	p.key, p.node = fmt.Sprint(m.created, " ", p.task), ""
+	p.key, p.node = fmt.Sprint(m.created, " ", p.task), node
+	_, known := m.nodes[node]
+	p.early = node != "" && !known
 	p.created = time.Now()
 	m.pods = append(m.pods, &p)
 	m.send(&p)
 }
 
-// send tells the core of a pod, unless its gang holds it back.
+// send tells the core of a pod, unless it is held back.
 func (m *manager) send(p *pod) {
 	if p.heldBack() {
 		return
 	}
-	// The core drops an application that has been idle for 30 s.
-	if !m.core.has(p.application()) {
-		m.core.addApplication(&si.AddApplicationRequest{ApplicationID: p.application(), QueueName: m.tree.path(p.queue)})
-	}
-	m.core.send(p)
+	sent := *p
+	m.tell(func() {
+		// The core drops an application that has been idle for 30 s.
+		if !m.core.has(p.application()) {
+			m.core.addApplication(&si.AddApplicationRequest{ApplicationID: p.application(), QueueName: m.tree.path(p.queue)})
+		}
+		m.core.send(&sent)
+	})
 }
 
 func (m *manager) delete(p *pod, why si.TerminationType) {
 	m.pods = slices.DeleteFunc(m.pods, func(other *pod) bool { return other == p })
-	m.core.release(p, why)
+	if m.repeating {
+		m.ended = append(m.ended, p)
+	}
+	m.tell(func() { m.core.release(p, why) })
 }
 
 func (m *manager) podsWhere(wanted func(*pod) bool) []*pod {

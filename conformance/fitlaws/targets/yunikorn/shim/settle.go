@@ -39,6 +39,12 @@ func (m *manager) run() (busy bool, err error) {
 		if cycles == maxCycles {
 			return busy, shimkit.Nonsensef("YuniKorn has not settled after %d cycles", maxCycles)
 		}
+		if m.crashesNow() {
+			if err := m.OnRestart(); err != nil {
+				return busy, err
+			}
+			m.offerGangs()
+		}
 		if m.answer() || m.admit() || schedule(m.core.context) || len(m.core.news) > 0 {
 			busy, idle = true, 0
 		} else {
@@ -90,8 +96,8 @@ func (m *manager) evict(p *pod, why si.TerminationType) {
 	switch why {
 	case si.TerminationType_PREEMPTED_BY_SCHEDULER:
 		m.victims = append(m.victims, p)
-		m.create(*p)
+		m.create(*p, "")
 	case si.TerminationType_STOPPED_BY_RM:
-		m.create(*p)
+		m.create(*p, "")
 	}
 }
