@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import Any
 
 from hypothesis import strategies as st
 
@@ -34,7 +35,7 @@ def _histories(features: Collection[str], declared: Declared) -> st.SearchStrate
     own = {choice: value for _, choices in chosen for choice, value in choices.items()}
     dialect, traits = dialect_for("history", own if declared is None else declared), {it for it, _ in chosen}
     for name in features:
-        value = name in dialect[DISTURBANCES] if name in WORDS else dialect[CHOICES[name]]
+        value: Any = name in dialect[DISTURBANCES] if name in WORDS else dialect[CHOICES[name]]
         if value == "unsupported" or not value or (name == "preemption" and "priority" not in value):
             raise Invalid("dialect", f"does not declare {name}" + " by priority" * (name == "preemption"))
     pins = dict.fromkeys(traits, True) | ({"named": True, "type-change": False} if "share" in traits else {})

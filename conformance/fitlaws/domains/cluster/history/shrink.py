@@ -9,6 +9,8 @@ from fitlaws.domains.cluster.cases import ClusterCase, History
 from fitlaws.domains.cluster.contents import rewritten, subject, with_subject
 from fitlaws_models.events import SubmitEvent
 
+_SHORT = 12
+
 
 def shrinks(case: History, bold: bool) -> Iterator[ClusterCase]:
     """None is empty, so that a user's law can always look at the last observation."""
@@ -22,7 +24,10 @@ def _drafts(case: History, bold: bool) -> Iterator[ClusterCase]:
     def without(about: tuple[str, str]) -> History:
         return History(rewritten(events, lambda it: None if subject(it) == about else it))
 
-    yield from (History(events[:length]) for length in range(1, len(events)))
+    # Most steps of a shrink try these in vain, so a long history gets only a few.
+    halving = (len(events) - (len(events) >> times) for times in range(1, len(events).bit_length()))
+    lengths = sorted({*range(1, min(len(events), _SHORT)), *halving})
+    yield from (History(events[:length]) for length in lengths)
     yield from map(without, dict.fromkeys(filter(None, map(subject, reversed(singles)))))
     yield from map(History, without_some(events))
     for task in (it.task for it in singles if isinstance(it, SubmitEvent)):
