@@ -77,6 +77,8 @@ class Adapter(ABC):
     hello: Hello
     pipelined: bool = False
     """Whether asking many cases at once costs little more time than asking one."""
+    costly: bool = False
+    """Whether a case takes a good part of a second, and less if it is asked with others."""
     typed: bool = False
     """Whether its results are typed values already, and not plain data."""
 

@@ -169,7 +169,10 @@ class Check:
         )
         if self.judge.ordinary:
             cases = islice(filter(self.judge.wants, cases), count)
-        self.run(in_batches(cases), lambda requests: self._requests(max(300, requests // share)))
+        self.run(
+            in_batches(cases),
+            lambda requests: self._requests(self.judge.affords(max(300, requests // share))),
+        )
 
     def rely_on_recording(self, op: str) -> list[Finding]:
         """Let the entries that the operation's cases were recorded with excuse their look-alikes."""
@@ -218,7 +221,7 @@ class Check:
         for finding in list(self.triage.findings):
             if finding.diagnosis and finding.is_new and finding not in self._probed:
                 self._probed.add(finding)
-                self.probe(finding.verdict, _SAMPLE)
+                self.probe(finding.verdict, self.judge.affords(_SAMPLE))
         for triage in self.comparison.triages:
             passes = list(triage.judge.passes)
             all_known = all(it.entry for it in triage.findings if it.diagnosis)
@@ -246,8 +249,9 @@ class Check:
         if finding and finding.diagnosis and not finding.entry and finding.op not in self._sampled:
             self._sampled.add(finding.op)
             source = RandomSource(digest(verdict.case.data))
-            cases = generated(JUDGED[finding.op], self.judge.dialects[finding.op], _SAMPLE, source)
-            self.take(self.judge.judge(list(filter(self.judge.wants, cases))), self._requests(_SAMPLE))
+            count = self.judge.affords(_SAMPLE)
+            cases = generated(JUDGED[finding.op], self.judge.dialects[finding.op], count, source)
+            self.take(self.judge.judge(list(filter(self.judge.wants, cases))), self._requests(count))
             self.review()
         return finding
 

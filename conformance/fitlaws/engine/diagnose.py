@@ -87,7 +87,7 @@ def _comparable(verdict: Verdict) -> Hashable:
 
 class Diagnoser:
     def __init__(self, judge: Judge) -> None:
-        self._judge = judge
+        self._judge, self._round = judge, judge.affords(_ROUND)
         self._modelled = ReferenceAdapter().hello.dialects
         self._models: dict[Names, Judge] = {}
         self._predicted: dict[tuple[Names, bool, bytes], Hashable] = {}
@@ -150,7 +150,7 @@ class Diagnoser:
         ]
         suspects = [pair for pair in dict.fromkeys(suspects) if pair[0]]
         # First on cases of every sort. If other faults get in the way, then on cases like this one.
-        for narrow in (False, True):
+        for narrow in (True,) if self._judge.adapter.costly else (False, True):
             if left := self._test_suspects([_Suspect(*pair) for pair in suspects], verdict, narrow, scope):
                 best = self._likeliest(left, verdict, found)
                 scope = self.scope(best.mutants + best.beside, verdict, needs)
@@ -171,7 +171,9 @@ class Diagnoser:
         explained = dict.fromkeys((it.mutants for it in suspects), 0)
         if len(explained) > 1:
             operation, source = verdict.operation, RandomSource(digest(verdict.case.data))
-            cases = [operation.generate(source, self._judge.dialects[operation.name]) for _ in range(_ROUND)]
+            cases = [
+                operation.generate(source, self._judge.dialects[operation.name]) for _ in range(self._round)
+            ]
             sample = [it for it in self._judge.judge([*filter(self._judge.wants, cases)], False) if it.judged]
             for mutants in explained:
                 explained[mutants] = sum(self.agrees(mutants + found, it, follow=False) for it in sample)
@@ -186,9 +188,9 @@ class Diagnoser:
     ) -> list[_Suspect]:
         follow = not verdict.direct
         goal, rounds = (200, 20) if verdict.operation.exact and not follow else (50, 8)
-        fresh = self._fresh(verdict, narrow, scope, rounds * _ROUND)
+        fresh = self._fresh(verdict, narrow, scope, rounds * self._round)
         seen = 0
-        while suspects and (batch := list(islice(fresh, _ROUND if seen else _ROUND // 2))):
+        while suspects and (batch := list(islice(fresh, self._round if seen else self._round // 2))):
             affected = {it: self._affected(it, batch, follow) for it in suspects}
             # The first batch is asked whole, to see whether the system is wrong more widely than a suspect.
             wanted = sorted(set().union(*affected.values())) if seen else range(len(batch))
@@ -196,7 +198,9 @@ class Diagnoser:
             observed = {index: it for index, it in zip(wanted, answers, strict=True) if it.judged}
             seen += len(batch)
             suspects = [it for it in suspects if self._survives(it, affected[it], observed, follow, seen)]
-            if all(it.agreed >= goal for it in suspects) or (len(suspects) > 1 and seen > 1000):
+            if all(it.agreed >= self._judge.affords(goal) for it in suspects) or (
+                len(suspects) > 1 and seen > 1000
+            ):
                 break
         return [it for it in suspects if it.agreed >= _FEWEST]
 

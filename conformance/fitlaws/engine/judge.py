@@ -65,6 +65,10 @@ class Judge:
         """Why the adapter cannot be judged on an operation."""
         return None if op in self.dialects else f"the adapter has no {op}"
 
+    def affords(self, cases: int) -> int:
+        """How many cases to spend on looking into a failure, where a quick system would get this many."""
+        return cases // 5 if self.adapter.costly else cases
+
     def wants(self, case: Case) -> bool:
         return not (self.ordinary and case.extreme)
 

@@ -18,6 +18,8 @@ from fitlaws.engine.sources import sendable
 
 MAX_REQUESTS = 6000
 REPEATS = 20
+_LONG = 1500
+"""Bytes in a case. Edits that failed on one this long are not tried again until all later ones have been."""
 Complexity = tuple[int, int, int, int, bytes]
 
 
@@ -70,6 +72,8 @@ class Shrinker:
         enough: Callable[[Verdict], object] = lambda verdict: False,
     ) -> None:
         self._judge, self._bold, self._avoid, self._enough = judge, bold, avoid, enough
+        self._drafted: dict[bytes, int] = {}
+        self._position = self._resume_at = 0
 
     def shrink(self, verdict: Verdict) -> Verdict:
         limit = self._judge.requests + MAX_REQUESTS
@@ -90,13 +94,15 @@ class Shrinker:
 
     def _step(self, verdict: Verdict, tries: int, tried: set[bytes]) -> Verdict | None:
         candidates = self._candidates(verdict, tried)
-        size = 1
+        adapter = self._judge.adapter
+        size = 4 if adapter.costly else 1
         while batch := list(islice(candidates, size)):
             for each in self._judge.judge([it for it in batch for _ in range(tries)], not verdict.direct):
                 if self._same_fault(verdict, each) and not self._avoid(verdict, each):
+                    self._resume_at = self._drafted.get(each.case.text, 0)
                     return each
             tried.update(it.text for it in batch)
-            if self._judge.adapter.pipelined:
+            if adapter.pipelined or adapter.costly:
                 size = min(2 * size, 16)
         return None
 
@@ -108,10 +114,17 @@ class Shrinker:
         return new.traits - new.operation.incidental <= old.traits
 
     def _candidates(self, verdict: Verdict, tried: set[bytes]) -> Iterator[Case]:
-        operation = verdict.operation
         traits = sharp_traits(verdict.case)
         bound = complexity(verdict.case, traits)
-        for case in sendable(self._judge, operation.shrinks(verdict.case, self._bold), tried):
+        for case in sendable(self._judge, self._drafts(verdict.case), tried):
             own = sharp_traits(case)
             if own <= traits and complexity(case, own) < bound and case.extreme <= verdict.case.extreme:
+                self._drafted[case.text] = self._position
                 yield case
+
+    def _drafts(self, case: Case) -> Iterator[Case]:
+        start, self._drafted = self._resume_at if len(case.text) > _LONG else 0, {}
+        for part in ((start, None), (0, start)):
+            for position, draft in islice(enumerate(case.operation.shrinks(case, self._bold)), *part):
+                self._position = position
+                yield draft

@@ -73,6 +73,7 @@ class CasePicker:
         self.corpus = Corpus()
         self._judge = judge
         self._swarm = Swarm(stream)
+        self._fewest = 32 if judge.adapter.costly else 2
         self._schedules = {op: _Schedule(weight) for op, weight in weights.items()}
         self._first: deque[Case] = deque()
         for scope in scopes:
@@ -131,7 +132,7 @@ class CasePicker:
             schedule.breakdowns = 0
             each = max(batch.seconds / len(batch.cases), 1e-6)
             schedule.slow = each > _SLOW
-            fitting = max(2, int(_BATCH_SECONDS / each))
+            fitting = max(self._fewest, int(_BATCH_SECONDS / each))
             schedule.size = max(schedule.size * 3 // 4, min(_MAX_BATCH, schedule.size * 3 // 2 + 1, fitting))
 
     def broke(self, op: str, seconds: float) -> None:

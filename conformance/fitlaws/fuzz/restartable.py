@@ -59,7 +59,7 @@ class RestartableAdapter(Adapter):
             self._adapter.pipelined,
             self._adapter.typed,
         )
-        self._crash_log = crash_log
+        self.costly, self._crash_log = self._adapter.costly, crash_log
         self._open: list[Ticket] = []
         self._armed = 0.0
         self.retrying = False
