@@ -51,6 +51,26 @@ def _queue(scene: Scene) -> Guess:
     return Guess("question", "none", why)
 
 
+def _tied_in_a_crowd(scene: Scene) -> Guess | None:
+    """A system that ties tasks to nodes may move one in a simple case, as by stealing, and not always."""
+    queue, kinds = scene.survey.found[QUEUE], scene.counted[:1]
+    if queue.status != "sure":
+        return None
+    late, early = (
+        Dialect([*scene.dialect.items(), (QUEUE, queue.value), (BINDING, it)]) for it in ("late", "early")
+    )
+    before = list(scene.survey.asked)
+    for seed in range(12):
+        seen = scene.play(scene.node(4, "n2"), *_crowd(scene, kinds, Random(seed)))
+        case = cast("History", scene.survey.asked[-1][0])
+        if (violation := Played(case, seen, late).broken) and not Played(case, seen, early).broken:
+            steps = violation.step + 1
+            scene.survey.asked[:] = [(History(case.events[:steps]), seen[:steps])]
+            return Guess("sure", "early", f"in a crowded history, {violation.detail}")
+    scene.survey.asked[:] = before
+    return None
+
+
 @probe(BINDING, HISTORY, hints=["early"])
 def _binding(scene: Scene) -> Guess:
     if scene.survey.found[MAX_NODES].status != "sure" or scene.shows(MAX_NODES, 1):
@@ -60,7 +80,8 @@ def _binding(scene: Scene) -> Guess:
     full: list[Node | Task] = [scene.node(2), scene.node(2, "n2"), *scene.tasks(2, 2, 2)]
     stuck = [it for it in ways if len(scene.play(*full, it)[-1].running) < 2 + isinstance(it, Node)]
     if ways and not stuck:
-        return Guess("sure", "late", "a waiting task takes whichever node has room first")
+        late = Guess("sure", "late", "a waiting task takes whichever node has room first")
+        return _tied_in_a_crowd(scene) or late
     if sum(isinstance(it, FinishEvent) for it in stuck) != 1:
         return Guess("unknown", None, "a waiting task is not seen to start when there is room")
     scene.play(*full, stuck[-1])
