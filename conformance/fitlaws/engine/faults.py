@@ -91,6 +91,8 @@ class Faults:
     def _model(self, finding: Finding, verdict: Verdict) -> Names:
         """The mutants that may account for a failure on the finding's behalf."""
         diagnosis = finding.diagnosis
+        if finding.verdict.operation.family is not verdict.operation.family:
+            return ()  # A mutant of quantities changes no history, and playing a long one is slow.
         # An entry of format 1 covers all that its mutants explain, even once its diagnosis is withdrawn.
         if finding.legacy:
             return diagnosis.mutants if diagnosis else self._withdrawn.get(finding, ())
