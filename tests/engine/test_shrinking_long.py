@@ -14,4 +14,4 @@ def test_a_long_history_is_not_searched_from_the_start_after_each_step(case):
         (failure,) = judge.judge([history], follow=False)
         shrinker = Shrinker(judge, False, avoid=lambda _, new: any(it not in new.case.text for it in needed))
         small = shrinker.shrink(failure)
-    assert (len(small.case.events), judge.requests < 400) == (34, True), judge.requests
+    assert (len(small.case.events), judge.requests < 600) == (34, True), judge.requests

@@ -22,6 +22,8 @@ _SLOW = 0.001
 """Seconds for a case. With a slower adapter, recording more cases' choices adds little to the time."""
 GROWTHS = (1,) * 12 + (2, 2, 3, MAX_GROWTH)
 _CASES_PER_GROWTH = 500
+_VERY_SLOW, _GROWTH_IF_VERY_SLOW = 0.01, 3
+"""Seconds for a case, on average. One of the largest cases would then take an hour to shrink."""
 
 
 @define(eq=False)
@@ -58,6 +60,8 @@ class _Schedule:
     batches: int = 0
     size: int = 4
     slow: bool = False
+    seconds: float = 0.0
+    answered: int = 0
     breakdowns: int = 0
     rests_until: float = 0.0
 
@@ -110,6 +114,8 @@ class CasePicker:
     def _generate(self, op: str, schedule: _Schedule) -> PickedBatch:
         swarm, generate, dialect = self._swarm, OPERATIONS[op].generate, self._judge.dialects[op]
         growth = min(swarm.pick(GROWTHS), 1 + schedule.cases // _CASES_PER_GROWTH)
+        if schedule.seconds > _VERY_SLOW * schedule.answered:
+            growth = min(growth, _GROWTH_IF_VERY_SLOW)
         swarm.regroup(growth, usual=swarm.chance(0.5))
         size = max(1, schedule.size // growth)
         tapes = []
@@ -130,6 +136,8 @@ class CasePicker:
             batch.scope_pass.answered += len(batch.cases)
         if batch.cases:
             schedule.breakdowns = 0
+            schedule.seconds += batch.seconds
+            schedule.answered += len(batch.cases)
             each = max(batch.seconds / len(batch.cases), 1e-6)
             schedule.slow = each > _SLOW
             fitting = max(self._fewest, int(_BATCH_SECONDS / each))
