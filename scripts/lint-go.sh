@@ -11,6 +11,7 @@ unformatted=$(gofmt -l conformance examples reproducers)
 find conformance examples reproducers -name go.mod | sort | while read -r module; do
     case $module in */kubernetes/* | */kueue/* | */volcano/*) weight=heavy ;; *) weight=light ;; esac
     [ "$weight" = "${1:-light}" ] || continue
+    compgen -G "${module%/*}/*.go" >/dev/null || continue # It only pins a program.
     echo "go vet ${module%/*}"
     go -C "${module%/*}" vet ./...
 done

@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 import selectors
 import shlex
-import signal
 import subprocess
 import sys
 import time
@@ -22,13 +21,12 @@ from attrs import frozen
 
 from fitlaws.adapters.base import Adapter, Hello, Ticket, read_hello
 from fitlaws.adapters.reply import Lines, read_reply
+from fitlaws.adapters.tether import Tether, how_it_ended
 from fitlaws.core.law import Failure
 from fitlaws.core.operation import Case
 from fitlaws.errors import AdapterError, Invalid, SetupError
 
 _TAIL_BYTES, _TAIL_LINES = 4000, 15
-# Waits for fitlaws to end, in whatever way, and then ends the adapter's whole process group.
-_REAPER = ("/bin/sh", "-c", 'trap "" INT TERM HUP; read _; kill -s KILL 0')
 
 
 @frozen
@@ -64,8 +62,7 @@ class ProcessAdapter(Adapter):
         return read_hello(hello)
 
     def _start(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-        self._reaper = subprocess.Popen(_REAPER, stdin=pipe, stdout=nowhere, stderr=nowhere, process_group=0)
+        pipe, self._tether = subprocess.PIPE, Tether()
         try:
             self._process = subprocess.Popen(
                 argv,
@@ -75,10 +72,10 @@ class ProcessAdapter(Adapter):
                 bufsize=0,
                 # Schedulers iterate over sets of names, and a replay must take the path of the first run.
                 env={"PYTHONHASHSEED": "0", **os.environ, **env},
-                process_group=self._reaper.pid,
+                process_group=self._tether.group,
             )
         except (OSError, ValueError) as error:
-            self._reaper.communicate()
+            self._tether.cut()
             cause = error.strerror if isinstance(error, OSError) else error
             raise SetupError(f"cannot start {shlex.join(argv)}: {cause}") from None
         pipes = (self._process.stdin, self._process.stdout, self._process.stderr)
@@ -183,9 +180,7 @@ class ProcessAdapter(Adapter):
             status = self._process.wait(1)
         except subprocess.TimeoutExpired:
             return "closed its standard output"
-        if status >= 0:
-            return f"exited with status {status}"
-        return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+        return how_it_ended(status)
 
     def stderr_tail(self) -> str:
         if not self._closed:
@@ -212,10 +207,8 @@ class ProcessAdapter(Adapter):
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(2)  # Time to write a coverage file, say.
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._reaper.pid, signal.SIGKILL)
+            self._tether.cut()
             process.kill()
-            self._reaper.communicate()
             self._selector.close()
             with process:
                 pass

@@ -60,6 +60,7 @@ def check(
       swarmkit@VERSION, @PATH     that system at a version, or from a checkout
       package.module:object       a Python object (or file.py:object)
       "cmd:COMMAND LINE"          a program that speaks the protocol
+      "kube:COMMAND LINE"         a Kubernetes scheduler, given {kubeconfig}
     """
     settings = load_settings().overridden(
         seed=seed, cases=cases, timeout=timeout, baseline=baseline, min_judged=min_judged, ordinary=ordinary

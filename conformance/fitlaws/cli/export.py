@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from fitlaws.cli import common
 from fitlaws.export.markdown import markdown
-from fitlaws.export.sources import gather
+from fitlaws.export.sources import ExportedFinding, gather
 from fitlaws.export.tests import pytest_module
 from fitlaws.formats.cases import STATE
 from fitlaws.formats.files import STREAM, write_text
 
-_FORMS = {"pytest": pytest_module, "markdown": markdown}
+
+def _kubectl_script(findings: Sequence[ExportedFinding]) -> str:
+    from fitlaws.kube.settings import require_extra
+
+    require_extra()
+    from fitlaws.export.kube import kubectl_script
+
+    return kubectl_script(findings)
+
+
+_FORMS = {"pytest": pytest_module, "markdown": markdown, "kube": _kubectl_script}
 
 
 @click.command()
@@ -23,7 +34,8 @@ _FORMS = {"pytest": pytest_module, "markdown": markdown}
 @click.option("--id", "ids", metavar="ID", multiple=True, help="Only the finding with this id.")
 @click.option("--known", is_flag=True, help="Also the faults that a baseline covers.")
 def export(form: str, source: Path, target: str | None, ids: tuple[str, ...], known: bool) -> int:
-    """Write findings on standard output, as pytest regression tests or as Markdown for a bug report.
+    """Write findings on standard output, as pytest regression tests, as Markdown for a bug report, or as
+    manifests and steps for a Kubernetes cluster.
 
     \b
     SOURCE is one of:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import difflib
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from fitlaws.core import shape
 from fitlaws.errors import InputError, Invalid
@@ -34,6 +35,9 @@ class Settings:
     """A baseline that was asked for by name must exist."""
     updating: bool = False
     """The baseline is about to be written, so it need not exist, nor its recorded cases."""
+
+    kube: Mapping[str, object] = field(factory=dict)
+    """As it was written. Only a `kube:` target reads it."""
 
     def overridden(self, **options: Any) -> Settings:
         """These settings, less those that an option replaces."""
@@ -68,7 +72,7 @@ def _refuse_lookalikes(tables: list[str], tools: object) -> None:
 
 def _read(table: object, folder: Path) -> Settings:
     place = "tool.fitlaws"
-    names = ["targets", "laws", "seed", "cases", "timeout", "min_judged", "ordinary", "baseline"]
+    names = ["targets", "laws", "seed", "cases", "timeout", "min_judged", "ordinary", "baseline", "kube"]
     data = shape.record(table, place, optional=names)
     targets, timeout = data.get("targets", []), data.get("timeout")
     if timeout is not None and (type(timeout) not in (int, float) or not 0 < timeout < 1e9):
@@ -87,4 +91,5 @@ def _read(table: object, folder: Path) -> Settings:
         timeout=timeout,
         baseline=folder / shape.text(data.get("baseline", BASELINE), f"{place}.baseline"),
         baseline_is_named="baseline" in data,
+        kube=shape.mapping(data.get("kube", {}), f"{place}.kube"),
     )

@@ -72,8 +72,12 @@ class SuiteCollector(pytest.Collector):
             if op not in OPERATIONS:
                 raise self.CollectError(f"unknown operation {op!r}; {suggestion(op, OPERATIONS)}")
         against = self.config.getoption("fitlaws_against") or self.suite.against
-        self.other = None if against is None else Target(against, apart=True, timeout=self.settings.timeout)
-        self.target = Target(self.suite.target, self.other is not None, self.settings.timeout)
+        self.other = (
+            None if against is None else Target(against, True, self.settings.timeout, self.settings.folder)
+        )
+        self.target = Target(
+            self.suite.target, self.other is not None, self.settings.timeout, self.settings.folder
+        )
         if under_hypothesis_fuzz():
             yield from self._fuzz_tests()
         else:

@@ -39,7 +39,7 @@ def origin(old: object, timeout: float | None = None) -> Target | Path:
     """A corpus if `old` is a path: a .json file or a folder. Otherwise a target."""
     if isinstance(old, Path):
         return old
-    if isinstance(old, str) and not old.startswith("cmd:"):
+    if isinstance(old, str) and not old.startswith(("cmd:", "kube:")):
         plain = not set(old) & set("@:")
         is_name = old == "reference" or old in named_targets()
         if old.endswith(".json") or (plain and not is_name and ("/" in old or os.path.isdir(old))):

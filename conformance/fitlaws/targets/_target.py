@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fitlaws import targets
 from fitlaws.adapters.apart import ApartAdapter, IsRecipe
@@ -25,6 +25,9 @@ from fitlaws.errors import SetupError
 from fitlaws.formats.baseline import Entry, load_baseline
 from fitlaws.formats.settings import Settings
 
+if TYPE_CHECKING:
+    from fitlaws.kube.settings import KubeSettings
+
 
 def named_targets() -> dict[str, str]:
     """Each bundled or installed target, with its import path."""
@@ -38,9 +41,18 @@ class Target:
 
     A Python object is loaded at once, within `timeout`. With `apart`, one that is named by a string is
     loaded by `open` instead, in a process of its own. So is one that could get another target's modules.
+    A `kube:` target's settings are those of the project at `folder`, or here.
     """
 
-    def __init__(self, spec: str | object, apart: bool = False, timeout: float | None = None) -> None:
+    def __init__(
+        self,
+        spec: str | object,
+        apart: bool = False,
+        timeout: float | None = None,
+        folder: Path | None = None,
+    ) -> None:
+        self._folder = folder
+        self._kube: tuple[list[str], KubeSettings] | None = None
         self.recipe: Recipe | None = None
         self._version: str | None = None
         self._path_apart: list[str] | None = None
@@ -61,8 +73,16 @@ class Target:
             changes = _changes(rest)
             self._open = lambda timeout: ReferenceAdapter(*changes, name=spec)
         elif colon and scheme == "cmd":
-            argv = _split(rest)
+            argv = _split(scheme, rest)
             self._open = lambda timeout: ProcessAdapter(argv, timeout)
+        elif colon and scheme == "kube":
+            from fitlaws.kube import settings
+
+            self._kube = (
+                settings.checked_command(_split(scheme, rest)),
+                settings.load_kube_settings(self._folder),
+            )
+            settings.require_extra()
         elif name in (named := named_targets()):
             self._adopt(load_object(named[name], timeout))
             if at and not (version and self.recipe):
@@ -84,6 +104,10 @@ class Target:
             self._open = lambda timeout: PythonAdapter(system, timeout, self.spec)
 
     def open(self, timeout: float | None = None, say: Callable[[str], None] = lambda text: None) -> Adapter:
+        if self._kube:
+            from fitlaws.kube.adapter import KubeAdapter
+
+            return KubeAdapter(*self._kube, timeout, say)
         if self._path_apart is not None and self.recipe is None:
             try:
                 return ApartAdapter(self.spec, self._path_apart, timeout)
@@ -128,11 +152,11 @@ def _changes(names: str) -> list[type]:
     return list({change: None for name in names.split("+") for change in MUTANTS[name].changes})
 
 
-def _split(command: str) -> list[str]:
+def _split(scheme: str, command: str) -> list[str]:
     try:
         argv = shlex.split(command)
     except ValueError as error:
         raise SetupError(f"cannot split the command {command!r}: {error}") from None
     if not argv:
-        raise SetupError("cmd: needs a command after the colon")
+        raise SetupError(f"{scheme}: needs a command after the colon")
     return argv

@@ -40,6 +40,11 @@ def _rules_for(dialect: Dialect, starts: bool, calm: bool, plain: bool) -> list[
     return [(it, rule) for it, rule, when, on_starts in rules if due[when] and (starts or not on_starts)]
 
 
+def is_about_a_start(law: str) -> bool:
+    """Does it judge a task as that starts? Then nothing that the system does later can mend a breach."""
+    return _RULES[law][2]
+
+
 class Played(Exchange[History, list[Observation]]):
     """A history, with the result of each law that had something to check on some step."""
 

@@ -1,0 +1,1 @@
+"""The `kube:` target: a scheduler's own program, on a private control plane. See docs/kube.md."""
