@@ -2,6 +2,7 @@ import json
 import signal
 import sys
 import textwrap
+from fractions import Fraction
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -68,7 +69,9 @@ def case():
         if ";" in line:
             return {"event": "burst", "events": [event(it) for it in line.split(";")]}
         kind, *words = line.split()
-        terms = {key: json.loads(value) for key, value in (it.split("=") for it in words[1:])}
+        terms = {
+            key: json.loads(value, parse_float=Fraction) for key, value in (it.split("=") for it in words[1:])
+        }
         outer = {key: terms.pop(key) for key in ("node",) if key in terms}
         fields = {key: terms.pop(key) for key in ("priority", "device_memory", "unhealthy") if key in terms}
         if kind == "node":
