@@ -37,7 +37,10 @@ def test_grown_and_mutated_cases_are_valid_and_lawful_for_the_reference(op):
         cases += [generate(op, tape), generate(op, swarm)]
         numbers = tape.played
     assert [JUDGE.cannot_send(read_case(case.data)) for case in cases] == [None] * len(cases)
-    assert [verdict.case for verdict in JUDGE.judge(cases) if verdict.broken] == []
+    # The reference takes minutes over the longest histories, as it tries a gang again for each member.
+    played = [case for case in cases if op != "history" or len(case.text) < 8000]
+    assert len(played) > 100
+    assert [verdict.case for verdict in JUDGE.judge(played) if verdict.broken] == []
 
 
 def test_a_swarm_leaves_a_feature_out_of_some_batches_and_makes_it_common_in_others():

@@ -13,6 +13,7 @@ ONLY_PLAIN = "dialect = { labels = false, parts = [], disturbances = [], restart
 
 
 @pytest.mark.system
+@pytest.mark.heavy
 def test_a_baseline_and_another_version_each_excuse_a_known_fault(command, example, settings, project):
     settings(f"patience = 1\n{ONLY_PLAIN}")
     faulty, options = (

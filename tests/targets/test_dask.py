@@ -93,6 +93,7 @@ def test_a_task_may_wait_on_a_worker_whose_dropped_kind_stays_at_zero(tmp_path):
 
 
 @pytest.mark.parametrize("released", ["min(needed, 1)", "int(needed)"])
+@pytest.mark.heavy
 def test_the_baseline_does_not_hide_a_leak_in_the_current_environment(tmp_path, released):
     packages = next(Path(TARGET.prepare(None, print).argv[0]).parents[1].glob("lib/*/site-packages"))
     source = shutil.copytree(packages / "distributed", tmp_path / "distributed") / "worker_state_machine.py"

@@ -85,6 +85,7 @@ def test_a_fault_planted_in_a_checkout_is_found(tmp_path, source):
     assert [event["event"] for event in finding["case"]["events"]] == ["node", "submit", "restart"]
 
 
+@pytest.mark.heavy
 def test_blocked_tasks_that_hoard_another_kind_are_found(tmp_path, root, source):
     def replay(target):
         case = root / "tests/data/cases/blocked-tasks-hoard.json"

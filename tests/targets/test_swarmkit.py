@@ -116,6 +116,7 @@ def test_the_default_version_is_green_with_its_baseline(tmp_path):
     assert (report["checked"], report["findings"]) == (4000, [])
 
 
+@pytest.mark.heavy
 def test_the_baseline_hides_no_fault_planted_in_a_checkout(tmp_path):
     command = ["go", "list", "-m", "-f", "{{.Dir}}", TARGET.module]
     TARGET.prepare(None, print)

@@ -131,6 +131,7 @@ def test_each_known_fault_shows_without_fitlaws(go_reproducer, name):
     ],
     ids=["release-frees-nothing", "update-forgets-the-reserved-share"],
 )
+@pytest.mark.heavy
 def test_a_line_dropped_from_a_checkout_is_caught(check_report, go_checkout_with, line, law):
     checkout = go_checkout_with(TARGET, "pkg/scheduler/objects/node.go", line, "")
     report = check_report(f"yunikorn@{checkout}", "--op", "history", "--cases", "400")
