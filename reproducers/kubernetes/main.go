@@ -15,7 +15,7 @@ var reproducers = map[string]func() (reproduced bool, seen string){
 	"scale-down-unnoticed":          scaleDownUnnoticed,
 	"score-overflows":               scoreOverflows,
 	"device-overhead-ignored":       deviceOverheadIgnored,
-	"preemptor-is-forgotten":        preemptorIsForgotten,
+	"preemptor-is-forgotten":        inVirtualTime(preemptorIsForgotten),
 	"unbound-victim-wakes-nobody":   unboundVictimWakesNobody,
 	"lost-reply-deletes-claim":      inVirtualTime(lostReplyDeletesClaim),
 	"lost-reply-frees-the-room":     inVirtualTime(lostReplyFreesTheRoom),

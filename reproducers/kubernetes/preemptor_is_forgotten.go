@@ -26,22 +26,24 @@ func isBound(preemptor *v1.Pod, victimsLeaveFirst bool) bool {
 	a.Spec.NodeName, b.Spec.NodeName = "n1", "n1"
 	client := fake.NewSimpleClientset(namedNode("n1", "2Gi"), a, b, preemptor)
 	// An eviction begins with a patch of the victim's status.
+	left := []*v1.Pod{a, b}
 	client.PrependReactor("patch", "pods", func(action clienttesting.Action) (bool, runtime.Object, error) {
 		if victimsLeaveFirst && action.(clienttesting.PatchAction).GetName() != preemptor.Name {
-			victimsLeaveFirst = false
-			for _, victim := range []*v1.Pod{a, b} {
+			for _, victim := range left {
 				if err := client.Tracker().Delete(action.GetResource(), victim.Namespace, victim.Name); err != nil {
 					panic(err)
 				}
 			}
-			time.Sleep(time.Second) // The news reaches the scheduler before the answer does.
+			left = nil
+			takeTime(client, time.Second) // The news reaches the scheduler before the answer does.
 		}
 		return false, nil, nil
 	})
 	bound := make(chan struct{})
 	client.PrependReactor("create", "pods", func(clienttesting.Action) (bool, runtime.Object, error) {
 		close(bound)
-		select {}
+		takeTime(client, time.Hour)
+		return true, nil, nil
 	})
 	startScheduler(client)
 	select {

@@ -163,7 +163,8 @@ class Check:
 
     def explore(self, op: str, count: int, source: Source) -> None:
         # With recorded cases to notice a regression, look-alikes of known faults need less attention.
-        share = 6 if self.triage.faults.recorded_with.get(op) and not self.triage.investigator.learning else 2
+        guarded = self.triage.faults.recorded_with.get(op) and not self.triage.investigator.learning
+        share, least = (6, 0) if guarded else (2, 300)
         cases = self._cases(
             JUDGED[op], self.judge.dialects[op], count * (1 + 9 * self.judge.ordinary), source
         )
@@ -171,7 +172,7 @@ class Check:
             cases = islice(filter(self.judge.wants, cases), count)
         self.run(
             in_batches(cases),
-            lambda requests: self._requests(self.judge.affords(max(300, requests // share))),
+            lambda requests: self._requests(self.judge.affords(max(least, requests // share))),
         )
 
     def rely_on_recording(self, op: str) -> list[Finding]:

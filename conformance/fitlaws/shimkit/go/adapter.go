@@ -25,6 +25,10 @@ type Adapter struct {
 	// for concurrent use. Answers keep the order of the requests.
 	Workers int
 
+	// Players is for a system that can play only one history at a time in a process. Above 1, Main hands
+	// histories to that many copies of the program, and Workers has no effect in the first.
+	Players int
+
 	HasResource    func(want, available Resources) (bool, error)
 	Enforce        func(node Node, tasks []Task) (evicted []string, err error)
 	ParseResources func(terms []string) (Resources, error)

@@ -16,6 +16,11 @@ const bufferSize = 1 << 16
 func (a Adapter) Main() {
 	answers := os.Stdout
 	os.Stdout = os.Stderr
+	if a.Players > 1 && os.Getenv(playerVariable) == "" {
+		idle := make(pool, a.Players)
+		defer idle.stop()
+		a = a.sharing(idle)
+	}
 	if err := a.Serve(os.Stdin, answers); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", a.Name, err)
 		os.Exit(1)

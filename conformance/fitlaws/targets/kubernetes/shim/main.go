@@ -9,7 +9,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"testing"
 
 	"fitlaws/shimkit"
@@ -40,17 +39,11 @@ func main() {
 		Name:        "kubernetes",
 		Version:     shimkit.ModuleVersion("k8s.io/kubernetes"),
 		Dialect:     dialect,
-		Cases:       map[string]int{"history": 300},
+		Cases:       map[string]int{"history": 200}, // With gangs and disturbances, one takes twice as long.
+		Players:     2,                              // Feature gates, math/rand and panic handlers are global.
 		HasResource: hasResource,
 		Enforce:     enforce,
 		Operations:  map[string]shimkit.Handler{"quantity": shimkit.Handle(quantity)},
-	}
-	if !slices.Contains(os.Args, playerArgument) {
-		idle := make(pool, players)
-		adapter.Workers, adapter.Operations["history"] = players, idle.history
-		adapter.Main()
-		idle.stop()
-		return
 	}
 	withVirtualTime(func(t *testing.T) {
 		adapter.Operations["history"] = shimkit.Handle(func(request struct{ Events []shimkit.Step }) (any, error) {

@@ -33,6 +33,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(2)
 	}
+	adapter.Players = 2
 	adapter.Version = shimkit.ModuleVersion("github.com/moby/swarmkit/v2")
 
 	// Histories run on the fake clock of testing/synctest, which is only to be had inside a test.
