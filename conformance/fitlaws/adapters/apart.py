@@ -16,7 +16,7 @@ from fitlaws.adapters.python import TIMEOUT, PythonAdapter
 from fitlaws.adapters.recipe import Recipe
 from fitlaws.adapters.reply import GaveUp
 from fitlaws.core.law import Failure
-from fitlaws.core.registry import trusted_case
+from fitlaws.core.registry import OPERATIONS, trusted_case
 from fitlaws.core.wire import Data, decode, encode, plain
 from fitlaws.errors import AdapterError, FitlawsError, Invalid, SetupError
 from fitlaws.shimkit.runner import take_standard_streams
@@ -45,7 +45,7 @@ class ApartAdapter(ProcessAdapter):
         if isinstance(error, GaveUp):  # In the words that it would have in this process.
             case = self._asked[0]
             self.close()
-            raise SetupError(error.reason) if case.op == "hello" else AdapterError(error.reason, case.data)
+            raise AdapterError(error.reason, case.data) if case.op in OPERATIONS else SetupError(error.reason)
         super()._reject(error)
 
 
@@ -54,12 +54,18 @@ def serve() -> None:
     spec, timeout = sys.argv[1], float(sys.argv[2])
     del sys.argv[1:]
     requests, answers = take_standard_streams()
-    adapter = None
+    adapter, measuring = None, False
+    reply: Data = {}
     for line in requests:
         request = decode(line)
         reply = {"id": request.pop("id")}
         try:
-            if adapter:
+            wanted = request.pop("coverage", False) or request["op"] == "functions"
+            if adapter and wanted and not measuring:
+                measuring = adapter.measure(lambda case, ran: reply.update(coverage=ran))  # noqa: B023
+            if adapter and request["op"] == "functions":
+                answer: object = adapter.functions()
+            elif adapter:
                 (answer,) = adapter.ask([trusted_case(request)])
             elif isinstance(system := load_object(spec, timeout), Recipe):
                 answer = None
@@ -82,4 +88,5 @@ def _greeting(hello: Hello) -> Data:
         "cases": hello.cases,
         "lookalikes": hello.lookalikes,
         "laws": list(DEFINED),
+        "coverage": True,
     }

@@ -5,11 +5,13 @@ from __future__ import annotations
 import difflib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from types import TracebackType
 from typing import Self
 
 from attrs import define, field, frozen
 
+from fitlaws.adapters.lines import Functions, LineListener
 from fitlaws.adapters.lookalikes import find_lookalikes, hint
 from fitlaws.core import shape
 from fitlaws.core.dialect import Dialect
@@ -37,6 +39,8 @@ class Hello:
     """For an operation that the adapter lacks, a method or an offered operation that nearly spells it."""
     laws: tuple[str, ...] = ()
     """The laws that were registered in its process, if that is a child of this one."""
+    coverage: bool = False
+    """Whether a program can say which lines of its system ran."""
 
 
 def read_hello(data: object, methods: Iterable[str] = ()) -> Hello:
@@ -62,7 +66,8 @@ def read_hello(data: object, methods: Iterable[str] = ()) -> Hello:
     lookalikes = find_lookalikes(dialects, [*unknown, *methods])
     if lookalikes and not dialects:
         raise AdapterError(f"{name} has none of the operations {', '.join(OPERATIONS)}{hint(lookalikes)}")
-    return Hello(name, version, dialects, cases, declared, unknown, lookalikes)
+    coverage = hello.get("coverage") is True
+    return Hello(name, version, dialects, cases, declared, unknown, lookalikes, coverage=coverage)
 
 
 @define(eq=False)
@@ -81,6 +86,8 @@ class Adapter(ABC):
     """Whether a case takes a good part of a second, and less if it is asked with others."""
     typed: bool = False
     """Whether its results are typed values already, and not plain data."""
+    modules: Mapping[str, Path] = {}
+    """The folder of each Go module, by which the files that it names are found."""
 
     @abstractmethod
     def ask(self, cases: Sequence[Case]) -> list[object]:
@@ -93,6 +100,14 @@ class Adapter(ABC):
     def collect(self, ticket: Ticket) -> list[object]:
         """The answers, as `ask` gives them. Tickets may be collected in any order."""
         return self.ask(ticket.cases)
+
+    def measure(self, listener: LineListener) -> bool:
+        """From now on, tell the listener which lines each request ran. Returns whether it can."""
+        return False
+
+    def functions(self) -> Functions:
+        """Those of the system, once `measure` has succeeded."""
+        return {}
 
     def replayable(self, case: Case, answer: object) -> Case:
         """The case with all that a later run needs to replay it."""

@@ -20,6 +20,7 @@ from typing import NoReturn
 from attrs import frozen
 
 from fitlaws.adapters.base import Adapter, Hello, Ticket, read_hello
+from fitlaws.adapters.lines import Functions, LineListener, read_functions
 from fitlaws.adapters.reply import Lines, read_reply
 from fitlaws.adapters.tether import Tether, how_it_ended
 from fitlaws.core.law import Failure
@@ -35,8 +36,17 @@ class Greeting(Case):
     protocol: int = 1
 
 
+@frozen
+class _Listing(Case):
+    op = "functions"
+
+
+_ABOUT_ITSELF = (Greeting.op, _Listing.op)
+
+
 class ProcessAdapter(Adapter):
     pipelined = True
+    _on_lines: LineListener | None = None
 
     def __init__(self, argv: Sequence[str], timeout: float, env: Mapping[str, str] | None = None) -> None:
         self._timeout = timeout
@@ -91,6 +101,19 @@ class ProcessAdapter(Adapter):
         self._selector.register(self._out, selectors.EVENT_READ)
         self._selector.register(self._err, selectors.EVENT_READ)
 
+    def measure(self, listener: LineListener) -> bool:
+        self._on_lines = listener if self.hello.coverage else None
+        return self.hello.coverage
+
+    def functions(self) -> Functions:
+        (answer,) = self.ask([_Listing()])
+        if isinstance(answer, Failure):
+            self._fail(f"the adapter answered functions with an error: {answer.message}")
+        try:
+            return read_functions(answer)
+        except Invalid as error:
+            self._fail(str(error))
+
     def ask(self, cases: Sequence[Case]) -> list[object]:
         return self.collect(self.submit(cases))
 
@@ -98,7 +121,8 @@ class ProcessAdapter(Adapter):
         if self._closed:
             raise AdapterError("the adapter has been stopped")
         for case in cases:
-            self._unsent += b'{"id":%d,%b\n' % (self._next_id, case.text[1:])
+            wish = b'"coverage":true,' if self._on_lines and case.op not in _ABOUT_ITSELF else b""
+            self._unsent += b'{"id":%d,%b%b\n' % (self._next_id, wish, case.text[1:])
             self._next_id += 1
         self._asked.extend(cases)
         self._tickets.append(Ticket(cases))
@@ -117,11 +141,15 @@ class ProcessAdapter(Adapter):
             if not self._lines:
                 self._wait_for_line()
             line = self._lines.popleft()
+            ran: dict[str, dict[int, int]] | None = {} if self._on_lines else None
             try:
-                answers.append(read_reply(line, self._next_id - len(self._asked)))
+                answers.append(read_reply(line, self._next_id - len(self._asked), ran))
             except Invalid as error:
                 self._reject(error)
-            if self._asked.popleft().op == "enforce" and answers[-1] is None:
+            case = self._asked.popleft()
+            if ran and self._on_lines:
+                self._on_lines(case, ran)
+            if case.op == "enforce" and answers[-1] is None:
                 answers[-1] = []  # Go and others write an empty list as null.
         return answers
 
@@ -189,8 +217,8 @@ class ProcessAdapter(Adapter):
         return "\nIts standard error ended with:\n" + "\n".join(f"  | {it}" for it in lines) if lines else ""
 
     def _fail(self, message: str) -> NoReturn:
-        case = self._asked[0].data if self._asked and self._asked[0].op != "hello" else None
-        when = "" if case or not self._asked else "before it answered hello, "
+        case = self._asked[0].data if self._asked and self._asked[0].op not in _ABOUT_ITSELF else None
+        when = "" if case or not self._asked else f"before it answered {self._asked[0].op}, "
         error = AdapterError(when + message + self.stderr_tail(), case)
         self.close()
         raise error

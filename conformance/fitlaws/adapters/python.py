@@ -7,8 +7,9 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
 
-from fitlaws.adapters.base import Adapter, read_hello
+from fitlaws.adapters.base import read_hello
 from fitlaws.adapters.lookalikes import find_lookalikes, hint, public_methods
+from fitlaws.adapters.traced import TracedAdapter
 from fitlaws.adapters.watchdog import Watchdog
 from fitlaws.core.law import Failure
 from fitlaws.core.operation import Case, as_array
@@ -31,7 +32,7 @@ def is_control(error: BaseException) -> bool:
     )
 
 
-class PythonAdapter(Adapter):
+class PythonAdapter(TracedAdapter):
     def __init__(self, system: object, timeout: float, name: str | None = None) -> None:
         try:
             hello = {key: getattr(system, key, None) for key in _HELLO}
@@ -56,7 +57,7 @@ class PythonAdapter(Adapter):
                 guess = hint(find_lookalikes(OPERATIONS.keys() - {op}, methods))
                 raise SetupError(f"{self.hello.name} lists the operation {op}, but has no such method{guess}")
             self._methods[op] = method
-        self._timeout = timeout
+        self._timeout, self._system = timeout, system
 
     def ask(self, cases: Sequence[Case]) -> list[object]:
         return self.ask_encoded(cases, as_array(cases))
@@ -72,7 +73,7 @@ class PythonAdapter(Adapter):
 
         def work() -> None:
             for case, fields in zip(cases, copies, strict=True):
-                answers.append(self._call(case, fields))
+                answers.append(self._traced(self._call, case, fields))
                 watchdog.progress()
 
         watchdog = Watchdog(self._timeout, blame)

@@ -15,6 +15,8 @@ class Launch:
 
     argv: tuple[str, ...]
     env: Mapping[str, str] = field(factory=dict)
+    modules: Mapping[str, Path] = field(factory=dict)
+    """For coverage: the folder of each Go module that the program may name a file of."""
 
 
 @runtime_checkable
@@ -35,3 +37,9 @@ class Recipe(Protocol):
 
         Reports slow steps through `say`, and raises `SetupError` with the cause and the remedy.
         """
+
+
+@runtime_checkable
+class CoveringRecipe(Protocol):
+    def prepare_covered(self, version: str | None, say: Callable[[str], None]) -> Launch:
+        """As `prepare`, for an adapter that can say which lines of its system ran."""

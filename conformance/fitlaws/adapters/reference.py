@@ -1,9 +1,12 @@
 """The reference as an adapter, with or without faults."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from types import SimpleNamespace
 
-from fitlaws.adapters.base import Adapter, Hello, read_hello
+from fitlaws.adapters.base import Hello, read_hello
+from fitlaws.adapters.traced import TracedAdapter
 from fitlaws.core import codec
 from fitlaws.core.dialect import CHOICES, Dialect
 from fitlaws.core.law import Failure
@@ -26,6 +29,12 @@ def _answering(op: str, changes: tuple[type, ...], playing: Dialect | None) -> C
     return reference(changes, playing)
 
 
+def _packages(changes: tuple[type, ...]) -> list[str]:
+    """For coverage. A change that was made in a script or a test has no module to find."""
+    homes = (sys.modules.get(it.__module__) for it in changes)
+    return ["fitlaws_models", *(it.__spec__.name for it in homes if it and it.__spec__)]
+
+
 class Reference:
     """The reference behind the interface of any Python adapter, with a method for each operation.
 
@@ -38,6 +47,7 @@ class Reference:
 
     def __init__(self, *changes: type) -> None:
         self._answers = {op: _answering(op, changes, None) for op in OPERATIONS}
+        self.packages = _packages(changes)
 
     def _answer(self, op: str, **fields: object) -> object:
         return codec.write(self._answers[op](codec.read(fields, OPERATIONS[op].case)))
@@ -61,7 +71,7 @@ def _hello(name: str) -> Hello:
     return read_hello(plain({"name": name, "operations": list(OPERATIONS), "dialect": _declared()}))
 
 
-class ReferenceAdapter(Adapter):
+class ReferenceAdapter(TracedAdapter):
     """Our own code needs no watchdog, and takes and gives typed values. It can play another's dialects."""
 
     typed = True
@@ -70,10 +80,11 @@ class ReferenceAdapter(Adapter):
         self, *changes: type, name: str = "reference", playing: Mapping[str, Dialect] | None = None
     ) -> None:
         self.hello = _hello(name)
+        self._system = SimpleNamespace(packages=_packages(changes))
         self._answering = cache(lambda op: _answering(op, changes, (playing or {}).get(op)))
 
     def ask(self, cases: Sequence[Case]) -> list[object]:
-        return [self.answer(case) for case in cases]
+        return [self._traced(self.answer, case) for case in cases]
 
     def answer(self, case: Case) -> object:
         try:

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from fitlaws.adapters.lines import read_lines
 from fitlaws.core import shape
 from fitlaws.core.law import Failure
 from fitlaws.core.wire import decode
@@ -121,8 +122,11 @@ def _parse(line: bytes) -> Any:
     return values[0] if values else None
 
 
-def read_reply(line: bytes, request_id: int) -> Any:
-    """The result, or a `Failure`. Raises `Invalid` with a whole message if the line is neither."""
+def read_reply(line: bytes, request_id: int, ran: dict[str, dict[int, int]] | None = None) -> Any:
+    """The result, or a `Failure`. Raises `Invalid` with a whole message if the line is neither.
+
+    The answer's coverage is added to `ran`.
+    """
     plain = _PLAIN_REPLY.fullmatch(line)
     if plain and int(plain[1]) == request_id:
         return decode(plain[2])
@@ -131,6 +135,8 @@ def read_reply(line: bytes, request_id: int) -> Any:
         raise _wrong("wrote a line that is not an answer; logs belong on standard error", line)
     if reply["id"] != request_id or reply["id"] is True:
         raise _wrong(f"was due to answer request {request_id}; answer each request once, in order", line)
+    if ran is not None:
+        ran |= read_lines(reply.get("coverage"))
     error_ = reply.get("error")
     if error_ is None:
         if "result" not in reply:

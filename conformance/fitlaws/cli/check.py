@@ -31,6 +31,7 @@ from fitlaws.targets._target import Target
 @click.option(
     "--update-baseline", is_flag=True, help="Add new findings to the baseline, and drop stale entries."
 )
+@common.coverage_options
 @common.report_options
 @click.option(
     "-v", "--verbose", is_flag=True, help="Show known faults whole, and the classes of input reached."
@@ -46,6 +47,7 @@ def check(
     timeout: float | None,
     against: str | None,
     min_judged: float | None,
+    coverage: bool,
     ordinary: bool | None,
     update_baseline: bool,
     verbose: bool,
@@ -70,7 +72,7 @@ def check(
     if update_baseline and (no_baseline or against):
         option = "--no-baseline" if no_baseline else "--against"
         raise click.UsageError(f"--update-baseline and {option} exclude each other.")
-    settings = evolve(settings, updating=update_baseline)
+    settings = evolve(settings, updating=update_baseline, coverage=common.wants_coverage(coverage, outputs))
     seed = secrets.randbelow(10**6) if settings.seed is None else settings.seed
     settings, other = evolve(settings, seed=seed), verdicts.other(against, settings)
     records: list[TargetRecord] = []

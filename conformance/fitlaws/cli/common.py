@@ -13,7 +13,9 @@ import click
 from fitlaws.core.wire import pretty
 from fitlaws.engine.events import BatchJudged, Event, Listener, OperationStarted
 from fitlaws.errors import FitlawsError, InputError, own_trouble
+from fitlaws.formats.cases import STATE
 from fitlaws.formats.files import write_text
+from fitlaws.reports.coverage import lcov
 from fitlaws.reports.html import html
 from fitlaws.reports.junit import junit
 from fitlaws.reports.text import error_lines, safe
@@ -29,6 +31,7 @@ FORMS: dict[str, tuple[Callable[[Report], str], str]] = {
     "junit": (junit, "Write the report as JUnit XML."),
     "html": (html, "Write the report as one HTML page."),
 }
+_LCOV = STATE / "coverage.lcov"
 _COLOURS = {
     "FAIL": "red",
     "ERROR": "red",
@@ -44,6 +47,21 @@ def report_options(command: Command) -> Command:
     for name, (_, text) in reversed(FORMS.items()):
         command = click.option(f"--{name}", type=FILE, help=text)(command)
     return command
+
+
+def coverage_options(command: Command) -> Command:
+    """The command gathers `lcov` in `**outputs`, and gives both to `wants_coverage`."""
+    where = f"Write coverage as LCOV here [default with --coverage: {_LCOV}]."
+    text = "Measure which of the system's lines run, and list the suspects of each finding."
+    return click.option("--coverage", is_flag=True, help=text)(
+        click.option("--lcov", type=FILE, help=where)(command)
+    )
+
+
+def wants_coverage(coverage: bool, outputs: dict[str, Path | None]) -> bool:
+    if coverage and not outputs["lcov"]:
+        outputs["lcov"] = _LCOV
+    return bool(outputs["lcov"])
 
 
 def target_options(command: Command) -> Command:
@@ -65,7 +83,7 @@ def write_reports(report: Report, outputs: dict[str, Path | None]) -> None:
     for name, path in outputs.items():
         try:
             if path:
-                write_text(path, FORMS[name][0](report))
+                write_text(path, lcov(report) if name == "lcov" else FORMS[name][0](report))
         except FitlawsError as error:
             troubles.append(str(error))
         except Exception as error:

@@ -97,6 +97,7 @@ def _conclude(whole: Report, verbose: bool, outputs: dict[str, Path | None]) -> 
 @verdicts.against
 @verdicts.min_judged
 @verdicts.ordinary
+@common.coverage_options
 @common.report_options
 @click.option("-v", "--verbose", is_flag=True, help=_VERBOSE)
 def fuzz(
@@ -111,6 +112,7 @@ def fuzz(
     timeout: float | None,
     against: str | None,
     min_judged: float | None,
+    coverage: bool,
     ordinary: bool | None,
     verbose: bool,
     **outputs: Path | None,
@@ -143,6 +145,7 @@ def fuzz(
         laws=tuple(DEFINED),
         against=against,
         ordinary=settings.ordinary,
+        coverage=common.wants_coverage(coverage, outputs),
         min_judged=settings.min_judged,
         timeout=settings.timeout,
         baseline=[] if no_baseline else system.baseline(settings),

@@ -13,6 +13,7 @@ from fitlaws.core.wire import show
 from fitlaws.formats.cases import load_cases
 from fitlaws.formats.files import STREAM
 from fitlaws.formats.settings import load_settings
+from fitlaws.reports.coverage import coverage_lines
 from fitlaws.reports.record import run_record
 from fitlaws.reports.text import finding_lines, fixed_lines, safe, unjudged_lines
 from fitlaws.reports.types import TargetRecord
@@ -26,6 +27,7 @@ from fitlaws.targets._target import Target
 @common.target_options
 @verdicts.against
 @verdicts.min_judged
+@common.coverage_options
 @common.report_options
 def replay(
     case_file: Path,
@@ -35,6 +37,7 @@ def replay(
     timeout: float | None,
     against: str | None,
     min_judged: float | None,
+    coverage: bool,
     **outputs: Path | None,
 ) -> int:
     """Judge the case in CASE.json on each TARGET, by every law that applies.
@@ -42,7 +45,12 @@ def replay(
     The file may hold several cases, and - is standard input.
     With several targets, a table sets their answers side by side.
     """
-    settings = load_settings().overridden(timeout=timeout, baseline=baseline, min_judged=min_judged)
+    settings = load_settings().overridden(
+        timeout=timeout,
+        baseline=baseline,
+        min_judged=min_judged,
+        coverage=common.wants_coverage(coverage, outputs),
+    )
     if not (targets or settings.targets):
         raise click.UsageError("Name a TARGET, or list some as `targets` in [tool.fitlaws].")
     cases = load_cases(case_file)
@@ -71,6 +79,9 @@ def _lines(target: TargetRecord) -> Iterator[str]:
             yield ""
         elif each["status"] == "unchecked":
             yield from [safe(f"UNCHECKED {target['target']}: {each['detail']}"), ""]
+    if "coverage" in target:
+        yield from map(safe, coverage_lines(target["coverage"], verbose=False))
+    yield from (safe(note) for note in target["notes"] if note.startswith("Coverage "))
     yield from unjudged_lines(target)
 
 

@@ -15,6 +15,9 @@ T = TypeVar("T")
 
 
 class Source(ABC):
+    constant = 0
+    """If above 0, an amount that the system's code names, and that this case should often have."""
+
     @abstractmethod
     def below(self, limit: int) -> int:
         """A number from 0 up to, but not including, `limit`."""

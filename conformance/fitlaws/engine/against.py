@@ -33,13 +33,16 @@ class Other:
 
 @contextmanager
 def open_other(
-    other: Target | None, timeout: float | None, say: Callable[[str], None] = lambda text: None
+    other: Target | None,
+    timeout: float | None,
+    say: Callable[[str], None] = lambda text: None,
+    coverage: bool = False,
 ) -> Iterator[Other | None]:
     if other is None:
         yield None
         return
     try:
-        adapter = other.open(timeout, say)
+        adapter = other.open(timeout, say, coverage)
     except (AdapterError, SetupError) as error:
         raise SetupError(f"--against {other.spec}: {error}") from None
     with adapter:

@@ -25,6 +25,19 @@ class Evidence:
         return f"{self.before} {self.case}{self.after}"
 
 
+@frozen
+class Suspect:
+    """A line of the system that may hold a fault."""
+
+    file: str
+    line: int
+    source: str
+    changed: bool
+    """Whether the target of `--against` lacks it."""
+    score: float
+    """From 0 to 1: how well it tells failing cases from passing ones."""
+
+
 @define(eq=False)
 class Finding:
     verdict: Verdict
@@ -53,6 +66,8 @@ class Finding:
     """In words, why it does not fail the run though no entry has it."""
     repeats: tuple[int, int] | None = None
     """How many of how many further runs of the case failed, if not all did."""
+    suspects: list[Suspect] | None = None
+    """The likeliest first, if coverage was measured."""
     laws: set[str] = field(factory=set)
     """Every law that a failure of this fault broke."""
     failures: int = 0

@@ -42,6 +42,9 @@ def _paragraphs(finding: ExportedFinding) -> Iterator[str]:
     if finding.diagnosis:
         yield "**A lead**, from comparing its answers with those of a model that has a known fault:"
         yield _block("text", [finding.diagnosis])
+    if finding.suspects:
+        yield "**Suspects**: the lines that best tell failing cases from passing ones, the likeliest first."
+        yield _block("text", finding.suspects)
     yield f"**To reproduce** with fitlaws {version('fitlaws')}, save this as `case.json`:"
     yield _block("json", json_lines(finding.case))
     yield _block("sh", [shell_line(["fitlaws", "replay", "case.json", finding.target, "--no-baseline"])])

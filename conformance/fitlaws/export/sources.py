@@ -18,8 +18,10 @@ from fitlaws.formats.files import name_of, naming, read_documents
 from fitlaws.formats.settings import load_settings
 from fitlaws.fuzz.record import stored_report
 from fitlaws.fuzz.store import FILE
+from fitlaws.reports.coverage import suspect_lines
 from fitlaws.reports.record import FORMAT, run_record
 from fitlaws.reports.text import error_lines, plural
+from fitlaws.reports.types import SuspectRecord
 from fitlaws.runs.replay import replay_on
 from fitlaws.targets._target import Target
 
@@ -38,6 +40,7 @@ class ExportedFinding:
     detail: str
     lines: list[str]
     diagnosis: str
+    suspects: list[str]
     case: Data
     observed: object
     expected: object
@@ -139,6 +142,16 @@ def _text(data: dict[str, object], key: str, place: str) -> str:
     return "" if data.get(key) is None else shape.text(data[key], f"{place}.{key}")
 
 
+def _read_suspect(value: object, place: str) -> SuspectRecord:
+    data = shape.mapping(value, place)
+    return {
+        "file": shape.text(data.get("file"), f"{place}.file"),
+        "line": shape.whole(data.get("line"), f"{place}.line"),
+        "source": _text(data, "source", place),
+        "changed": data.get("changed") is True,
+    }
+
+
 def _read_finding(
     finding: dict[str, object], place: str, systems: dict[str, str], known: bool
 ) -> ExportedFinding:
@@ -160,6 +173,7 @@ def _read_finding(
         detail=_text(finding, "detail", place),
         lines=[shape.text(*item) for item in items(finding, "lines", place)],
         diagnosis=_text(finding, "diagnosis", place),
+        suspects=suspect_lines([_read_suspect(*item) for item in items(finding, "suspects", place)]),
         case=case,
         observed=finding.get("observed"),
         expected=finding.get("expected"),

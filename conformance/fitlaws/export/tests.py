@@ -51,6 +51,7 @@ def _body(finding: ExportedFinding, target: str) -> list[str]:
         *(f"  {line}" for line in finding.lines),
         f"  → {finding.detail}",
         *textwrap.wrap(finding.diagnosis, 100),
+        *(f"Suspect: {line}" for line in finding.suspects),
     ]
     runs = f", runs={FLAKY_RUNS}" if finding.flaky else ""
     law = f", law={_literal(finding.law)}" if LAWS[finding.law].required else ""

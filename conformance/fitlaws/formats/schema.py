@@ -27,6 +27,12 @@ class Answer(TypedDict):
     id: int
     result: NotRequired[object]
     error: NotRequired[Error | None]
+    coverage: NotRequired[Mapping[str, Mapping[str, Positive]]]
+
+
+class Function(TypedDict):
+    name: str
+    lines: list[Positive]
 
 
 class Greeting(TypedDict):
@@ -35,6 +41,7 @@ class Greeting(TypedDict):
     version: NotRequired[str | None]
     dialect: NotRequired[Dialect]
     cases: NotRequired[Mapping[str, Positive]]
+    coverage: NotRequired[bool]
 
 
 def _ref(name: str) -> Data:
@@ -102,7 +109,9 @@ def schema() -> Data:
     cases = {op: known.define(it.case, {"op": {"const": op}}) for op, it in JUDGED.items()}
     known["Hello"] = _object(_ENVELOPE | {"op": {"const": "hello"}}, ["op"], closed=True)
     known["case"] = {"oneOf": list(cases.values())}
-    known["request"] = {"oneOf": [*(cases[op] for op in OPERATIONS), _ref("Hello")]}
+    known["Functions"] = _object(_ENVELOPE | {"op": {"const": "functions"}}, ["op"], closed=True)
+    known["request"] = {"oneOf": [*(cases[op] for op in OPERATIONS), _ref("Hello"), _ref("Functions")]}
+    known["result.functions"] = known.of(Mapping[str, list[Function]])
     known["answer"], known["result.hello"] = known.of(Answer), known.of(Greeting)
     for op, operation in OPERATIONS.items():
         known[f"result.{op}"] = known.of(operation.result)

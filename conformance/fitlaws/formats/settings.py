@@ -30,6 +30,8 @@ class Settings:
     min_judged: float = MIN_JUDGED
     ordinary: bool = False
     """Whether a search is limited to ordinary amounts."""
+    coverage: bool = False
+    """Whether to measure which of the system's lines run."""
     baseline: Path = Path(BASELINE)
     baseline_is_named: bool = False
     """A baseline that was asked for by name must exist."""

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from fitlaws.coverage.guide import CODE
 from fitlaws.fuzz.sources import Swarm, Tape, mutate
 
 LIMIT = 1000
@@ -17,17 +18,20 @@ _MAX_CHOICES = 2000
 _MAX_MARKS = 200_000
 
 
-class CorpusEntry(msgspec.Struct, frozen=True, array_like=True):
+class CorpusEntry(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True):
     op: str
     growth: int
     tape: bytes
     marks: tuple[int, ...]
     """The behaviours that it was the first to reach."""
+    constant: int = 0
 
     @classmethod
     def of(cls, op: str, tape: Tape, marks: set[int]) -> CorpusEntry:
         numbers = tape.played[:_MAX_CHOICES]
-        return cls(op, tape.growth, struct.pack(f"<{len(numbers)}f", *numbers), tuple(sorted(marks)))
+        return cls(
+            op, tape.growth, struct.pack(f"<{len(numbers)}f", *numbers), tuple(sorted(marks)), tape.constant
+        )
 
     @classmethod
     def unpack(cls, data: bytes) -> CorpusEntry:
@@ -36,7 +40,12 @@ class CorpusEntry(msgspec.Struct, frozen=True, array_like=True):
             entry = msgspec.msgpack.decode(data, type=cls)
         except msgspec.DecodeError as error:
             raise ValueError(f"not a recorded case: {error}") from None
-        sound = entry.marks and 1 <= entry.growth <= MAX_GROWTH and len(entry.tape) % 4 == 0
+        sound = (
+            entry.marks
+            and entry.constant >= 0
+            and 1 <= entry.growth <= MAX_GROWTH
+            and len(entry.tape) % 4 == 0
+        )
         if not sound or not all(0 <= number < 1 for number in entry.numbers()):
             raise ValueError("not a recorded case")
         return entry
@@ -51,20 +60,25 @@ class CorpusEntry(msgspec.Struct, frozen=True, array_like=True):
 class Corpus:
     def __init__(self) -> None:
         self.seen: set[int] = set()
-        self._kept: dict[str, deque[CorpusEntry]] = defaultdict(lambda: deque(maxlen=LIMIT))
+        self._kept: dict[tuple[str, bool], deque[CorpusEntry]] = defaultdict(lambda: deque(maxlen=LIMIT))
+        """By operation, and by whether they reached new code."""
 
     def add(self, entry: CorpusEntry) -> bool:
         """Keep an entry if any of its marks is new."""
         if self.seen.issuperset(entry.marks) or len(self.seen) >= _MAX_MARKS:
             return False
         self.seen.update(entry.marks)
-        self._kept[entry.op].append(entry)
+        self._kept[entry.op, max(entry.marks) >= CODE].append(entry)
         return True
 
     def offspring(self, op: str, swarm: Swarm) -> Tape | None:
         """A kept tape, changed a little. Later entries, which were harder to reach, get more turns."""
-        kept, rng = self._kept[op], swarm.rng
+        kept, for_code, rng = self._kept[op, False], self._kept[op, True], swarm.rng
+        if for_code and (not kept or swarm.chance(0.8)):
+            kept = for_code
         if not kept:
             return None
         parent = kept[int(len(kept) * max(rng.random(), rng.random()))]
-        return Tape(swarm, parent.growth, mutate(parent.numbers(), rng.choice(kept).numbers(), rng))
+        return Tape(
+            swarm, parent.growth, mutate(parent.numbers(), rng.choice(kept).numbers(), rng), parent.constant
+        )

@@ -77,6 +77,7 @@ class Findings:
                     finding.diagnosis,
                     finding.verdict,
                     finding.explained_by,
+                    finding.suspects,
                 )
                 if self._told.get(finding) != summary:
                     self._told[finding] = summary

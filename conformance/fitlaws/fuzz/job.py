@@ -21,6 +21,7 @@ class Job:
     """The laws that the user added, which the worker must have too."""
     against: str | None = None
     ordinary: bool = False
+    coverage: bool = False
     min_judged: float = MIN_JUDGED
     timeout: float | None = None
     baseline: list[Entry] = field(factory=list)

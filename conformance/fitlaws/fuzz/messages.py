@@ -2,6 +2,7 @@
 
 from msgspec import Struct, json, structs
 
+from fitlaws.adapters.lines import Functions, Lines
 from fitlaws.core.wire import Data, encode_any_text, read_number
 from fitlaws.engine.tally import Counts
 from fitlaws.fuzz.corpus import CorpusEntry
@@ -61,6 +62,13 @@ class NewBehaviour(Message, frozen=True):
     entry: CorpusEntry
 
 
+class Covered(Message, frozen=True):
+    """What has run since the last such message. It is not stored, as the code may soon change."""
+
+    lines: Lines
+    functions: Functions
+
+
 class Failed(Message, frozen=True):
     error: ErrorRecord
     our_fault: bool = False
@@ -113,6 +121,7 @@ unpack = json.Decoder(
     | BrokeDown
     | ScopeExhausted
     | NewBehaviour
+    | Covered
     | Failed
     | Done,
     float_hook=read_number,

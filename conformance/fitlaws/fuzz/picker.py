@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from attrs import define, field
 
+from fitlaws.adapters.lines import Lines
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import OPERATIONS
 from fitlaws.engine.judge import Batch, Judge
@@ -46,7 +47,9 @@ class PickedBatch(Batch):
     op: str
     sampled: int | None = 0
     tapes: list[Tape] = field(factory=list)
-    """The choices behind the first few cases. Only those are studied for new behaviour."""
+    """The choices behind the first few cases. Only those can be kept."""
+    lines: list[Lines] = field(factory=list)
+    """With coverage, what the case of each tape ran."""
     scope_pass: ScopePass | None = None
 
 
@@ -71,9 +74,17 @@ class _Schedule:
 
 
 class CasePicker:
-    """Operations get cases in the proportions of `weights`."""
+    """Operations get cases in the proportions of `weights`. With coverage, `constants` are the guide's."""
 
-    def __init__(self, judge: Judge, weights: dict[str, int], stream: str, scopes: Iterable[Scope]) -> None:
+    def __init__(
+        self,
+        judge: Judge,
+        weights: dict[str, int],
+        stream: str,
+        scopes: Iterable[Scope],
+        constants: Sequence[Sequence[int]] | None = None,
+    ) -> None:
+        self._constants = constants
         self.corpus = Corpus()
         self._judge = judge
         self._swarm = Swarm(stream)
@@ -119,15 +130,22 @@ class CasePicker:
         swarm.regroup(growth, usual=swarm.chance(0.5))
         size = max(1, schedule.size // growth)
         tapes = []
-        for _ in range(int(size / (5 if schedule.slow else 30) + swarm.rng.random())):
+        studied = int(size / (5 if schedule.slow else 30) + swarm.rng.random())
+        for _ in range(studied if self._constants is None else size):
             child = self.corpus.offspring(op, swarm) if swarm.chance(0.6) else None
-            tapes.append(child or Tape(swarm, growth))
+            tapes.append(child or Tape(swarm, growth, constant=self._some_constant()))
         cases = [generate(tape, dialect) for tape in tapes]
         cases += [generate(swarm, dialect) for _ in range(size - len(tapes))]
         if self._judge.ordinary:
             tapes = [tape for tape, case in zip(tapes, cases, strict=False) if not case.extreme]
             cases = [case for case in cases if not case.extreme]
-        return PickedBatch(cases, op=op, tapes=tapes, sampled=len(tapes))
+        return PickedBatch(cases, op=op, tapes=tapes, sampled=min(studied, len(tapes)))
+
+    def _some_constant(self) -> int:
+        if not (self._constants and self._swarm.chance(0.4)):
+            return 0
+        ran, beside = self._constants
+        return self._swarm.pick(self._swarm.pick((ran, ran, beside)) or ran or beside or [0])
 
     def took(self, batch: PickedBatch) -> None:
         """Size the operation's batches so that each takes a moment, whatever the adapter's speed."""

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fitlaws.adapters.base import Adapter, Ticket
+from fitlaws.adapters.lines import Functions, LineListener
 from fitlaws.adapters.python import PythonAdapter
 from fitlaws.core.operation import Case, as_array
 from fitlaws.core.registry import trusted_case
@@ -63,6 +64,16 @@ class RestartableAdapter(Adapter):
         self._open: list[Ticket] = []
         self._armed = 0.0
         self.retrying = False
+        self.modules = self._adapter.modules
+        self._on_lines: LineListener | None = None
+
+    def measure(self, listener: LineListener) -> bool:
+        self._on_lines = listener
+        return self._adapter.measure(listener)
+
+    def functions(self) -> Functions:
+        self._disarm()
+        return self._adapter.functions()
 
     def submit(self, cases: Sequence[Case]) -> Ticket:
         self._open = [it for it in self._open if it.answers is None and self.pipelined]
@@ -120,6 +131,8 @@ class RestartableAdapter(Adapter):
         self.close()
         self._open.clear()
         self._adapter = self._start()
+        if self._on_lines:
+            self._adapter.measure(self._on_lines)
 
     def stderr_tail(self) -> str:
         return self._adapter.stderr_tail()

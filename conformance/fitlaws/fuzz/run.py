@@ -13,6 +13,7 @@ from attrs import evolve
 
 from fitlaws.core.registry import trusted_case
 from fitlaws.core.wire import digest
+from fitlaws.coverage.account import Account
 from fitlaws.formats.cases import SavedCases
 from fitlaws.fuzz.fleet import Received, WorkerHandle
 from fitlaws.fuzz.job import Job
@@ -20,6 +21,7 @@ from fitlaws.fuzz.journal import Journal
 from fitlaws.fuzz.messages import (
     BrokeDown,
     Counted,
+    Covered,
     Done,
     Ended,
     Failed,
@@ -34,6 +36,7 @@ from fitlaws.fuzz.record import search_record
 from fitlaws.fuzz.sharing import Sharing
 from fitlaws.fuzz.store import Store
 from fitlaws.fuzz.view import LogView, Status
+from fitlaws.reports.coverage import with_coverage
 from fitlaws.reports.finding import replay_command
 from fitlaws.reports.text import plural
 from fitlaws.reports.types import ErrorRecord, TargetRecord, WorkerRecord
@@ -74,6 +77,7 @@ class Run:
         """An exception in a worker's own code."""
         self._failure: ErrorRecord | None = None
         self._notes: dict[int, str] = {}
+        self._account: Account | None = None
         self._started: float | None = None
         self._stopped: float | None = None
         self._aborted: float | None = None
@@ -166,6 +170,9 @@ class Run:
         match message:
             case Said(text):
                 self._view.say(text)
+            case Covered(lines, functions):
+                self._account = self._account or Account()
+                self._account.add(lines, functions)
             case Shared():
                 if self._workers:
                     max(self._workers, key=lambda it: it.ready).send(message)
@@ -285,4 +292,5 @@ class Run:
         if self._restarts:
             notes.append(f"A worker was started again {plural(self._restarts, 'time')}.")
         record["notes"] += notes + ([] if record["error"] else list(self._notes.values()))
+        record = with_coverage(record, self._account) if self._job.coverage else record
         return record | {"workers": [about for _, about in self._launched]}

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import trusted_case
 from fitlaws.core.wire import digest
+from fitlaws.coverage.guide import Guide
+from fitlaws.coverage.inspector import Inspector
+from fitlaws.coverage.meter import Meter
 from fitlaws.engine.against import Other
 from fitlaws.engine.behaviour import marks
 from fitlaws.engine.check import Check
@@ -19,7 +22,16 @@ from fitlaws.errors import AdapterError, SetupError
 from fitlaws.fuzz.corpus import CorpusEntry
 from fitlaws.fuzz.findings import Findings
 from fitlaws.fuzz.job import Job
-from fitlaws.fuzz.messages import BrokeDown, Counted, Message, NewBehaviour, Ready, ScopeExhausted, Shared
+from fitlaws.fuzz.messages import (
+    BrokeDown,
+    Counted,
+    Covered,
+    Message,
+    NewBehaviour,
+    Ready,
+    ScopeExhausted,
+    Shared,
+)
 from fitlaws.fuzz.picker import CasePicker, PickedBatch
 from fitlaws.fuzz.restartable import RestartableAdapter
 from fitlaws.fuzz.scopes import scopes
@@ -52,6 +64,7 @@ class Search:
         self._check = check = Check(adapter, against=other, remembered=REMEMBERED)
         self._judge = judge = check.judge
         check.min_judged = job.min_judged
+        self._inspector = inspector = Inspector.of(check, other) if job.coverage else None
         if job.ordinary:
             check.limit_to_ordinary()
         check.require(job.required)
@@ -73,7 +86,11 @@ class Search:
         done = job.exhausted.get(edition, []) if hello.version and "@" not in job.target else []
         own = [it for op in ops for it in scopes(op, judge.dialects[op])][job.place :: job.places]
         due = [scope for scope in own if job.scopes and f"{scope.op}: {scope.name}" not in done]
-        self.picker = CasePicker(judge, {op: check.budget(op) for op in ops}, job.stream, due)
+        self._guide = (
+            Guide(inspector.meter.sources, self._tell_coverage(inspector.meter, True)) if inspector else None
+        )
+        constants = self._guide.constants if self._guide else None
+        self.picker = CasePicker(judge, {op: check.budget(op) for op in ops}, job.stream, due, constants)
         self.picker.put_first(case for op in ops for case in check.first_cases(op, job.saved))
         self._findings = Findings(job.target, check, tell)
         check.listener = self._listen
@@ -89,6 +106,8 @@ class Search:
             try:
                 self._check.run(self._batches(until), self._sorting_budget, hold=0)
                 self._review()
+                if self._inspector:  # The system may have imported more by now.
+                    self._tell_coverage(self._inspector.meter, True)
                 break
             except AdapterError as error:
                 self._recover(error)
@@ -107,7 +126,10 @@ class Search:
             self._findings.adopt()
             if self.stopping or until():
                 return
-            yield self.picker.next()
+            batch = self.picker.next()
+            if self._inspector:
+                batch.lines = self._inspector.meter.watch(batch.cases[: len(batch.tapes)])
+            yield batch
 
     def _sorting_budget(self, requests: int) -> Budget:
         budget, now = self._budget, time.monotonic()
@@ -137,19 +159,33 @@ class Search:
         tally = self._check.tally
         refusals = {op: message[:500] for op, message in tally.refusals.items()}
         self._tell(Counted(tally.drain() | self._findings.take_counts(), refusals))
+        if self._inspector:
+            self._tell_coverage(self._inspector.meter, False)
         self._told = time.monotonic()
+
+    def _tell_coverage(self, meter: Meter, with_functions: bool) -> Iterable[str]:
+        """Returns the files whose functions it has listed."""
+        functions = meter.functions() if with_functions else {}
+        self._tell(Covered(meter.drain(), functions))
+        return functions
 
     def _review(self) -> None:
         started = time.monotonic()
         self._check.review()
+        if self._inspector:
+            self._inspector.point(it for it in self._check.findings if it.is_new)
+            self._inspector.group()
         self._judge.passes.clear()
         self._next_review = started + max(_TELL_SECONDS, (time.monotonic() - started) / _REVIEW_SHARE)
 
     def _learn(self, batch: PickedBatch) -> None:
         picker = self.picker
         picker.took(batch)
-        for tape, verdict in zip(batch.tapes, batch.verdicts, strict=False):
-            if new := marks(verdict, classes_of(verdict)) - picker.corpus.seen:
+        for number, (tape, verdict) in enumerate(zip(batch.tapes, batch.verdicts, strict=False)):
+            own = marks(verdict, classes_of(verdict)) if number < (batch.sampled or 0) else set()
+            if self._guide:
+                own |= self._guide.marks(batch.op, batch.lines[number])
+            if new := own - picker.corpus.seen:
                 entry = CorpusEntry.of(batch.op, tape, new)
                 if picker.corpus.add(entry):
                     self._tell(NewBehaviour(entry))
@@ -161,6 +197,8 @@ class Search:
     def _recover(self, error: AdapterError) -> None:
         """Keep the case that broke the adapter, start another, and see whether the case breaks that too."""
         self._findings.keep_unshrunk()
+        if self._inspector:
+            self._inspector.meter.forget()
         suspects = self._adapter.suspects(error)
         if not suspects:
             raise error

@@ -50,9 +50,9 @@ class Tape(RandomSource):
     case, however it is cut and spliced, and whichever release of the generators reads it.
     """
 
-    def __init__(self, swarm: Swarm, growth: int, numbers: Sequence[float] = ()) -> None:
+    def __init__(self, swarm: Swarm, growth: int, numbers: Sequence[float] = (), constant: int = 0) -> None:
         self._swarm = swarm
-        self.growth = growth
+        self.growth, self.constant = growth, constant
         self._numbers = list(numbers)
         self._position = 0
         self._random = self._next

@@ -185,6 +185,8 @@ def _absorb(old: FindingRecord, new: FindingRecord, likely: bool) -> None:
         unsure = form["unsure"] or (likely and not number and not new["mutants"] and not form["crash"])
         forms.setdefault((form["law"], form["symptom"], *form["needs"]), form | {"unsure": unsure})
     old["forms"] = list(forms.values())
+    if "suspects" in new and not (likely and old.get("suspects")):  # The code may have changed since.
+        old["suspects"] = new["suspects"]
     if not (new["mutants"] or likely):  # A case has refuted it.
         old["mutants"], old["diagnosis"] = [], None
 

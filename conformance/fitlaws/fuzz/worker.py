@@ -93,9 +93,11 @@ class Worker:
             job = evolve(job, scopes=False)  # A second pass through a scope would die in the same place.
         with (
             RestartableAdapter(
-                lambda: target.open(job.timeout, self._say), job.timeout or TIMEOUT, self._crash_log
+                lambda: target.open(job.timeout, self._say, job.coverage),
+                job.timeout or TIMEOUT,
+                self._crash_log,
             ) as adapter,
-            open_other(against, job.timeout, self._say) as other,
+            open_other(against, job.timeout, self._say, job.coverage) as other,
         ):
             self._search = search = Search(job, adapter, self._tell, other)
             if left and retried:

@@ -82,6 +82,11 @@ def finding_record(
     }
     if finding.forms and (disturbances := finding.form.disturbances & verdict.traits):
         record["disturbances"] = sorted(disturbances)
+    if finding.suspects is not None:
+        record["suspects"] = [
+            {"file": it.file, "line": it.line, "source": it.source, "changed": it.changed}
+            for it in finding.suspects
+        ]
     if entry:
         record["note"], record["link"] = entry.note, entry.link
     elif finding.excuse:

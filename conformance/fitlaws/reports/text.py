@@ -9,6 +9,7 @@ from itertools import groupby
 
 from fitlaws.core.registry import TRAITS
 from fitlaws.core.wire import digest, show
+from fitlaws.reports.coverage import coverage_lines, suspect_lines
 from fitlaws.reports.types import FindingRecord, FormRecord, OperationRecord, StaleRecord, TargetRecord
 
 # Control characters, line and paragraph separators, direction overrides, and what is not text at all.
@@ -63,6 +64,8 @@ def finding_lines(finding: FindingRecord, verbose: bool = False, word: str | Non
     lines += filter(None, [choice_advice(finding)])
     if flaky := finding["flaky"]:
         lines.append(f"Flaky: this case failed {flaky['failed']} of {flaky['of']} further runs.")
+    if suspects := suspect_lines(finding.get("suspects", [])):
+        lines += ["Suspects, the likeliest first:", *(f"  {line}" for line in suspects)]
     if others := [law for law in finding["laws"] if law != finding["law"]]:
         lines.append(f"The same fault breaks {', '.join(others)}.")
     if known:
@@ -177,6 +180,8 @@ def target_lines(target: TargetRecord, verbose: bool = False) -> Iterator[str]:
         yield ""
     for entry in target["stale"]:
         yield from [*stale_lines(entry), ""]
+    if "coverage" in target:
+        yield from [*map(safe, coverage_lines(target["coverage"], verbose)), ""]
     if presumed := sum(finding["presumed"] for finding in target["known"]):
         yield f"{plural(presumed, 'failure')} resembled known faults, and went unshrunk for want of budget."
     if recorded := sum(it.get("recorded", 0) for it in target["operations"].values()):

@@ -33,6 +33,13 @@ class FormRecord(FailureRecord):
     replay: str | None
 
 
+class SuspectRecord(TypedDict):
+    file: str
+    line: int
+    source: str
+    changed: bool
+
+
 class FindingRecord(FailureRecord):
     id: str
     target: str
@@ -45,6 +52,7 @@ class FindingRecord(FailureRecord):
     evidence: NotRequired[str | None]
     amounts: NotRequired[Literal["ordinary", "extreme"]]
     explained_by: NotRequired[dict[str, object]]
+    suspects: NotRequired[list[SuspectRecord]]
     laws: list[str]
     traits: list[str]
     covers: list[dict[str, object]]
@@ -140,6 +148,24 @@ class WorkerRecord(TypedDict):
     error: str | None
 
 
+class FunctionRecord(TypedDict):
+    name: str
+    line: int
+    ran: int
+
+
+class FileRecord(TypedDict):
+    file: str
+    functions: list[FunctionRecord]
+    lines: dict[str, int]
+
+
+class CoverageRecord(TypedDict):
+    functions: int
+    ran: int
+    files: list[FileRecord]
+
+
 class TargetRecord(TypedDict):
     target: str
     name: str | None
@@ -156,6 +182,7 @@ class TargetRecord(TypedDict):
     notes: list[str]
     operations: dict[str, OperationRecord]
     against: NotRequired[str | None]
+    coverage: NotRequired[CoverageRecord]
     # The rest come from `replay`, `upgrade` and `fuzz`.
     replays: NotRequired[list[ReplayRecord]]
     upgraded_from: NotRequired[str]

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import OPERATIONS
+from fitlaws.coverage.inspector import Inspector
 from fitlaws.engine.against import open_other
 from fitlaws.engine.check import Check
 from fitlaws.engine.events import Listener
@@ -16,6 +17,7 @@ from fitlaws.errors import AdapterError, SetupError
 from fitlaws.formats.baseline import Entry
 from fitlaws.formats.cases import SavedCases
 from fitlaws.formats.settings import Settings
+from fitlaws.reports.coverage import with_coverage
 from fitlaws.reports.record import target_record
 from fitlaws.reports.types import TargetRecord
 from fitlaws.targets._target import Target
@@ -34,20 +36,25 @@ def check_on(
     """`asked` are the operations to check, or none for all that the adapter has."""
     ops, saved = [op for op in OPERATIONS if op in asked or not asked], SavedCases()
     first, notes = saved.load() if use_saved else ([], [])
-    check, error = None, None
+    check, error, account = None, None, None
     try:
         with (
-            target.open(settings.timeout, say) as adapter,
-            open_other(against, settings.timeout, say) as other,
+            target.open(settings.timeout, say, settings.coverage) as adapter,
+            open_other(against, settings.timeout, say, settings.coverage) as other,
         ):
             check = Check(adapter, settings.seed or 0, other)
             check.listener = listener
             check.notes += notes
             check.require(asked)
+            inspector = Inspector.of(check, other) if settings.coverage else None
             search_all(check, ops, entries, settings, first)
+            if inspector:
+                account = inspector.conclude(it for it in check.findings if it.op in ops or it.failures)
+                inspector.group()
     except (AdapterError, SetupError) as caught:
         error = caught
-    return target_record(target.spec, check, saved, error, ops)
+    record = target_record(target.spec, check, saved, error, ops)
+    return with_coverage(record, account) if settings.coverage else record
 
 
 @contextmanager

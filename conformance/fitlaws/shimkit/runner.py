@@ -25,7 +25,7 @@ import re
 import traceback
 import types
 from collections.abc import Callable, Iterable, Mapping, Set
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
@@ -39,6 +39,8 @@ STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "targets", "")
 WRONG_ARGUMENTS = re.compile(r"\(\) (got an unexpected|got multiple|takes|missing \d+ required) ")
 FACTORY = "new_system"
+PACKAGE_VARIABLE = "FITLAWS_PACKAGE"
+TRACERS: list[Any] = []
 OPT_OUTS = {  # The events that are sent unless the dialect makes this choice.
     "on_node": ("nodes", False),
     "on_finish": ("finish", False),
@@ -103,6 +105,7 @@ def hello(adapter: Any, protocol: object) -> dict[str, object]:
     if protocol != PROTOCOL:
         raise AdapterError(f"this adapter speaks protocol {PROTOCOL}, not {protocol}")
     result: dict[str, object] = {"name": type(adapter).__name__, "operations": list(adapter.operations)}
+    result["coverage"] = True
     for field in ("name", "version", "dialect", "cases"):
         if getattr(adapter, field, None) is not None:
             result[field] = getattr(adapter, field)
@@ -113,6 +116,8 @@ def call(adapter: Any, fields: dict[str, Any], bundled: bool) -> Any:
     operation = fields.pop("op", None)
     if operation == "hello":
         return hello(adapter, fields.get("protocol"))
+    if operation == "functions":
+        return own_tracer(adapter).functions()
     if operation not in list(adapter.operations) or not (method := method_for(adapter, operation)):
         raise AdapterError(f"this adapter has no operation {operation!r}")
     result = complete(invoke(method, operation, fields))
@@ -318,16 +323,36 @@ def parse(line: bytes) -> dict[str, Any]:
     return request
 
 
+def tracer_for(adapter: object) -> Any:
+    """The system's code is that of the adapter's `packages`, or else of the package that was installed."""
+    packages = getattr(adapter, "packages", None) or os.environ.get(PACKAGE_VARIABLE, "").split()
+    tracing = import_file("_fitlaws_tracing", os.path.join(os.path.dirname(__file__), "tracing.py"))
+    try:
+        return tracing.Tracer([packages] if isinstance(packages, str) else packages)
+    except (ImportError, TypeError, ValueError, AttributeError) as error:
+        raise AdapterError(f"the adapter's packages, {packages!r}, cannot be measured: {error}") from None
+
+
+def own_tracer(adapter: object) -> Any:
+    if not TRACERS:
+        TRACERS.append(tracer_for(adapter))
+    return TRACERS[0]
+
+
 def answer(adapter: object, line: bytes, bundled: bool) -> str:
     request_id = None
+    ran: dict[str, dict[int, int]] = {}
     try:
         request = parse(line)
         request_id = request.pop("id", None)
-        return encode({"id": request_id, "result": call(adapter, request, bundled)})
+        with own_tracer(adapter).measuring(ran) if request.pop("coverage", False) else nullcontext():
+            result = call(adapter, request, bundled)
+        reply = encode({"id": request_id, "result": result})
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # A system that calls sys.exit() has crashed too.
-        return encode({"id": request_id, "error": describe(error)})
+        reply = encode({"id": request_id, "error": describe(error)})
+    return f'{reply[:-1]},"coverage":{json.dumps(ran)}}}' if ran else reply
 
 
 def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
@@ -341,17 +366,22 @@ def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     return requests, answers
 
 
+def import_file(name: str, path: str) -> Any:
+    spec = importlib.util.spec_from_file_location(name, path)
+    if spec is None or spec.loader is None or not os.path.isfile(path):
+        sys.exit(f"{path} is not a Python file")
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 def load(path: str) -> object:
     """Import the shim as a member of a private package, so that its name cannot clash with the system's."""
     package = types.ModuleType(PACKAGE)
     package.__path__ = [os.path.dirname(os.path.abspath(path))]
     sys.modules[PACKAGE] = package
     stem = os.path.splitext(os.path.basename(path))[0]
-    spec = importlib.util.spec_from_file_location(f"{PACKAGE}.{stem}", path)
-    if spec is None or spec.loader is None or not os.path.isfile(path):
-        sys.exit(f"{path} is not a Python file")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    module = import_file(f"{PACKAGE}.{stem}", path)
     if not hasattr(getattr(module, "ADAPTER", None), "operations"):
         sys.exit(f"{path} must define ADAPTER, an object with an `operations` attribute")
     return module.ADAPTER

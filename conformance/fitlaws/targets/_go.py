@@ -15,17 +15,17 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from filelock import FileLock, Timeout
 
 from fitlaws.adapters.recipe import Launch
 from fitlaws.errors import SetupError
 from fitlaws.targets import _go_source as source
 from fitlaws.targets._go_source import Upstream
-from fitlaws.targets._go_tool import Go, GoFailed
+from fitlaws.targets._go_tool import Go, GoFailed, cover_flags
 from fitlaws.targets._recipe import cache_folder
 
-__all__ = ["GoTarget", "Upstream"]
+__all__ = ["GoTarget", "GoVariant", "Upstream"]
 
 KIT = Path(__file__).parent.parent / "shimkit" / "go"
 KIT_MODULE = "fitlaws/shimkit"
@@ -47,6 +47,9 @@ class GoTarget:
     """Build tags, for a shim that has to follow changes in the system's API."""
     env: Mapping[str, str] = field(factory=dict)
     """Additions to the build's environment. CGO_ENABLED is 0 unless set here."""
+    packages: Sequence[str] = ("...",)
+    """The patterns, inside the module, of the packages that coverage counts."""
+    _covering: bool = False
 
     @property
     def _name(self) -> str:
@@ -60,7 +63,10 @@ class GoTarget:
         try:
             cache.mkdir(parents=True, exist_ok=True)
             with TemporaryDirectory(prefix="scratch-", dir=cache) as scratch:
-                return Launch((str(self._program(go, cache, Path(scratch), wanted, say)),))
+                launch = Launch((str(self._program(go, cache, Path(scratch), wanted, say)),))
+                if self._covering and not isinstance(wanted, Path):
+                    wanted = source.download(go, Path(scratch), self._name, self.module, wanted).folder
+                return evolve(launch, modules={self.module: Path(wanted)}) if self._covering else launch
         except GoFailed as failure:
             raise SetupError(f"Could not build the adapter for {self._name}@{text}:\n{failure}") from None
         except OSError as error:
@@ -68,6 +74,9 @@ class GoTarget:
                 f"Could not build the adapter for {self._name}@{text}: {error}. "
                 f"The cache is {cache}; set FITLAWS_CACHE to use another folder."
             ) from None
+
+    def prepare_covered(self, version: str | None, say: Callable[[str], None]) -> Launch:
+        return evolve(self, covering=True).prepare(version, say)
 
     def repin(self) -> None:
         """For maintainers: rewrite the shim's go.mod and go.sum for the default version."""
@@ -126,7 +135,7 @@ class GoTarget:
         """A digest of all that goes into a build, but for a checkout's files."""
         toolchain = go.run(scratch, "env", "GOVERSION", "GOHOSTOS", "GOHOSTARCH", "GOFLAGS", "GOEXPERIMENT")
         settings = [toolchain, self.module, str(wanted), self.default_version, sorted(self.env.items())]
-        digest = hashlib.sha256(ascii(settings).encode())
+        digest = hashlib.sha256(ascii([*settings, self._covering]).encode())
         # The target's own Python files hold its hooks, and this file decides how they are used.
         files = [Path(__file__), *sorted(self.folder.glob("*.py"))]
         for file in [*files, *_sources(KIT), *_sources(self.folder / "shim")]:
@@ -135,7 +144,8 @@ class GoTarget:
 
     def _flags(self, upstream: Upstream) -> list[str]:
         # Without -trimpath, the scratch folder's name would keep builds from sharing Go's cache.
-        return ["-trimpath", "-buildvcs=false", f"-tags={','.join(self.tags(upstream))}"]
+        flags = ["-trimpath", "-buildvcs=false", f"-tags={','.join(self.tags(upstream))}"]
+        return flags + cover_flags([".", *(f"{self.module}/{it}" for it in self.packages)]) * self._covering
 
     def _build(self, go: Go, scratch: Path, upstream: Upstream) -> Path:
         pinned = upstream.version == self.default_version
@@ -182,6 +192,27 @@ class GoTarget:
         sums = [file.read_bytes() for file in (work / "go.sum", upstream.folder / "go.sum") if file.exists()]
         (work / "go.sum").write_bytes(b"\n".join(sums))
         return work
+
+
+@frozen
+class GoVariant:
+    """A target's program in another role. It is given the role, and the dialect in this one's folder."""
+
+    base: GoTarget
+    role: str
+    folder: Path
+    summary: str
+
+    @property
+    def default_version(self) -> str:
+        return self.base.default_version
+
+    def prepare(self, version: str | None, say: Callable[[str], None]) -> Launch:
+        launch = self.base.prepare(version, say)
+        return evolve(launch, argv=(*launch.argv, self.role, str(self.folder / "shim" / "dialect.json")))
+
+    def prepare_covered(self, version: str | None, say: Callable[[str], None]) -> Launch:
+        return evolve(self, base=evolve(self.base, covering=True)).prepare(version, say)
 
 
 def _sources(folder: Path) -> list[Path]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,18 @@ class Go:
         """Run a command that prints one JSON object."""
         answer: dict[str, Any] = json.loads(self.run(folder, *arguments))
         return answer
+
+
+def cover_flags(patterns: Iterable[str]) -> list[str]:
+    """The main package must be among the patterns. Only atomic counters can be read while a program runs."""
+    return ["-cover", "-covermode=atomic", f"-coverpkg={','.join(patterns)}"]
+
+
+def modules_in(folder: Path) -> dict[str, Path]:
+    """The Go modules in a folder and directly below it."""
+    files = [*folder.glob("go.mod"), *folder.glob("*/go.mod")]
+    names = ((it, re.search(rb'(?m)^module\s+"?([^\s"]+)', it.read_bytes())) for it in files)
+    return {os.fsdecode(name[1]): file.parent for file, name in names if name}
 
 
 def _complaint(done: subprocess.CompletedProcess[str]) -> str:

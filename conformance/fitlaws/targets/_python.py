@@ -9,10 +9,11 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from attrs import Factory, field, frozen
+from attrs import Factory, evolve, field, frozen
 
 from fitlaws.adapters.recipe import Launch
 from fitlaws.errors import SetupError
+from fitlaws.shimkit.runner import PACKAGE_VARIABLE
 from fitlaws.targets._environments import Environment
 
 RUNNER = Path(__file__).parent.parent / "shimkit" / "runner.py"
@@ -76,6 +77,10 @@ class PythonTarget:
             f"{version!r} is not a version of {self.package}. After the @, give a release such as "
             f"{self.default_version}, the path of a checkout, or 'current' for your own environment."
         )
+
+    def prepare_covered(self, version: str | None, say: Callable[[str], None]) -> Launch:
+        launch = self.prepare(version, say)
+        return evolve(launch, env={PACKAGE_VARIABLE: self.package.replace("-", "_"), **launch.env})
 
     def _release(self, version: str, say: Callable[[str], None]) -> Launch:
         setup = self.setup(_numbers(version))

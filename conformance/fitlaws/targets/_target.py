@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pkgutil
 import shlex
 import sys
@@ -17,13 +18,14 @@ from fitlaws.adapters.loading import LOAD_TIMEOUT, in_time, load_object, own_pat
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import TIMEOUT as TIMEOUT
 from fitlaws.adapters.python import PythonAdapter
-from fitlaws.adapters.recipe import Recipe
+from fitlaws.adapters.recipe import CoveringRecipe, Launch, Recipe
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.core.registry import MUTANTS
 from fitlaws.core.shape import suggestion
 from fitlaws.errors import SetupError
 from fitlaws.formats.baseline import Entry, load_baseline
 from fitlaws.formats.settings import Settings
+from fitlaws.targets._go_tool import cover_flags, modules_in
 
 if TYPE_CHECKING:
     from fitlaws.kube.settings import KubeSettings
@@ -54,6 +56,7 @@ class Target:
         self._folder = folder
         self._kube: tuple[list[str], KubeSettings] | None = None
         self.recipe: Recipe | None = None
+        self._command: list[str] | None = None
         self._version: str | None = None
         self._path_apart: list[str] | None = None
         self._open: Callable[[float], Adapter]
@@ -73,8 +76,7 @@ class Target:
             changes = _changes(rest)
             self._open = lambda timeout: ReferenceAdapter(*changes, name=spec)
         elif colon and scheme == "cmd":
-            argv = _split(scheme, rest)
-            self._open = lambda timeout: ProcessAdapter(argv, timeout)
+            self._command = _split(scheme, rest)
         elif colon and scheme == "kube":
             from fitlaws.kube import settings
 
@@ -103,7 +105,17 @@ class Target:
         else:
             self._open = lambda timeout: PythonAdapter(system, timeout, self.spec)
 
-    def open(self, timeout: float | None = None, say: Callable[[str], None] = lambda text: None) -> Adapter:
+    def open(
+        self,
+        timeout: float | None = None,
+        say: Callable[[str], None] = lambda text: None,
+        coverage: bool = False,
+    ) -> Adapter:
+        """With `coverage`, a program that has to be built for it is."""
+        if self._command:
+            return _start(
+                _covered(self._command) if coverage else Launch(tuple(self._command)), timeout or TIMEOUT
+            )
         if self._kube:
             from fitlaws.kube.adapter import KubeAdapter
 
@@ -116,10 +128,13 @@ class Target:
         if self.recipe is None:
             return self._open(timeout or TIMEOUT)
         try:
-            launch = self.recipe.prepare(self._version, say)
+            if coverage and isinstance(self.recipe, CoveringRecipe):
+                launch = self.recipe.prepare_covered(self._version, say)
+            else:
+                launch = self.recipe.prepare(self._version, say)
         except OSError as error:
             raise SetupError(f"cannot set up {self.spec}: {error}") from None
-        return ProcessAdapter(launch.argv, timeout or LOAD_TIMEOUT, launch.env)
+        return _start(launch, timeout or LOAD_TIMEOUT)
 
     def baseline(self, settings: Settings) -> list[Entry]:
         """The entries that ship with the target, then the project's own."""
@@ -130,6 +145,19 @@ class Target:
         if settings.baseline.exists() or (settings.baseline_is_named and not settings.updating):
             entries += load_baseline(settings.baseline, repairing=settings.updating)
         return entries
+
+
+def _start(launch: Launch, timeout: float) -> Adapter:
+    adapter = ProcessAdapter(launch.argv, timeout, launch.env)
+    adapter.modules = launch.modules
+    return adapter
+
+
+def _covered(command: list[str]) -> Launch:
+    """If the command builds Go, as `go run` does, the modules of this project get counters."""
+    modules = modules_in(Path.cwd())
+    flags = [*cover_flags(f"{it}/..." for it in modules), os.environ.get("GOFLAGS", "")]
+    return Launch(tuple(command), {"GOFLAGS": " ".join(flags)} if modules else {}, modules)
 
 
 def import_path(system: object) -> str:

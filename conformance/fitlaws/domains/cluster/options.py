@@ -62,7 +62,9 @@ class Kind:
     def steps(self) -> int:
         """An amount above zero."""
         source, scale = self._source, self.scale
-        if scale == "small":
+        if source.constant and not (self.named or self.may_change_type) and source.chance(0.4):
+            steps = self.near(source.constant // self.unit)
+        elif scale == "small":
             steps = 1 + source.below(6)
         elif scale == "cores":
             steps = source.pick(_CORES) * self.unit.denominator

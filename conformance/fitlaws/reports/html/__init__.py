@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 from fitlaws.core.registry import LAWS
+from fitlaws.reports.coverage import by_reach, never_ran, suspect_lines
 from fitlaws.reports.html.bars import bars
 from fitlaws.reports.html.lanes import lanes
 from fitlaws.reports.html.progress import charts, duration
@@ -31,6 +32,9 @@ def html(report: Report) -> str:
     environment.tests["web_address"] = re.compile(r"https?://[!-~]+").fullmatch
     environment.globals |= {
         "bars": bars,
+        "by_reach": by_reach,
+        "never_ran": never_ran,
+        "suspect_lines": suspect_lines,
         "cause": cause,
         "choice_advice": choice_advice,
         "lanes": lanes,

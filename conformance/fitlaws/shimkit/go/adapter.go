@@ -153,11 +153,12 @@ func (a Adapter) hello(operations []string) Handler {
 		Version    string          `json:"version,omitempty"`
 		Dialect    json.RawMessage `json:"dialect,omitempty"`
 		Cases      map[string]int  `json:"cases,omitempty"`
+		Coverage   bool            `json:"coverage,omitempty"`
 	}
 	return Handle(func(r struct{ Protocol int }) (greeting, error) {
 		if r.Protocol != 1 {
 			return greeting{}, AdapterErrorf("this adapter speaks protocol 1, not %d", r.Protocol)
 		}
-		return greeting{a.Name, operations, a.Version, a.Dialect, a.Cases}, nil
+		return greeting{a.Name, operations, a.Version, a.Dialect, a.Cases, ownMeter() != nil}, nil
 	})
 }

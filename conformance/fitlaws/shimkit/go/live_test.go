@@ -99,7 +99,7 @@ func TestTheFirstFailureIsReportedAndTheSystemClosed(t *testing.T) {
 		`live_test.go:`:            func() error { panic("no") },
 	} {
 		system := &most{least{submit: submit}}
-		answer := string(respond(live(system, "").handlers(), []byte(twoSubmits)))
+		answer := string(live(system, "").responder()(readRequest([]byte(twoSubmits))))
 		if !strings.Contains(answer, want) || fmt.Sprint(system.calls) != "[[close]]" {
 			t.Errorf("got %s after %v", answer, system.calls)
 		}

@@ -1,8 +1,8 @@
 package shimkit
 
 import (
+	"bufio"
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -16,42 +16,45 @@ const playerVariable = "FITLAWS_PLAYER"
 type player struct {
 	process  *exec.Cmd
 	requests io.WriteCloser
-	answers  *json.Decoder
+	answers  *bufio.Reader
 }
 
 // pool has the players that are idle. One is started when none is.
 type pool chan *player
 
-// sharing gives an adapter that hands its histories to the pool, and answers the rest itself, one at a time.
-func (a Adapter) sharing(idle pool) Adapter {
+// beside hands histories to the pool, and all other requests to own, one at a time.
+func (idle pool) beside(own responder) responder {
 	var turn sync.Mutex
-	table := a.handlers()
-	delete(table, "hello")
-	for op, handler := range table {
-		table[op] = func(request []byte) (any, error) {
-			if op == "history" {
-				return idle.play(request)
-			}
-			turn.Lock()
-			defer turn.Unlock()
-			return handler(request)
+	return func(it request) []byte {
+		if it.Op == "history" {
+			return idle.play(it.line)
 		}
+		turn.Lock()
+		defer turn.Unlock()
+		return own(it)
 	}
-	a.Workers, a.Operations = cap(idle), table
-	return a
 }
 
-func (idle pool) play(request []byte) (result any, err error) {
+func (idle pool) play(line []byte) (answer []byte) {
 	var p *player
+	var err error
 	select {
 	case p = <-idle:
 	default:
-		if p, err = startPlayer(); err != nil {
-			return nil, AdapterErrorf("cannot start a player: %v", err)
-		}
+		p, err = startPlayer()
 	}
-	defer func() { idle <- p }()
-	return p.ask(request)
+	if err == nil {
+		_, err = fmt.Fprintf(p.requests, "%s\n", bytes.TrimSpace(line))
+	}
+	if err == nil {
+		answer, err = p.answers.ReadBytes('\n')
+	}
+	if err != nil { // If the system took its process down, the adapter goes with it.
+		fmt.Fprintln(os.Stderr, "the process that was to play the history gave no answer:", err)
+		os.Exit(1)
+	}
+	idle <- p
+	return answer
 }
 
 func (idle pool) stop() {
@@ -77,24 +80,5 @@ func startPlayer() (*player, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &player{process, requests, json.NewDecoder(answers)}, process.Start()
-}
-
-func (p *player) ask(request []byte) (any, error) {
-	var answer struct {
-		Result json.RawMessage
-		Error  *failure
-	}
-	_, err := fmt.Fprintf(p.requests, "%s\n", bytes.TrimSpace(request))
-	if err == nil {
-		err = p.answers.Decode(&answer)
-	}
-	if err != nil { // The system took its process down, and the adapter goes with it.
-		fmt.Fprintln(os.Stderr, "the process that played the history ended:", err)
-		os.Exit(1)
-	}
-	if answer.Error != nil {
-		return nil, answer.Error
-	}
-	return answer.Result, nil
+	return &player{process, requests, bufio.NewReaderSize(answers, bufferSize)}, process.Start()
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 )
 
@@ -33,8 +32,15 @@ func TestOnlyHistoriesGoToPlayers(t *testing.T) {
 		`{"id":1,"op":"history"}`, `{"id":2,"op":"x"}`, `{"id":3,"op":"history","refuse":"no"}`,
 		`{"id":4,"op":"hello","protocol":1}`,
 	}
-	expect(t, whoPlays().sharing(idle), strings.Join(requests, "\n"),
+	answers := []string{
 		`{"id":1,"result":"player: true"}`, `{"id":2,"result":"player: false"}`,
 		`{"id":3,"error":{"type":"refused","message":"no"}}`,
-		`{"id":4,"result":{"name":"","operations":["history","x"]}}`)
+		`{"id":4,"result":{"name":"","operations":["history","x"]}}`,
+	}
+	respond := idle.beside(whoPlays().responder())
+	for i, line := range requests {
+		if got := string(respond(readRequest([]byte(line)))); got != answers[i]+"\n" {
+			t.Errorf("got %s, want %s", got, answers[i])
+		}
+	}
 }

@@ -3,7 +3,6 @@ package shimkit
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -16,12 +15,13 @@ const bufferSize = 1 << 16
 func (a Adapter) Main() {
 	answers := os.Stdout
 	os.Stdout = os.Stderr
+	respond, workers := a.responder(), a.Workers
 	if a.Players > 1 && os.Getenv(playerVariable) == "" {
 		idle := make(pool, a.Players)
 		defer idle.stop()
-		a = a.sharing(idle)
+		respond, workers = idle.beside(respond), a.Players
 	}
-	if err := a.Serve(os.Stdin, answers); err != nil {
+	if err := serve(os.Stdin, answers, respond, workers); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", a.Name, err)
 		os.Exit(1)
 	}
@@ -29,8 +29,11 @@ func (a Adapter) Main() {
 
 // Serve answers each line of in, in order, and returns when in ends or out fails.
 func (a Adapter) Serve(in io.Reader, out io.Writer) error {
-	table := a.handlers()
-	workers := max(a.Workers, 1)
+	return serve(in, out, a.responder(), a.Workers)
+}
+
+func serve(in io.Reader, out io.Writer, respond responder, workers int) error {
+	workers = max(workers, 1)
 	type job struct {
 		line   []byte
 		answer chan []byte
@@ -43,7 +46,7 @@ func (a Adapter) Serve(in io.Reader, out io.Writer) error {
 	for range workers {
 		go func() {
 			for next := range jobs {
-				next.answer <- respond(table, next.line)
+				next.answer <- respond(readRequest(next.line))
 			}
 		}()
 	}
@@ -116,41 +119,4 @@ func receive[T any](from <-chan T, out *bufio.Writer) (value T, open bool, err e
 		}
 	}
 	return value, open, err
-}
-
-// respond turns a request's line into its answer's line.
-func respond(table map[string]Handler, line []byte) []byte {
-	var request struct {
-		ID json.RawMessage
-		Op string
-	}
-	var result []byte
-	err := json.Unmarshal(line, &request)
-	if err != nil {
-		err = AdapterErrorf("cannot read the request: %v", err)
-	} else if handler := table[request.Op]; handler == nil {
-		err = AdapterErrorf("unknown operation %q", request.Op)
-	} else {
-		result, err = call(handler, line)
-	}
-	if request.ID == nil {
-		request.ID = json.RawMessage("null")
-	}
-	if err != nil {
-		reason, _ := json.Marshal(classify(err)) // two strings always encode
-		return fmt.Appendf(nil, `{"id":%s,"error":%s}`+"\n", request.ID, reason)
-	}
-	return fmt.Appendf(nil, `{"id":%s,"result":%s}`+"\n", request.ID, result)
-}
-
-func call(handler Handler, line []byte) (encoded []byte, err error) {
-	defer Recover(&err)
-	result, err := handler(line)
-	if err != nil {
-		return nil, err
-	}
-	if encoded, err = json.Marshal(result); err != nil {
-		return nil, AdapterErrorf("cannot write the result: %v", err)
-	}
-	return encoded, nil
 }

@@ -21,4 +21,5 @@ TARGET = GoTarget(
     module="k8s.io/kubernetes",
     default_version="v1.37.2",
     pins=_staging_pins,
+    packages=("pkg/scheduler/...", "pkg/kubelet/lifecycle", "pkg/kubelet/allocation/..."),
 )

@@ -11,4 +11,5 @@ TARGET = GoTarget(
     folder=Path(__file__).parent,
     module="sigs.k8s.io/kueue",
     default_version="v0.17.0",
+    packages=("pkg/...",),
 )

@@ -1,12 +1,10 @@
 """SwarmKit, the orchestrator in Docker Swarm."""
 
-from collections.abc import Callable
 from pathlib import Path
 
-from attrs import frozen
-
-from fitlaws.adapters.recipe import Launch
 from fitlaws.targets._go import GoTarget
+
+_COMPONENTS = ("scheduler", "constraint", "orchestrator", "dispatcher")
 
 TARGET = GoTarget(
     summary="SwarmKit (Docker Swarm): generic resources, the constraint enforcer and the scheduler",
@@ -19,18 +17,5 @@ TARGET = GoTarget(
         "e28e8ba9bc83": "v2.0.0-20230315203717-e28e8ba9bc83",  # the same, six days later
         "dcda100a8261": "v2.0.0-20240125134710-dcda100a8261",  # both fixed
     },
+    packages=("api/genericresource", *(f"manager/{it}/..." for it in _COMPONENTS)),
 )
-
-
-@frozen
-class Variant:
-    """The same adapter, playing a user with another habit. Its folder holds its dialect and its baseline."""
-
-    habit: str
-    folder: Path
-    summary: str
-    default_version: str = TARGET.default_version
-
-    def prepare(self, version: str | None, say: Callable[[str], None]) -> Launch:
-        dialect = self.folder / "shim" / "dialect.json"
-        return Launch((*TARGET.prepare(version, say).argv, self.habit, str(dialect)))

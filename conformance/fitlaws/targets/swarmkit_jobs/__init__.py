@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
-from fitlaws.targets.swarmkit import Variant
+from fitlaws.targets import swarmkit
+from fitlaws.targets._go import GoVariant
 
-TARGET = Variant("jobs", Path(__file__).parent, "SwarmKit (Docker Swarm), with each task run as a job")
+TARGET = GoVariant(
+    swarmkit.TARGET, "jobs", Path(__file__).parent, "SwarmKit (Docker Swarm), with each task run as a job"
+)

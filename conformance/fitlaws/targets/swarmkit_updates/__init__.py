@@ -2,8 +2,12 @@
 
 from pathlib import Path
 
-from fitlaws.targets.swarmkit import Variant
+from fitlaws.targets import swarmkit
+from fitlaws.targets._go import GoVariant
 
-TARGET = Variant(
-    "updates", Path(__file__).parent, "SwarmKit (Docker Swarm), with tasks replaced by service updates"
+TARGET = GoVariant(
+    swarmkit.TARGET,
+    "updates",
+    Path(__file__).parent,
+    "SwarmKit (Docker Swarm), with tasks replaced by service updates",
 )

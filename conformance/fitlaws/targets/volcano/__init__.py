@@ -25,4 +25,5 @@ TARGET = GoTarget(
     module="volcano.sh/volcano",
     default_version="v1.15.1",
     pins=_pins,
+    packages=("pkg/scheduler/...",),
 )
