@@ -14,7 +14,7 @@ from fitlaws.core.wire import decode, plain
 from fitlaws.domains.cluster.features.disturbances.declared import WORDS
 from fitlaws.domains.cluster.mutants.policies import ALLOCATORS
 from fitlaws.engine.check import Check
-from fitlaws.engine.form import Form
+from fitlaws.engine.form import Form, in_general
 from fitlaws.engine.judge import Judge
 from fitlaws.errors import Invalid
 from fitlaws.reports.finding import finding_record
@@ -199,3 +199,20 @@ def test_a_disturbance_sets_a_fault_apart_unless_it_only_follows_a_known_cause(k
         for it in (known, other)
     )
     assert bool(one.similarity(two)) == alike
+
+
+@pytest.mark.parametrize(
+    ("known", "new", "taken"),
+    [
+        (["priority burst finish", "priority lost-news node-grows"], "priority failed-call named", True),
+        (["priority burst finish", "priority lost-news node-grows"], "priority failed-call gang", False),
+        (["priority burst finish", "priority lost-news node-grows"], "failed-call finish", False),
+        (["priority burst finish", "priority node-grows"], "priority failed-call named", False),
+        (["named burst", "named lost-news"], "named failed-call", False),
+    ],
+)
+def test_a_race_that_two_disturbances_have_shown_may_show_under_a_third(known, new, taken):
+    def form(needs):
+        return Form("history.fits-runs", "waits-though-it-fits", None, *[frozenset(needs.split())] * 2)
+
+    assert any(it.similarity(form(new)) for it in in_general(list(map(form, known)))) == taken

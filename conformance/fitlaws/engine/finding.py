@@ -9,7 +9,7 @@ from attrs import define, field, frozen
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import digest
 from fitlaws.engine.diagnose import Diagnosis
-from fitlaws.engine.form import Form, kind_of_crash
+from fitlaws.engine.form import Form, in_general, kind_of_crash
 from fitlaws.formats.baseline import Entry, Signature, StoredForm
 
 
@@ -104,18 +104,24 @@ class Finding:
         yield from (it for it in self.forms if not (decides and it.op == self.op and it in self.modelled))
         yield from self.signatures
 
+    def _in_general(self) -> list[Form]:
+        """Only an entry is generalised, since a person has vouched that its forms are one fault."""
+        sure = [it for it in self.forms if it.op == self.op and it.crash is None and it not in self.unsure]
+        return in_general(sure) if self.entry else []
+
     def matches(self, verdict: Verdict) -> bool:
         return any(it.matches(verdict) for it in self._patterns())
 
     def resemblance(self, verdict: Verdict) -> int:
         """0 if the failure could shrink to none of its forms, and more the more it has of what one needs."""
-        alike = [it for it in self._patterns() if it.resembles(verdict)]
+        alike = [it for it in (*self._patterns(), *self._in_general()) if it.resembles(verdict)]
         return max((1 + len(it.needs) for it in alike), default=0)
 
     def similarity(self, form: Form) -> int:
         """That of its closest form. Its effects in other operations count only if it is an entry."""
         own = (it for it in self.forms if self.entry or it.op == self.op or it not in self.modelled)
-        return max((it.similarity(form) for it in own), default=0)
+        general = (it for it in self._in_general() if it.direction == form.direction)
+        return max((it.similarity(form) for it in (*own, *general)), default=0)
 
     def could_act_on(self, verdict: Verdict) -> Iterator[Form]:
         """Its forms that need something, all of which the case has."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
@@ -142,3 +142,16 @@ class Form:
         if self.particular == ours:
             return self.direction == other.direction
         return (self.law, self.symptom) == (other.law, other.symptom) and bool(ours & theirs)
+
+
+def in_general(forms: Sequence[Form]) -> list[Form]:
+    """A race's forms, with only what they all need.
+
+    If different disturbances have shown one fault, each merely opened its gap, and the next may be any other.
+    What is left must be decisive, or it would stand for most failures of its law.
+    """
+    if len({it.disturbances for it in forms if it.disturbances}) < 2:
+        return []
+    needs = frozenset.intersection(*(it.needs for it in forms))
+    keys = dict.fromkeys((it.law, it.symptom) for it in forms if _with_role("decisive", needs))
+    return [Form(*key, None, needs, frozenset().union(*(it.needs for it in forms))) for key in keys]
