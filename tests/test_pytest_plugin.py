@@ -1,4 +1,5 @@
 import re
+import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -83,3 +84,30 @@ def test_it_does_nothing_where_nobody_asks(pytester):
     result.assert_outcomes(passed=1)
     assert "fitlaws" not in result.stdout.str()
     assert not (pytester.path / ".fitlaws").exists()
+
+
+LOGGING = """
+import os, time
+import fitlaws_models
+
+def has_resource(want, available):
+    time.sleep(0.001)
+    open("calls", "a").write(f"{os.getpid()}\\n")
+    return fitlaws_models.has_resource(want, available) and want.get("gpu") != 2
+"""
+
+
+def test_workers_share_one_search_and_reach_the_serial_verdict(run, pytester):
+    pytester.makepyfile(logs=LOGGING)
+    results, callers = [], []
+    for workers in ("0", "2"):
+        run("logs:", "-n", workers, "--hypothesis-seed", "3", "--junitxml", "out.xml", more=", cases=600")
+        tests = ElementTree.parse(pytester.path / "out.xml").iter("testcase")
+        results.append({it.get("name"): [failure.text for failure in it.iter("failure")] for it in tests})
+        callers.append((pytester.path / "calls").read_text().split())
+        (pytester.path / "calls").unlink()
+        shutil.rmtree(pytester.path / ".fitlaws")
+    assert results[0]["has_resource.agrees"]
+    assert results[1] == results[0]
+    assert len(set(callers[1])) == 2
+    assert len(callers[1]) < 1.2 * len(callers[0])

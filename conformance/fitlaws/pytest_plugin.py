@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import shutil
+import tempfile
 from typing import TYPE_CHECKING
 
 import pytest
@@ -15,6 +17,9 @@ from fitlaws.pytest import RANDOM_SEED
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter
     from xdist.workermanage import WorkerController  # type: ignore[import-untyped]
+
+_FOLDER = pytest.StashKey[str]()
+"""Where xdist's workers meet to share a search."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -35,7 +40,14 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: WorkerController) -> None:
+    folder = os.path.join(tempfile.gettempdir(), f"fitlaws-{os.urandom(8).hex()}")  # Made if a suite runs.
+    node.workerinput["fitlaws_folder"] = node.config.stash.setdefault(_FOLDER, folder)
     node.workerinput["fitlaws_seed"] = node.config.stash[RANDOM_SEED]
+
+
+def pytest_unconfigure(config: pytest.Config) -> None:
+    if _FOLDER in config.stash:
+        shutil.rmtree(config.stash[_FOLDER], ignore_errors=True)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -22,7 +22,7 @@ from fitlaws.engine.events import BatchJudged, Listener, OperationStarted, ignor
 from fitlaws.engine.explain import Explainer
 from fitlaws.engine.finding import Finding
 from fitlaws.engine.judge import Batch, Judge
-from fitlaws.engine.pipeline import Pipeline
+from fitlaws.engine.pipeline import Pipeline, PipelineMaker
 from fitlaws.engine.regressions import Rerun, SinceRecording
 from fitlaws.engine.sources import CaseSource, generated, in_batches, sendable
 from fitlaws.engine.tally import Tally
@@ -34,6 +34,8 @@ from fitlaws.formats.settings import MIN_JUDGED
 _REMEMBERED = 20_000
 """Passing cases that are kept, to test diagnoses on and to record with a baseline."""
 _SAMPLE = 400
+_LONG = 100
+"""Steps. A longer case is replayed only twice."""
 
 
 class Check:
@@ -49,6 +51,7 @@ class Check:
     ) -> None:
         self.hello, self.seed, self._cases = adapter.hello, seed, cases
         self.listener: Listener = ignore
+        self.pipeline: PipelineMaker = Pipeline
         self.judge = Judge(adapter)
         self.judge.passes = deque(maxlen=remembered)
         self.triage = Triage(self.judge, lambda event: self.listener(event))
@@ -120,7 +123,7 @@ class Check:
         Up to `hold` failures are held back, so that the smallest can be sorted first. `budget` is told how
         many requests it took to find them.
         """
-        pipeline, held, requests = Pipeline(self.judge, batches), list[Verdict](), 0
+        pipeline, held, requests = self.pipeline(self.judge, batches), list[Verdict](), 0
         try:
             for batch in pipeline:
                 self.tally.count(batch.verdicts, batch.sampled)
@@ -188,7 +191,7 @@ class Check:
         if recording is None or op in self.rechecked or self.judge.unsupported(op):
             return
         known, updating = self.rely_on_recording(op), self.triage.investigator.learning
-        rerun = Rerun(self.judge, recording)
+        rerun = Rerun(self.judge, recording, self.pipeline)
         broken = rerun.of_passing()
         self.rechecked[op] = rerun.judged
         worse = rerun.of_failing()
@@ -258,7 +261,7 @@ class Check:
 
     def replay(self, case: Case) -> tuple[Verdict, Finding | None]:
         """Judge one case as it is. If it fails, the finding shows this case, with its fault's diagnosis."""
-        tries = 1 if case.operation.exact else 20
+        tries = 1 if case.operation.exact else 20 if case.operation.steps(case) <= _LONG else 2
         verdicts = self.judge.judge([case] * tries)
         failures = [verdict for verdict in verdicts if verdict.broken]
         verdict = (failures or verdicts)[0]

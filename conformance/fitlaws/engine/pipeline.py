@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from fitlaws.adapters.base import Ticket
@@ -49,3 +49,6 @@ class Pipeline:
         with suppress(StopIteration):
             self._running[batch] = judging, adapter.submit(judging.send(answers))
         batch.seconds += time.monotonic() - started
+
+
+PipelineMaker = Callable[[Judge, Iterable[Batch]], Pipeline]

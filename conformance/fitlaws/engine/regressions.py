@@ -18,7 +18,7 @@ from fitlaws.engine.filter import Filter
 from fitlaws.engine.finding import Evidence, Finding
 from fitlaws.engine.form import Form
 from fitlaws.engine.judge import Judge
-from fitlaws.engine.pipeline import Pipeline
+from fitlaws.engine.pipeline import PipelineMaker
 from fitlaws.engine.repeats import Reruns
 from fitlaws.engine.sources import in_batches
 from fitlaws.formats.baseline.entry import FailingCase, Recording, sorted_digest
@@ -35,8 +35,8 @@ _Suspects = dict[Verdict, Callable[[Verdict], object]]
 class Rerun:
     """One run of a recording's cases, less those that the adapter's dialect no longer takes."""
 
-    def __init__(self, judge: Judge, recording: Recording) -> None:
-        self._judge, self._recording = judge, recording
+    def __init__(self, judge: Judge, recording: Recording, pipeline: PipelineMaker) -> None:
+        self._judge, self._recording, self._pipeline = judge, recording, pipeline
         self._same_dialect = recording.dialect == sorted_digest(judge.adapter.hello.declared)
         self.judged = 0
         self.refusals: list[str] = []
@@ -70,7 +70,7 @@ class Rerun:
         return case if self._judge.wants(case) and not outside else None
 
     def _verdicts(self, cases: Iterable[Case]) -> Iterator[Verdict]:
-        for batch in Pipeline(self._judge, in_batches(cases, follow=False)):
+        for batch in self._pipeline(self._judge, in_batches(cases, follow=False)):
             for verdict in batch.verdicts:
                 if verdict.judged:
                     self.judged += 1

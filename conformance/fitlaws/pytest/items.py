@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +21,10 @@ from fitlaws.adapters.own_laws import load_laws
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.shape import suggestion
+from fitlaws.core.wire import digest
 from fitlaws.engine.against import open_other
 from fitlaws.engine.judge import Judge
+from fitlaws.engine.pipeline import Pipeline, PipelineMaker
 from fitlaws.errors import AdapterError, FitlawsError, InputError, LawError
 from fitlaws.formats.baseline import Entry
 from fitlaws.formats.cases import SavedCases
@@ -30,6 +32,8 @@ from fitlaws.formats.settings import Settings, load_settings
 from fitlaws.fuzz.search import REMEMBERED
 from fitlaws.pytest import RANDOM_SEED
 from fitlaws.pytest.drawn import DrawnCheck, given_test, growing_cases, patient, under_hypothesis_fuzz
+from fitlaws.pytest.helpers import Helpers
+from fitlaws.pytest.once import once
 from fitlaws.reports.finding import finding_record
 from fitlaws.reports.record import save_case, target_record
 from fitlaws.reports.text import error_lines, finding_lines, safe, stale_lines
@@ -55,6 +59,7 @@ class SuiteCollector(pytest.Collector):
         self.laws: set[str] = set()
         """Those that have been given a test."""
         self._check: DrawnCheck | None = None
+        self._pipeline: PipelineMaker = Pipeline
         self._started = ExitStack()
         self._error: FitlawsError | None = None
         self._records: dict[str | None, TargetRecord] = {}
@@ -149,6 +154,26 @@ class SuiteCollector(pytest.Collector):
 
     def record(self, op: str | None) -> TargetRecord:
         """The report as it stands once the operation has been searched."""
+        folder = getattr(self.config, "workerinput", {}).get("fitlaws_folder")
+        if folder and not self._records and Path(folder).parent.is_dir():
+            self._records = once(Path(folder, digest(ascii(self.nodeid))), self._search_all, self._helping)
+        return self._own_record(op)
+
+    def _search_all(self, helpers: Helpers) -> dict[str | None, TargetRecord]:
+        """For each selected test, in the order in which one process would come to them."""
+        self._pipeline = helpers.pipeline
+        try:
+            ops = [it.op for it in self.session.items if isinstance(it, _SuiteItem) and it.parent is self]
+            return {op: self._own_record(op) for op in ops}
+        finally:
+            self._started.close()
+
+    @contextmanager
+    def _helping(self) -> Iterator[Judge]:
+        with self.target.open(self.settings.timeout) as adapter:
+            yield Judge(adapter)
+
+    def _own_record(self, op: str | None) -> TargetRecord:
         if op not in self._records:
             saved = SavedCases()
             try:
@@ -165,6 +190,7 @@ class SuiteCollector(pytest.Collector):
         other = self._started.enter_context(open_other(self.other, timeout, say))
         self._check = check = DrawnCheck(adapter, self.seed, other, remembered)
         check.key, check.most, check.min_judged = self.nodeid, self.settings.cases, self.settings.min_judged
+        check.pipeline = self._pipeline
         if self.settings.ordinary:
             check.limit_to_ordinary()
         check.require(self.suite.operations or ())
@@ -193,10 +219,14 @@ class NamedItem(pytest.Item):
 
 
 class _SuiteItem(NamedItem):
-    def record(self, op: str | None) -> TargetRecord:
+    @property
+    def op(self) -> str | None:
+        return None
+
+    def record(self) -> TargetRecord:
         assert isinstance(self.parent, SuiteCollector)
         self.user_properties.append(("fitlaws-seed", self.parent.seed))
-        record = self.parent.record(op)
+        record = self.parent.record(self.op)
         if record["error"]:
             pytest.fail("\n".join(error_lines(record)), pytrace=False)
         return record
@@ -206,8 +236,12 @@ class LawItem(_SuiteItem):
     obj = staticmethod(patient()(given_test(hypothesis.strategies.nothing(), id)))
     """Never called. Hypothesis's plugin gathers statistics only from an item with such an `obj`."""
 
+    @property
+    def op(self) -> str:
+        return self.name.partition(".")[0]
+
     def runtest(self) -> None:
-        record = self.record(op := self.name.partition(".")[0])
+        record, op = self.record(), self.op
         fixed = [it for it in record["fixed"] if it["law"] == self.name]
         self.user_properties += [("fitlaws-note", safe(f"fixed {it['law']}: {it['detail']}")) for it in fixed]
         law = next(law for law in record["laws"] if law["name"] == self.name)
@@ -233,7 +267,7 @@ class BaselineItem(_SuiteItem):
     """Every entry of the baseline still fails."""
 
     def runtest(self) -> None:
-        record = self.record(None)
+        record = self.record()
         if all(law["status"] == "unsupported" for law in record["laws"]):
             pytest.fail("nothing was checked: the adapter has none of the operations", pytrace=False)
         self.user_properties += [("fitlaws-note", safe(note)) for note in record["notes"]]
