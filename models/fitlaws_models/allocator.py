@@ -111,7 +111,7 @@ class Allocator(Enforcer, Demand):
         """What the node would assign to the task, or None if it cannot take it."""
         if not (self.is_active(node) and self.allows(node, task)):
             return None
-        if not self.has_slot(node, len(self.tasks_on(node.id))):
+        if node.max_tasks and not self.has_slot(node, len(self.tasks_on(node.id))):
             return None
         return self.claim(self.demand(task), self.usable(node))
 

@@ -75,7 +75,8 @@ def _lines(target: TargetRecord) -> Iterator[str]:
         if each["status"] == "passed":
             yield safe(f"ok {target['target']}: {each['detail']}")
             yield from (safe(f"  {line}") for line in each["lines"])
-            yield from [safe(f"  → answered {show(each['observed'])}")] * (len(show(each["observed"])) < 60)
+            if len(each["lines"]) < 60 and len(answer := show(each["observed"])) < 60:
+                yield safe(f"  → answered {answer}")
             yield ""
         elif each["status"] == "unchecked":
             yield from [safe(f"UNCHECKED {target['target']}: {each['detail']}"), ""]

@@ -74,7 +74,7 @@ def add_type(kind: object, reader: Reader, **schema: object) -> None:
     _converter.register_unstructure_hook_func(lambda it: it == kind, _same)
 
 
-def add_writer(kind: type[T], writer: Callable[[T], Data]) -> None:
+def add_writer(kind: type[T], writer: Callable[[T], object]) -> None:
     _converter.register_unstructure_hook_func(lambda it: it is kind, writer)
 
 

@@ -11,6 +11,7 @@ from fitlaws.core.registry import LAWS, read_case
 from fitlaws.core.wire import Data, show
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.contents import contents
+from fitlaws.domains.cluster.history.compact import whole
 from fitlaws.errors import InputError, Invalid
 from fitlaws.export.sources import ExportedFinding
 from fitlaws.kube.actors import Actors, Need
@@ -127,7 +128,7 @@ def _observations(finding: ExportedFinding, case: History) -> list[Observation]:
     """They say which pods a kubelet would have started, or ended. A crash leaves none."""
     if not isinstance(finding.observed, list):
         return [Observation({}, [])] * len(case.events)
-    seen = codec.read(finding.observed, list[Observation], "observed")
+    seen = whole(finding.observed, "observed")
     if len(seen) != len(case.events):
         raise Invalid("observed", f"{len(seen)} observations for {len(case.events)} events")
     return seen

@@ -1,5 +1,7 @@
 """Nodes, tasks and events in a few words."""
 
+from collections.abc import Sequence
+
 from fitlaws.core.law import Failure, Violation
 from fitlaws.core.text import columns
 from fitlaws.core.wire import show_number
@@ -7,6 +9,7 @@ from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import LISTED, show_resources
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.contents import subject
+from fitlaws.domains.cluster.loads import newly_placed
 from fitlaws_models import Constraint, Gang, Node, Queue, Task
 from fitlaws_models.events import (
     BoundEvent,
@@ -21,6 +24,9 @@ from fitlaws_models.events import (
     QuotasEvent,
     SubmitEvent,
 )
+
+_LISTED = 20
+"""Of more tasks than this, a row names only those that are new in their column."""
 
 
 def show_node(node: Node) -> str:
@@ -108,16 +114,31 @@ def _rows(step: int, event: Event, *seen: str) -> list[list[str]]:
     return [[*row, *(seen if row is rows[-1] else [""] * len(seen))] for row in rows]
 
 
+def _running(seen: Observation, last: Observation) -> str:
+    names = seen.running if len(seen.running) <= _LISTED else newly_placed(last.running, seen.running)
+    return _listing([f"{name}@{show_place(seen.running[name])}" for name in sorted(names)], len(seen.running))
+
+
+def _waiting(seen: Observation, last: Observation) -> str:
+    old = set(last.pending if len(seen.pending) > _LISTED else ())
+    return _listing([it for it in seen.pending if it not in old], len(seen.pending))
+
+
+def _listing(shown: list[str], count: int) -> str:
+    return ", ".join(shown + [f"{count - len(shown):,} as before"] * (count > len(shown))) or "-"
+
+
 def describe_history(
-    case: History, answer: list[Observation] | Failure, violation: Violation | None
+    case: History, answer: Sequence[Observation] | Failure, violation: Violation | None
 ) -> list[str]:
     if isinstance(answer, Failure):
         return columns([row for step, event in enumerate(case.events) for row in _rows(step, event)])
     rows = [["#", "event", "running", "waiting", ""]]
+    last = Observation({}, [])
     for step, (event, seen) in enumerate(zip(case.events, answer, strict=True)):
-        notes = [it for it in _turned_down(seen) if not step or it not in _turned_down(answer[step - 1])]
+        notes = [it for it in _turned_down(seen) if it not in _turned_down(last)]
         notes += [f"({', '.join(dict.fromkeys(seen.preempted))} preempted)"] * bool(seen.preempted)
         mark = " ".join(notes + ["← broke here"] * bool(violation and violation.step == step))
-        running = ", ".join(f"{name}@{show_place(seen.running[name])}" for name in sorted(seen.running))
-        rows += _rows(step, event, running or "-", ", ".join(seen.pending) or "-", mark)
+        rows += _rows(step, event, _running(seen, last), _waiting(seen, last), mark)
+        last = seen
     return columns(rows)

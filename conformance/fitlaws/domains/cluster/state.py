@@ -24,6 +24,7 @@ from fitlaws.domains.cluster.arithmetic import (
     sizes,
 )
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODES, ZERO_REQUEST
+from fitlaws.domains.cluster.loads import Load, Loads, newly_placed
 from fitlaws.errors import Invalid
 from fitlaws_models import Gang, Node, Queue, Task
 from fitlaws_models.events import BurstEvent, Event, NodeEvent, Observation, Placement, SubmitEvent, Trouble
@@ -116,13 +117,17 @@ class State:
         """Tasks that have not ended, and no longer run where and with what they did."""
         self.preempted: tuple[str, ...] = ()
         """Tasks that the system says it evicted for others in this step, even if they run again."""
+        self._loads: Loads | None = None
+        """None while a step is being taken in, as anything may still change."""
 
     def apply(self, event: Event) -> None:
         _EFFECTS[type(event)](self, event)
 
     def follow(self, events: Iterable[Event], observations: Iterable[Observation]) -> Iterator[int]:
         """Advances one step at a time, and yields its number."""
+        loads = Loads(self.holding)
         for step, (event, seen) in enumerate(zip(events, observations, strict=True)):
+            self._loads = None
             self.event, self.uneventful, self.changed, self.news = event, False, {}, {}
             self.before, self.running = self.running, seen.running
             self.was_pending, self.pending = self.pending, seen.pending
@@ -137,19 +142,33 @@ class State:
                 hook(self, seen)
             was_calm, self.calm = self.calm, not (self.troubles or self.stopping)
             self.plain = was_calm and self.calm and not (self.lags or self.imposed)
-            stayed = {name for name in self.running if name in self.before and self._stayed(name)}
-            self.placed = [name for name in self.running if name not in stayed]
-            self.evicted = [name for name in self.before if name not in stayed and name not in self.ended]
-            self.requeued.update(self.evicted)
+            self._note_moves(loads)
             yield step
 
+    def _note_moves(self, loads: Loads) -> None:
+        before, running = self.before, self.running
+        new = newly_placed(before, running)
+        self.placed, self.evicted = new, []
+        if type(self.event) is not SubmitEvent:  # Some node may be another than it was.
+            loads.nowhere.clear()
+        for name in new:
+            loads.add(name, running[name])
+        if len(before) + len(new) != len(running):  # Otherwise tasks have only started.
+            self.placed = [name for name in new if not self._stayed(name)]
+            for name in newly_placed(running, before):
+                loads.forget(before[name].node)
+                if name not in self.ended and not self._stayed(name):
+                    self.evicted.append(name)
+            self.requeued.update(self.evicted)
+        if self.news or "resize" in self.happened:  # Some demand may be another than it was.
+            loads.clear()
+        self._loads = loads
+
     def _stayed(self, name: str) -> bool:
-        old, new = self.before[name], self.running[name]
-        if old.node != new.node:
+        old, new = self.before.get(name), self.running.get(name)
+        if not (old and new and old.node == new.node):
             return False
-        if old.assignment == new.assignment or name in self.changed:
-            return True
-        return normalised(old.assignment or {}) == normalised(new.assignment or {})
+        return name in self.changed or normalised(old.assignment or {}) == normalised(new.assignment or {})
 
     def task(self, name: str) -> Task:
         """The task that an event names."""
@@ -200,11 +219,31 @@ class State:
         return any(hook(self, task, wanted, beside) for hook in hooks.withholds)
 
     def on(self, node: Node) -> list[str]:
-        return [name for name, place in self.running.items() if place.node == node.id]
+        return list(self._load(node).held)
+
+    def _load(self, node: Node) -> Load:
+        return (self._loads or Loads(self.holding)).of(node, self.running)
 
     def held_on(self, node: Node, but: list[str] | tuple[()] = ()) -> list[Resources]:
-        places = self.running.items()
-        return [self.holding(name, it) for name, it in places if it.node == node.id and name not in but]
+        held = self._load(node).held
+        return [it for name, it in held.items() if name not in but] if but else list(held.values())
+
+    def rooms(self, names: Iterable[str]) -> dict[str, list[Node]]:
+        """For each of these waiting tasks, the nodes that must take it as they are."""
+        rooms: dict[str, list[Node]] = {name: [] for name in names}
+        loads = self._loads or Loads(self.holding)
+        wanting, fitting = rooms.keys() - loads.nowhere, set()
+        for node in self.nodes.values() if wanting else ():
+            load = loads.of(node, self.running)
+            for name in wanting - load.without_room:
+                if not self._fits(node, name, list(load.held.values())):
+                    load.without_room.add(name)
+                    continue
+                fitting.add(name)
+                if self._is_promised(node, name):
+                    rooms[name].append(node)
+        loads.nowhere |= wanting - fitting
+        return rooms
 
     def newcomers(self) -> list[tuple[str, Node]]:
         return [(name, node) for name in self.placed if (node := self.nodes.get(self.running[name].node))]
@@ -215,7 +254,12 @@ class State:
 
     def has_room(self, node: Node, name: str, held: list[Resources]) -> bool:
         """Must the node take this task beside these holdings?"""
-        dialect, task, capacity = self.dialect, self.tasks[name], offered(node)
+        return self._fits(node, name, held) and self._is_promised(node, name)
+
+    def _fits(self, node: Node, name: str, held: list[Resources]) -> bool:
+        if exclusion(node, task := self.tasks[name], dialect := self.dialect):
+            return False
+        capacity = offered(node)
         for kind, count in self.demands[name].items():
             if not count and dialect[ZERO_REQUEST] == "listed" and kind not in capacity:
                 return False
@@ -224,9 +268,10 @@ class State:
                     return False
             elif count > left_of(capacity, kind, held, dialect):
                 return False
-        if exclusion(node, task, dialect) or overload(node, [*held, {}], dialect):
-            return False
-        return not any(hook(self, node, task) for hook in hooks.keeps_waiting)
+        return not overload(node, [*held, {}], dialect)
+
+    def _is_promised(self, node: Node, name: str) -> bool:
+        return not any(hook(self, node, self.tasks[name]) for hook in hooks.keeps_waiting)
 
 
 @applies(NodeEvent)

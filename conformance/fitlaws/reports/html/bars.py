@@ -8,7 +8,6 @@ from itertools import islice
 
 from attrs import evolve, frozen
 
-from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.registry import read_case
 from fitlaws.core.wire import Data, Number, exact, show_number
@@ -16,6 +15,7 @@ from fitlaws.domains.cluster.arithmetic import LISTED, Share, size, usable
 from fitlaws.domains.cluster.cases import HOLDING, Enforce, HasResource, History
 from fitlaws.domains.cluster.features.quotas.cases import path
 from fitlaws.domains.cluster.history.answers import Observations
+from fitlaws.domains.cluster.history.compact import whole
 from fitlaws.domains.cluster.state import State
 from fitlaws_models import Node
 from fitlaws_models.events import Event, Placement
@@ -82,7 +82,7 @@ def bars(data: Data, observed: object, step: int) -> list[Panel]:
         claims = [Claim(it.id, it.assignment, "evicted" if it.id in gone else "running") for it in live]
         panels = [_panel(f"node {case.node.id}", usable(case.node), claims)]
     elif isinstance(case, History) and case.events and isinstance(observed, list):
-        panels = _after_step(case.events[: step + 1], codec.read(observed[: step + 1], Observations))
+        panels = _after_step(case.events[: step + 1], whole(observed[: step + 1]))
     return [panel for panel in panels if panel.amounts or panel.devices]
 
 

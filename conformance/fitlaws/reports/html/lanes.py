@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping
 
 from attrs import frozen
 
-from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.registry import read_case
 from fitlaws.core.wire import Data
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.history.answers import Observations
+from fitlaws.domains.cluster.history.compact import whole
 from fitlaws.domains.cluster.show import show_event, show_place
 from fitlaws.domains.cluster.state import State
 from fitlaws_models.events import BurstEvent, RecoverEvent
@@ -52,7 +52,7 @@ def lanes(data: Data, answer: object, broken: int | None) -> Lanes | None:
     if not isinstance(case := read_case(data), History) or not case.events:
         return None
     events, answered = case.events, isinstance(answer, list)
-    observed = codec.read(answer, Observations) if answered else []
+    observed = whole(answer) if answered else []
     end = min(len(events), max(MAX_STEPS, (len(events) if broken is None else broken) + 3))
     steps = range(max(0, end - MAX_STEPS), end)
     submitted = [task.id for event in events for task in event.submitted]

@@ -71,9 +71,8 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
 )
 def _capacity_returns(now: State) -> LawResult:
     """When all work on a node has ended, its whole capacity can be reserved again."""
-    idle = now.used_nodes.difference(place.node for place in now.running.values()) if now.pending else ()
-    for name, node in overdue(now) if idle else ():
-        if node.id in idle:
+    for name, node in overdue(now) if now.pending and now.used_nodes else ():
+        if node.id in now.used_nodes and not now.on(node):
             detail = f"{name} waits, though all work on {node.id} has ended and it has room"
             return Violation("capacity-lost", detail, f"{name} runs")
     for name, node in now.newcomers() if now.used_nodes else ():

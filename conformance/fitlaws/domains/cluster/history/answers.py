@@ -1,26 +1,29 @@
 """A system's observations: how they are read, and what they show."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from attrs import evolve
 
 from fitlaws.core import codec, shape
 from fitlaws.core.dialect import Dialect
+from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import sizes, usable
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NODES
 from fitlaws.domains.cluster.contents import Contents
 from fitlaws.domains.cluster.family import reference
+from fitlaws.domains.cluster.history.compact import Changes, Compact, is_compact
 from fitlaws.domains.cluster.state import WHOLE_CLUSTER, State
 from fitlaws.errors import Invalid
 from fitlaws_models.events import DisturbEvent, FinishEvent, Observation, Placement
 from fitlaws_models.resources import Reservation, Resources
 
-Observations: TypeAlias = list[Observation]
+Observations: TypeAlias = Sequence[Observation]
+SeenT = TypeVar("SeenT", bound=Observation)
 
 
 def _assignment(value: object, place: str) -> Resources:
@@ -44,13 +47,46 @@ def read_answer(case: History, answer: object, dialect: Dialect) -> Observations
         answer = [
             _on_the_whole_cluster(it, f"result[{at}]") for at, it in enumerate(shape.array(answer, "result"))
         ]
-    observations = codec.read(answer, Observations, "result")
+    raw = shape.array(answer, "result")
+    if is_compact(raw):
+        return Compact(_with_assignments_as_declared(codec.read(raw, list[Changes], "result"), dialect))
+    news = codec.read(list(_without_repeats(raw)), list[Observation], "result")
+    return list(_with_repeats(raw, _with_assignments_as_declared(news, dialect)))
+
+
+def _without_repeats(answer: list[Any]) -> Iterator[object]:
+    """Most placements are those of the step before, and need not be read again."""
+    last: Data = {}
+    for seen in answer:
+        running = seen.get("running") if type(seen) is dict else None
+        if type(running) is not dict:
+            running = {}
+        elif last:
+            new = {name: it for name, it in running.items() if not it or it != last.get(name)}
+            seen = seen | {"running": new}
+        last = running
+        yield seen
+
+
+def _with_repeats(answer: list[Any], news: list[Observation]) -> Iterator[Observation]:
+    known: dict[str, Placement] = {}
+    for raw, seen in zip(answer, news, strict=True):
+        known.update(seen.running)
+        if len(names := raw["running"] or ()) > len(seen.running):
+            running = {name: known[name] for name in names}
+            seen = Observation(running, seen.pending, seen.rejected, seen.clamped, seen.preempted)
+        yield seen
+
+
+def _with_assignments_as_declared(observations: list[SeenT], dialect: Dialect) -> list[SeenT]:
+    if not dialect[ASSIGNMENTS]:
+        return list(map(_places_only, observations))
     for step, seen in enumerate(observations):
         for name, place in seen.running.items():
-            if dialect[ASSIGNMENTS] and place.assignment is None:
+            if place.assignment is None:
                 advice = "no 'assignment'; a system that keeps none declares `assignments: false`"
                 raise Invalid(f"result[{step}].running.{name}", advice)
-    return observations if dialect[ASSIGNMENTS] else list(map(_places_only, observations))
+    return observations
 
 
 def _on_the_whole_cluster(seen: object, place: str) -> object:
@@ -63,7 +99,7 @@ def _on_the_whole_cluster(seen: object, place: str) -> object:
     }
 
 
-def _places_only(seen: Observation) -> Observation:
+def _places_only(seen: SeenT) -> SeenT:
     return evolve(seen, running={name: Placement(place.node) for name, place in seen.running.items()})
 
 

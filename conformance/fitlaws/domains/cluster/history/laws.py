@@ -3,7 +3,7 @@
 A history is judged up to its first broken step: what follows from a wrong state says nothing more.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
@@ -45,10 +45,10 @@ def is_about_a_start(law: str) -> bool:
     return _RULES[law][2]
 
 
-class Played(Exchange[History, list[Observation]]):
+class Played(Exchange[History, Sequence[Observation]]):
     """A history, with the result of each law that had something to check on some step."""
 
-    def __init__(self, case: History, answer: list[Observation], dialect: Dialect) -> None:
+    def __init__(self, case: History, answer: Sequence[Observation], dialect: Dialect) -> None:
         super().__init__(case, answer, dialect)
         self.results: dict[str, Violation | None] = {}
         self.broken: Violation | None = None

@@ -13,6 +13,7 @@ from fitlaws.domains.cluster.choices import NODES
 from fitlaws.domains.cluster.contents import contents
 from fitlaws.domains.cluster.family import CLUSTER, amount_classes, subsets
 from fitlaws.domains.cluster.history import answers
+from fitlaws.domains.cluster.history.compact import Changes
 from fitlaws.domains.cluster.history.generate import generate
 from fitlaws.domains.cluster.history.laws import Played
 from fitlaws.domains.cluster.history.shrink import shrinks
@@ -21,7 +22,7 @@ from fitlaws.domains.cluster.state import State
 from fitlaws.domains.cluster.validate import check_dialect, outside, valid_history
 from fitlaws.domains.cluster.variants import extreme
 from fitlaws_models import Node, Task
-from fitlaws_models.events import Event, FinishEvent, NodeEvent, RestartEvent, SubmitEvent
+from fitlaws_models.events import Event, FinishEvent, NodeEvent, Observation, RestartEvent, SubmitEvent
 from fitlaws_models.resources import Amount, Resources
 
 
@@ -85,7 +86,7 @@ _EVENTS = "then up to 4 events (submit 1 or 2, finish, node update, restart)"
 add_operation(
     Operation(
         case=History,
-        result=answers.Observations,
+        result=list[Observation] | list[Changes],
         cases=3000,
         generate=generate,
         validate=valid_history,

@@ -21,24 +21,24 @@ no_crash("history", "Finishing a task twice raises no KeyError.")
 )
 def _accounts_for_tasks(now: State) -> LawResult:
     """Until it ends or is evicted, each task either waits or runs on a node of the cluster."""
-    listed = [*now.running, *now.pending]
-    for name in (*listed, *now.preempted):
+    running, waiting = now.running.keys(), set(now.pending)
+    for name in (*now.placed, *now.pending, *now.preempted):
         if name not in now.tasks:
             return Violation("unknown-task", f"{name} is listed, but was never submitted", "not listed")
-    for name in listed:
-        if name in now.ended:
-            return Violation("ended-task-listed", f"{name} is still listed, but has ended", "not listed")
-    if len(present := set(listed)) < len(listed):
-        name = Counter(listed).most_common(1)[0][0]
+    if not (running.isdisjoint(now.ended) and waiting.isdisjoint(now.ended)):
+        name = next(it for it in (*running, *now.pending) if it in now.ended)
+        return Violation("ended-task-listed", f"{name} is still listed, but has ended", "not listed")
+    if len(waiting) < len(now.pending) or not running.isdisjoint(waiting):
+        name = Counter([*running, *now.pending]).most_common(1)[0][0]
         return Violation("listed-twice", f"{name} is listed twice", "running or pending, once")
     submitted = [task.id for task in now.event.submitted]
     for name in now.was_pending + submitted + (now.evicted if now.dialect[REQUEUE] else []):
-        if name in present or name in now.ended or name in now.stopping:
+        if name in waiting or name in running or name in now.ended or name in now.stopping:
             continue
         if now.dialect[REQUEUE] or not (name in now.preempted or now.outdated or now.crowded):
             return Violation("task-lost", f"{name} neither runs nor waits", "running or pending")
-    for name, place in now.running.items():
-        if place.node in now.nodes:
+    for name in running if "node-removal" in now.happened else now.placed:
+        if (place := now.running[name]).node in now.nodes:
             continue
         just_left, kept = place.node in now.outdated, now.dialect[NODE_REMOVE] == "keep"
         if not ((just_left and (kept or now.troubles)) or (kept and name not in now.placed)):
@@ -84,7 +84,9 @@ def _no_overcommit(now: State, task: Task, node: Node) -> LawResult:
 def _one_holder(now: State) -> LawResult:
     """No device has two holders, unless they share it."""
     holders: dict[tuple[str, str, str], str] = {}
-    for name, place in now.running.items() if now.placed else ():
+    homes = dict.fromkeys(now.running[name].node for name in now.placed)
+    for name in (it for home in homes for it in now.on(now.nodes.get(home) or Node(home, {}))):
+        place = now.running[name]
         for kind, held in (place.assignment or {}).items():
             for each in held if isinstance(held, LISTED) and not is_share(now.tasks[name], kind) else ():
                 if (other := holders.setdefault((place.node, kind, each), name)) != name:

@@ -89,8 +89,7 @@ def overdue(now: State) -> Iterator[tuple[str, Node]]:
         # An evicted task may go back to its old place in the queue, or to the end.
         oldest = next((name for name in now.tasks if name in heads and name not in now.requeued), None)
         heads = [name for name in heads if name == oldest or name in now.requeued]
-    held = [(node, now.held_on(node)) for node in now.nodes.values()]
-    rooms = {name: [node for node, own in held if now.has_room(node, name, own)] for name in heads}
+    rooms = now.rooms(heads)
     for name, nodes in () if plain else rooms.items():
         if nodes and _may_wait(now, name):
             nodes.clear()
@@ -99,10 +98,8 @@ def overdue(now: State) -> Iterator[tuple[str, Node]]:
             nodes.clear()
     if queue == "any" or all(rooms.values()):
         yield from ((name, node) for name, nodes in rooms.items() for node in nodes)
-    for name in now.pending if queue == "per-kind" else ():
-        nodes = [
-            node for node, own in held if now.has_room(node, name, own) and not _held_back(now, name, node)
-        ]
+    for name, fitting in now.rooms(now.pending).items() if queue == "per-kind" else ():
+        nodes = [node for node in fitting if not _held_back(now, name, node)]
         if now.dialect[BINDING] == "late" or len(nodes) == len(now.nodes):
             yield from ((name, node) for node in nodes)
 
