@@ -109,6 +109,14 @@ class Change:
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column} {self.old} → {self.new or 'nothing'}"
 
+    def applied_to(self, text: str) -> str:
+        lines = text.split("\n")
+        line, start = lines[self.line - 1], self.column - 1
+        if not line.startswith(self.old, start):
+            sys.exit(f"{self} was drawn from another version")
+        lines[self.line - 1] = line[:start] + self.new + line[start + len(self.old) :]
+        return "\n".join(lines)
+
 
 def possible_changes(file: str, text: str) -> Iterator[Change]:
     """In code that gofmt has laid out, a function runs from a `func` to a `}` in the first column."""
@@ -143,13 +151,8 @@ class Scratch:
     @contextmanager
     def changed(self, change: Change) -> Iterator[None]:
         path, text = self.folder / change.file, self.texts[change.file]
-        lines = text.split("\n")
-        line, start = lines[change.line - 1], change.column - 1
-        if not line.startswith(change.old, start):
-            sys.exit(f"{change} was drawn from another version than {TARGET.default_version}")
-        lines[change.line - 1] = line[:start] + change.new + line[start + len(change.old) :]
         try:
-            path.write_text("\n".join(lines))
+            path.write_text(change.applied_to(text))
             yield
         finally:
             path.write_text(text)
@@ -299,9 +302,9 @@ class Seen:
 
     @classmethod
     def of(cls, verdict: Verdict) -> Seen:
-        answer = verdict.answer
-        comparable = answer.type if isinstance(answer, Failure) else verdict.operation.comparable(answer)
-        return cls(verdict.case, comparable, frozenset(verdict.broken))
+        case, answer = verdict.case, verdict.answer
+        comparable = answer.type if isinstance(answer, Failure) else case.operation.comparable(case, answer)
+        return cls(case, comparable, frozenset(verdict.broken))
 
 
 @contextmanager

@@ -1,0 +1,154 @@
+"""Is the changed line among the suspects, for one-token changes to a real system's resource code?
+
+    python benchmarks/suspects.py swarmkit|dask --work FOLDER [--count 40] [--seed 0]
+
+Each change gets a default check with the bundled baseline, one operation at a time. At the first that is
+red, the first finding's case is replayed with `--coverage`, and without `--against`, whose diff would give
+the line away. It resumes from FOLDER, and exits 1 if under 70% of the caught changes are suspects.
+"""
+
+import argparse
+import ast
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tokenize
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import swarmkit_changes
+from fuzz_common import FITLAWS, table
+from swarmkit_changes import CHEAPEST_FIRST, Change, Record, Scratch, load, save
+
+from fitlaws.targets import dask
+
+GOAL = 0.7
+IN_PYTHON = {"&&": "and", "||": "or", "true": "True", "false": "False", "!": "not"}
+DASK_CODE = {
+    "worker_state_machine.py": r"_(ensure_computing|next_ready_task|\w*(resource|constrained)\w*)",
+    "scheduler.py": r"valid_workers|(add|remove|acquire|release)_resources|decide_worker(_non_rootish)?",
+    "stealing.py": r"_can_steal|_get_thief",
+    "worker.py": r"set_resources",
+}
+
+
+class SwarmKit:
+    operations, environment = CHEAPEST_FIRST, os.environ
+
+    def __init__(self, work: Path) -> None:
+        self._scratch = Scratch(work)
+        self.target = f"swarmkit@{self._scratch.folder}"
+
+    def changes(self) -> list[Change]:
+        return [it for pair in self._scratch.texts.items() for it in swarmkit_changes.possible_changes(*pair)]
+
+    @contextmanager
+    def changed(self, change: Change) -> Iterator[bool]:
+        """Yields whether it compiles."""
+        with self._scratch.changed(change):
+            yield self._scratch.compiles(os.path.dirname(change.file))
+
+
+class Dask:
+    operations, target = ("has_resource", "history"), "dask@current"
+
+    def __init__(self, work: Path) -> None:
+        venv = Path(dask.TARGET.prepare(None, print).argv[0]).parents[1]
+        self._source, self._copy = next(venv.glob("lib/*/site-packages/distributed")), work / "distributed"
+        shutil.copytree(self._source, self._copy, dirs_exist_ok=True)
+        self.environment = os.environ | {"VIRTUAL_ENV": str(venv), "PYTHONPATH": str(work)}
+
+    def changes(self) -> list[Change]:
+        swaps = [[IN_PYTHON.get(it, it) for it in swap] for swap in swarmkit_changes.SWAPS]
+        found = []
+        for file, pattern in DASK_CODE.items():
+            text = (self._source / file).read_text()
+            functions = [
+                it
+                for it in ast.walk(ast.parse(text))
+                if isinstance(it, ast.FunctionDef | ast.AsyncFunctionDef)
+            ]
+            own = [it for it in functions if re.fullmatch(pattern, it.name)]
+            names = {line: it.name for it in own for line in range(it.body[0].lineno, it.end_lineno + 1)}
+            for token in tokenize.generate_tokens(iter(text.splitlines(keepends=True)).__next__):
+                line, column = token.start
+                if line in names and not token.line.lstrip().startswith("assert"):
+                    found += [
+                        Change(file, line, column + 1, names[line], *it)
+                        for it in swaps
+                        if it[0] == token.string
+                    ]
+        return found
+
+    @contextmanager
+    def changed(self, change: Change) -> Iterator[bool]:
+        text = (self._source / change.file).read_text()
+        try:
+            (self._copy / change.file).write_text(change.applied_to(text))
+            yield True
+        finally:
+            (self._copy / change.file).write_text(text)
+
+
+def findings(system: SwarmKit | Dask, folder: str, *arguments: str) -> list[Record] | None:
+    """None if there is no verdict, as when the change makes the system hang."""
+    command = [*FITLAWS, *arguments, system.target, "--timeout=20", "--json=report.json"]
+    done = subprocess.run(command, cwd=folder, env=system.environment, capture_output=True)
+    return None if done.returncode > 1 else json.loads(Path(folder, "report.json").read_text())["findings"]
+
+
+def try_out(system: SwarmKit | Dask, change: Change) -> Record:
+    with TemporaryDirectory() as folder:
+        for op in system.operations:
+            if (found := findings(system, folder, "check", f"--op={op}", "--seed=1")) is None:
+                return {"outcome": "no verdict"}
+            if found:
+                save(Path(folder, "case.json"), found[0]["case"])
+                again = findings(system, folder, "replay", "case.json", "--no-baseline", "--coverage") or []
+                suspects = again[0]["suspects"] if again else []
+                own = [it["file"].endswith(change.file) and it["line"] == change.line for it in suspects]
+                return {
+                    "outcome": "caught",
+                    "rank": own.index(True) + 1 if any(own) else None,
+                    "suspects": suspects,
+                }
+    return {"outcome": "green"}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("system", choices=["swarmkit", "dask"])
+    parser.add_argument("--work", type=Path, required=True, help="for the copy and the results")
+    parser.add_argument("--count", type=int, default=40)
+    parser.add_argument("--seed", type=int, default=0, help="of the draw")
+    options = parser.parse_args()
+    (work := options.work.resolve()).mkdir(parents=True, exist_ok=True)
+    system = SwarmKit(work) if options.system == "swarmkit" else Dask(work)
+    random.Random(options.seed).shuffle(changes := system.changes())
+    results, tried = load(path := work / f"suspects-{options.system}.json") or {}, {}
+    for change in changes:
+        if (name := str(change)) not in results:
+            with system.changed(change) as compiles:
+                results[name] = compiles and try_out(system, change)
+            save(path, results)
+        if results[name]:
+            tried[name] = results[name]
+        if len(tried) == options.count:
+            break
+    rows = [[name.replace("|", r"\|"), it["outcome"], it.get("rank") or ""] for name, it in tried.items()]
+    table(["change", "check", "rank among the suspects"], rows)
+    ranks = [it["rank"] for it in tried.values() if it["outcome"] == "caught"]
+    hits = sum(map(bool, ranks))
+    print(f"\nOf {len(changes)} changes, {len(tried)} were tried and {len(ranks)} caught.")
+    print(f"The line is a suspect for {hits}, and the first for {ranks.count(1)}.")
+    return hits < GOAL * len(ranks)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
