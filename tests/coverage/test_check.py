@@ -48,7 +48,9 @@ def test_the_account_has_what_ran_and_what_did_not(pool, command):
     assert (run.status, "never: Pool.unused" in run.out) == (0, True)
     records = Path(".fitlaws/coverage.lcov").read_text().split("end_of_record\n")
     (record,) = [it.splitlines() for it in records if "SF:pool.py\n" in it]
-    assert {"FN:15,Pool.unused", "FNDA:0,Pool.unused", "FNF:2", "FNH:1", "DA:15,0", "LF:8", "LH:7"} <= {*record}
+    assert {"FN:15,Pool.unused", "FNDA:0,Pool.unused", "FNF:2", "FNH:1", "DA:15,0", "LF:8", "LH:7"} <= {
+        *record
+    }
 
 
 def test_packages_limit_it_and_a_wrong_one_is_named(pool, command):
@@ -120,3 +122,19 @@ def test_one_that_does_not_is_never_asked_and_is_judged_all_the_same(program):
 def test_coverage_of_the_wrong_shape_is_a_broken_adapter(program):
     run = program(True, [3])
     assert (run.status, "coverage of the wrong shape" in run.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("fault", "findings"),
+    [
+        ("if want == 3 > have or have >= want == 2:\n            return want > have", 1),
+        ("if want == 3:\n            return True\n        if want == 2:\n            return False", 2),
+    ],
+)
+def test_findings_with_one_telling_suspect_are_joined(pool, command, fault, findings):
+    target = pool("if want > have:", f"{fault}\n        if want > have:")
+    options = (*QUICK, "--cases", 1000)
+    counts = [
+        len(command("check", target, *more, *options).report["findings"]) for more in ([], ["--coverage"])
+    ]
+    assert counts == [2, findings]

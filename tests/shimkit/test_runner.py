@@ -63,7 +63,7 @@ def test_hello_has_only_the_attributes_that_are_there(shim):
     answers, done = serve(shim, '{"id":1,"op":"hello","protocol":1}')
     operations = ["evaluate", "echo", "unwritten"]
     hello = {"name": "Adapter", "operations": operations, "version": "1.2", "cases": {"echo": 5}}
-    assert answers == [{"id": 1, "result": hello}]
+    assert answers == [{"id": 1, "result": hello | {"coverage": True}}]
     assert done.returncode == 0
 
 
