@@ -1,6 +1,6 @@
 """Checks every bundled target, and writes the table of docs/matrix.md: python scripts/write_matrix.py
 
-Given JSON reports of `fitlaws check` as arguments, it uses those and runs nothing.
+Given JSON reports of `fitlaws check --coverage` as arguments, it uses those and runs nothing.
 """
 
 import json
@@ -67,12 +67,19 @@ def cell(laws: list[dict[str, Any]], reasons: list[str]) -> str:
     return noted("unchecked", unchecked) if unchecked else noted("n/a", laws)
 
 
+def reach(target: dict[str, Any]) -> str:
+    if not (coverage := target.get("coverage")) or not coverage["functions"]:
+        return "not measured"
+    return f"{coverage['ran'] / coverage['functions']:.0%} of {coverage['functions']:,}"
+
+
 def table(targets: list[dict[str, Any]]) -> str:
     reasons: list[str] = []
-    rows = [["system", *FAMILIES], ["---"] * (len(FAMILIES) + 1)]
+    rows = [["system", "functions run", *FAMILIES], ["---"] * (len(FAMILIES) + 2)]
     for target in sorted(targets, key=lambda it: it["target"]):
         by_family = [[law for law in target["laws"] if family_of(law["name"]) == name] for name in FAMILIES]
-        rows.append([f"`{target['target']}` {target['version']}", *(cell(it, reasons) for it in by_family)])
+        name = f"`{target['target']}` {target['version']}"
+        rows.append([name, reach(target), *(cell(it, reasons) for it in by_family)])
     lines = ["", *(f"| {' | '.join(row)} |" for row in rows), ""]
     lines += [f"{number}. {reason[0].upper()}{reason[1:]}." for number, reason in enumerate(reasons, 1)]
     lines += ["", "| family | laws |", "| --- | --- |"]
@@ -84,7 +91,7 @@ def table(targets: list[dict[str, Any]]) -> str:
 
 def check_all(folder: Path) -> Path:
     bundled = [name for name, path in named_targets().items() if path.startswith("fitlaws.targets.")]
-    options = ["--seed", "0", "--no-saved", "--json", "all.json"]
+    options = ["--seed", "0", "--no-saved", "--coverage", "--json", "all.json"]
     subprocess.run([sys.executable, "-m", "fitlaws", "check", *bundled, *options], cwd=folder, check=False)
     return folder / "all.json"
 
