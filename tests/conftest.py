@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import sys
 import textwrap
@@ -33,6 +34,8 @@ def project(tmp_path, monkeypatch):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(textwrap.dedent(text) if isinstance(text, str) else json.dumps(text))
+        # Python would trust its bytecode after a rewrite of the same length, within the same second.
+        shutil.rmtree(path.with_name("__pycache__"), ignore_errors=True)
         return path
 
     return write

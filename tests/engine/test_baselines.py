@@ -48,8 +48,6 @@ BASELINE = Path("fitlaws-baseline.json")
 def check(command, project):
     def run(faults, *options, operations=("has_resource",), seed=0):
         project("mine.py", SYSTEM.format(faults=faults, operations=operations))
-        for stale in Path("__pycache__").glob("*"):
-            stale.unlink()
         return command(
             "check", "mine.py:Adapter", "--seed", seed, "--no-saved", "--json", "report.json", *options
         )
