@@ -44,7 +44,8 @@ def test_a_go_adapter_on_the_kit_points_into_the_users_module(command, project):
 @pytest.mark.target
 @pytest.mark.heavy
 def test_swarmkits_inverted_comparison_is_the_first_suspect(command):
-    report = command("check", "swarmkit@e28e8ba9bc83", "--op", "has_resource", "--cases", 300, *QUICK).report
+    options = "--op", "has_resource", "--cases", 300, "--no-baseline"
+    report = command("check", "swarmkit@e28e8ba9bc83", *options, *QUICK).report
     first = next(it for it in report["findings"] if "inverted-comparison" in it["mutants"])["suspects"][0]
     assert first["file"].endswith("api/genericresource/validate.go")
     assert "<" in first["source"]
