@@ -50,3 +50,13 @@ def test_a_crash_brings_a_new_core(ask_shim, case, crash, after):
     ]
     *_, last = ask_shim(TARGET, **case(*lines))
     assert " ".join(f"{it}@n1" for it in sorted(last["running"])) == after
+
+
+def test_a_member_that_ends_while_it_replaces_its_placeholder_is_given_back(ask_shim, case):
+    tasks = [
+        {"id": name, "reservation": {kind: 1}} for name, kind in (("a", "cpu"), ("b", "cpu"), ("c", "nic"))
+    ]
+    events = case("node n1 cpu=1 nic=1", "disturb late-news", "finish b", "finish a", "recover")["events"]
+    gang = {"event": "gang", "gang": {"id": "g", "min": 3, "tasks": tasks}}
+    *_, last = ask_shim(TARGET, op="history", events=[gang, *events])
+    assert list(last["running"]) == ["c"]

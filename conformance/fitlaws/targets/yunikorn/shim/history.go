@@ -17,6 +17,7 @@ type manager struct {
 	tree  tree
 	gangs []*gang
 	pods  []*pod // oldest first
+	gone  []*pod
 
 	created            int
 	placeholderTimeout time.Duration

@@ -75,6 +75,7 @@ func (m *manager) send(p *pod) {
 
 func (m *manager) delete(p *pod, why si.TerminationType) {
 	m.pods = slices.DeleteFunc(m.pods, func(other *pod) bool { return other == p })
+	m.gone = append(m.gone, p)
 	if m.repeating {
 		m.ended = append(m.ended, p)
 	}

@@ -73,6 +73,7 @@ func (m *manager) answer() bool {
 			for _, p := range m.podsWhere(func(p *pod) bool { return p.key == item.AllocationKey }) {
 				p.node = item.NodeID
 			}
+			m.giveBack(item.AllocationKey)
 		case *si.AllocationRelease:
 			released[item.AllocationKey] = item.TerminationType
 		case *si.UpdatedApplication:
@@ -88,6 +89,15 @@ func (m *manager) answer() bool {
 		}
 	}
 	return len(news) > 0
+}
+
+// giveBack releases a place that came after its pod had gone, as the Kubernetes shim does for a completed task.
+func (m *manager) giveBack(key string) {
+	for _, p := range m.gone {
+		if p.key == key {
+			m.tell(func() { m.core.release(p, si.TerminationType_STOPPED_BY_RM) })
+		}
+	}
 }
 
 // evict ends a pod that the core has released. One that was preempted or lost its node is created again.
