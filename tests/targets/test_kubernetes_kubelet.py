@@ -39,5 +39,5 @@ def test_a_pod_grows_only_into_room_that_is_free(ask_shim):
 
 def test_generated_resizes_are_judged_and_lawful(check_report):
     report = check_report("kubernetes-kubelet")
-    [law] = [it for it in report["laws"] if it["id"] == "history.resize-is-checked"]
+    [law] = [it for it in report["targets"][0]["laws"] if it["name"] == "history.resize-is-checked"]
     assert (report["findings"], law["cases"] > 0) == ([], True)
