@@ -160,7 +160,7 @@ def test_a_failure_that_comes_and_goes_is_labelled_with_its_rate(folder):
 
 def test_a_store_that_cannot_grow_ends_the_run_with_a_summary(folder):
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (90_000, 90_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
     run = folder.fuzz("reference", "--op", "history", preexec_fn=limit)
     assert run.wait() == 2

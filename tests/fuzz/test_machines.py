@@ -115,7 +115,7 @@ def test_runs_share_corpus_and_findings_through_a_redis_that_goes_away_and_comes
 
 def test_a_full_disk_ends_the_run_with_a_clear_error(folder):
     (folder.path / ".fitlaws").mkdir()
-    small_disk = 'mount -t tmpfs -o size=200k tmpfs .fitlaws && exec "$@"'
+    small_disk = 'mount -t tmpfs -o size=120k tmpfs .fitlaws && exec "$@"'
     prefix = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", small_disk, "sh"]
     run = folder.fuzz("reference", "--op", "history", prefix=prefix)
     assert run.wait() == 2
