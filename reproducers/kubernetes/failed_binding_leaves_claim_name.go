@@ -5,25 +5,17 @@ import (
 	"fmt"
 
 	v1 "k8s.io/api/core/v1"
-	resourceapi "k8s.io/api/resource/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes/fake"
 	clienttesting "k8s.io/client-go/testing"
 )
 
 // A pod's binding fails on a node whose GPU comes from DRA, and succeeds on one that has a device plugin.
 // Its status still names the claim of the first attempt, which the scheduler has deleted.
 func failedBindingLeavesClaimName() (bool, string) {
-	class, slice := oneDevice(gpu)
-	client := fake.NewSimpleClientset(namedNode("n1", "1Gi"), class, slice, gpuPod("a"))
-	client.PrependReactor("create", "resourceclaims", func(action clienttesting.Action) (bool, runtime.Object, error) {
-		claim := action.(clienttesting.CreateAction).GetObject().(*resourceapi.ResourceClaim)
-		claim.Name, claim.UID, claim.ResourceVersion = "claim", "claim", "1"
-		return false, nil, nil
-	})
+	client := podBesideDevice()
 	bound, nodes := make(chan *v1.Pod), v1.SchemeGroupVersion.WithResource("nodes")
 	client.PrependReactor("create", "pods", func(action clienttesting.Action) (bool, runtime.Object, error) {
 		if action.(clienttesting.CreateAction).GetObject().(*v1.Binding).Target.Name == "n2" {

@@ -21,7 +21,8 @@ func lostReplyDeletesClaim() (bool, string) {
 	return answered && !lost, seen
 }
 
-func keepsClaim(reply error) bool {
+// podBesideDevice has a node with one GPU by DRA, and a pod that asks for it. It names the claim, as an API server would.
+func podBesideDevice() *fake.Clientset {
 	class, slice := oneDevice(gpu)
 	client := fake.NewSimpleClientset(namedNode("n1", "1Gi"), class, slice, gpuPod("a"))
 	client.PrependReactor("create", "resourceclaims", func(action clienttesting.Action) (bool, runtime.Object, error) {
@@ -29,6 +30,11 @@ func keepsClaim(reply error) bool {
 		claim.Name, claim.UID, claim.ResourceVersion = "claim", "claim", "1"
 		return false, nil, nil
 	})
+	return client
+}
+
+func keepsClaim(reply error) bool {
+	client := podBesideDevice()
 	bound := make(chan *v1.Pod)
 	client.PrependReactor("create", "pods", func(action clienttesting.Action) (bool, runtime.Object, error) {
 		bound <- bind(client, action)
