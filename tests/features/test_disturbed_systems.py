@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -20,6 +21,7 @@ from fitlaws.errors import Invalid
 from fitlaws.reports.finding import finding_record
 from fitlaws.reports.text import cause
 from fitlaws_models import Allocator
+from fitlaws_models.disturbances import Calls
 
 HISTORY = OPERATIONS["history"]
 
@@ -216,3 +218,46 @@ def test_a_race_that_two_disturbances_have_shown_may_show_under_a_third(known, n
         return Form("history.fits-runs", "waits-though-it-fits", None, *[frozenset(needs.split())] * 2)
 
     assert any(it.similarity(form(new)) for it in in_general(list(map(form, known)))) == taken
+
+
+@pytest.mark.parametrize(
+    ("known", "new", "taken"),
+    [
+        (["priority task-limit named", "priority node-grows"], "priority burst", True),
+        (["named finish burst unhealthy", "named finish late-news restart"], "named finish slow-call", True),
+        (["named finish burst", "named finish late-news"], "named finish burst gang", False),
+        (["named lost-reply", "named lost-reply finish"], "named burst", False),
+        (["finish burst unhealthy", "finish late-news named"], "finish slow-call", False),
+    ],
+)
+def test_a_flaky_failure_is_a_known_race_if_it_has_what_all_its_forms_need(known, new, taken):
+    def form(needs, flaky=False):
+        return Form("history.fits-runs", "waits-though-it-fits", None, *[frozenset(needs.split())] * 2, flaky)
+
+    forms = list(map(form, known))
+    assert any(it.similarity(form(new, flaky=True)) for it in in_general(forms, flaky=True)) == taken
+    assert not any(it.similarity(form(new)) for it in [*forms, *in_general(forms)])
+
+
+@pytest.mark.parametrize(("failed_call_leaks", "known"), [(3, True), (1, False)])
+def test_a_failure_is_known_if_its_case_fails_alike_under_the_disturbance_of_an_entry(
+    h, failed_call_leaks, known
+):
+    class Leaks(Calls):
+        def call_failed(self, task):
+            leaks = task.reservation.get("cpu", 0) <= failed_call_leaks
+            self.evict(task) if leaks else self.undo(task)
+
+        def reply_lost(self, task):
+            self.evict(task) if task.reservation.get("cpu", 0) > 1 else self.undo(task)
+
+    def fault(check, how, cpu):
+        case = h.history([h.node("n1", cpu=cpu), h.disturb(how), h.submit("t1", cpu=cpu), h.recover])
+        return check.identify(check.judge.judge([case])[0])
+
+    check = Check(ReferenceAdapter(Leaks))
+    entry = fault(check, "failed-call", 1).as_entry("reference")
+    check = Check(ReferenceAdapter(Leaks))
+    check.load_baseline([evolve(entry, behaves_as=())])
+    check.triage.faults.recorded_with["history"] = list(check.findings)
+    assert bool(fault(check, "lost-reply", 2).entry) == known

@@ -1,8 +1,10 @@
-"""One worker's search, in this process and with a fixed stream."""
+"""One worker's search, in this process and with a fixed stream and clock."""
 
 import sys
 from collections import defaultdict
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,6 +18,7 @@ from fitlaws.fuzz.job import Job
 from fitlaws.fuzz.messages import (
     BrokeDown,
     Counted,
+    Merged,
     NewBehaviour,
     Reported,
     Retired,
@@ -39,6 +42,14 @@ class ReadsOnePage(Enforcer):
 (IGNORES_IDS,) = MUTANTS["ids-matched-by-count"].changes
 
 
+@pytest.fixture(autouse=True)
+def steady_clock(monkeypatch):
+    """The time decides the sizes of batches, and with them which cases are drawn."""
+    clock = SimpleNamespace(monotonic=count(0, 0.01).__next__)
+    for module in ("fuzz.search", "fuzz.picker", "engine.pipeline"):
+        monkeypatch.setattr(f"fitlaws.{module}.time", clock)
+
+
 class Worker:
     def __init__(self, start, ops, stream="test", **job):
         self.told = defaultdict(list)
@@ -58,7 +69,8 @@ class Worker:
 
     @property
     def findings(self):
-        return {it.finding["key"]: it.finding for it in self.told[Reported]}
+        gone = {it.keys[0] for it in self.told[Merged]}
+        return {it.finding["key"]: it.finding for it in self.told[Reported] if it.finding["key"] not in gone}
 
     def until(self, condition):
         def done():
@@ -98,8 +110,7 @@ def test_the_search_goes_on_past_a_known_fault():
     worker = Worker(reference(IGNORES_IDS, ReadsOnePage), ("enforce",), baseline=baseline)
     worker.until(lambda: worker.checked > 4000 and len(worker.findings) > 1)
     new = [it for it in worker.findings.values() if "note" not in it]
-    assert {len(it["case"]["tasks"]) for it in new} == {9}
-    assert len({it["law"] for it in new}) == len(new)
+    assert [len(it["case"]["tasks"]) for it in new] == [9]
     assert worker.counts["failures"][f"known {baseline[0].id}"] > 0
 
 

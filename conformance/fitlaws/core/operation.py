@@ -58,6 +58,8 @@ class Family(Generic[CaseT]):
     """How many there are of each piece, by its noun."""
     swaps: Callable[[CaseT], Iterable[CaseT]] = _none
     """Cases of the same size, each without one of the details."""
+    otherwise_disturbed: Callable[[CaseT], Iterable[CaseT]] = _none
+    """The case with a kindred disturbance in the place of one of its own."""
     restated: Callable[[CaseT], Iterable[CaseT]] = _none
     """Cases of the same shape, with ordinary amounts in the place of extreme ones."""
     near: Callable[[CaseT, Source], CaseT] | None = None

@@ -104,10 +104,10 @@ class Finding:
         yield from (it for it in self.forms if not (decides and it.op == self.op and it in self.modelled))
         yield from self.signatures
 
-    def _in_general(self) -> list[Form]:
+    def _in_general(self, flaky: bool = False) -> list[Form]:
         """Only an entry is generalised, since a person has vouched that its forms are one fault."""
         sure = [it for it in self.forms if it.op == self.op and it.crash is None and it not in self.unsure]
-        return in_general(sure) if self.entry else []
+        return in_general(sure, flaky) if self.entry else []
 
     def matches(self, verdict: Verdict) -> bool:
         return any(it.matches(verdict) for it in self._patterns())
@@ -120,7 +120,7 @@ class Finding:
     def similarity(self, form: Form) -> int:
         """That of its closest form. Its effects in other operations count only if it is an entry."""
         own = (it for it in self.forms if self.entry or it.op == self.op or it not in self.modelled)
-        general = (it for it in self._in_general() if it.direction == form.direction)
+        general = (it for it in self._in_general(form.flaky) if it.direction == form.direction)
         return max((it.similarity(form) for it in (*own, *general)), default=0)
 
     def could_act_on(self, verdict: Verdict) -> Iterator[Form]:

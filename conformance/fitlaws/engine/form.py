@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from attrs import frozen
+from attrs import field, frozen
 
 from fitlaws.core.registry import JUDGED, TRAITS
 from fitlaws.core.verdict import Verdict
@@ -61,10 +61,12 @@ class Form:
     """Conditions without which its case was seen to pass."""
     has: frozenset[str]
     """All the conditions of its case."""
+    flaky: bool = field(default=False, eq=False)
+    """Whether its case was seen to pass too."""
 
     @classmethod
-    def of(cls, verdict: Verdict, needs: frozenset[str]) -> Form:
-        return cls(*verdict.key, crash_of(verdict), needs, verdict.conditions)
+    def of(cls, verdict: Verdict, needs: frozenset[str], flaky: bool = False) -> Form:
+        return cls(*verdict.key, crash_of(verdict), needs, verdict.conditions, flaky)
 
     @property
     def op(self) -> str:
@@ -110,8 +112,9 @@ class Form:
             return 100 * (self.crash == other.crash)
         if JUDGED[self.op].family != JUDGED[other.op].family:
             return 0
-        # Once a decisive event has put the books wrong, any disturbance may be what brings that to light.
-        routes = other.disturbances if self.decisive and self.needs <= other.needs else frozenset()
+        # Any disturbance may bring to light what a decisive event has put wrong, or open the gap for a race.
+        caused = self.decisive or (other.flaky and self.particular)
+        routes = other.disturbances if caused and self.needs <= other.needs else frozenset()
         odd = other.needs & _ODD_AMOUNTS if JUDGED[other.op].exact else frozenset()
         if (other.decisive - routes | odd) - self.has:
             return 0
@@ -144,14 +147,15 @@ class Form:
         return (self.law, self.symptom) == (other.law, other.symptom) and bool(ours & theirs)
 
 
-def in_general(forms: Sequence[Form]) -> list[Form]:
-    """A race's forms, with only what they all need.
+def in_general(forms: Sequence[Form], flaky: bool = False) -> list[Form]:
+    """A race's forms, with only what they all need. The rest merely opened its gap.
 
-    If different disturbances have shown one fault, each merely opened its gap, and the next may be any other.
-    What is left must be decisive, or it would stand for most failures of its law.
+    They count as a race if different disturbances have shown them, or for a failure that is `flaky`. What is
+    left must be decisive, or for that failure more than a route, lest it stand for most failures of its law.
     """
-    if len({it.disturbances for it in forms if it.disturbances}) < 2:
+    needs = frozenset.intersection(*(it.needs for it in forms)) if forms else frozenset()
+    varied = len({it.disturbances for it in forms if it.disturbances}) > 1 and _with_role("decisive", needs)
+    if not (varied or (flaky and needs - _COMMON - _with_role("route", needs))):
         return []
-    needs = frozenset.intersection(*(it.needs for it in forms))
-    keys = dict.fromkeys((it.law, it.symptom) for it in forms if _with_role("decisive", needs))
-    return [Form(*key, None, needs, frozenset().union(*(it.needs for it in forms))) for key in keys]
+    has = frozenset().union(*(it.needs for it in forms))
+    return [Form(*key, None, needs, has) for key in dict.fromkeys((it.law, it.symptom) for it in forms)]

@@ -69,7 +69,7 @@ class Investigator:
         if flaky is None:
             flaky = repeat(self.judge, small, 4) < 4
         needs, sentence = find_needs(self.judge, small, 6 if flaky else 1)
-        return Form.of(small, needs), sentence
+        return Form.of(small, needs, flaky), sentence
 
     def investigate(self, verdict: Verdict, only: Filter) -> tuple[Finding, Verdict]:
         """The finding of a failure that is not recognised as it is, and what the failure shrank to."""
@@ -136,7 +136,7 @@ class Investigator:
         failed = repeat(self.judge, smallest)
         form, needs = self.form_of(smallest, flaky=failed < REPEATS)
         finding = Finding(smallest, forms={form: smallest}, laws=set(smallest.broken), excuse=only.excuse)
-        similar = faults.similar(form, smallest, [it for it in among if it.entry or it.proven])
+        similar = self._similar(form, smallest, [it for it in among if it.entry or it.proven])
         shown = next((it for it in dict.fromkeys([smallest, small]) if it is met or only.proves(it)), met)
         if shown is not smallest:
             finding.verdict, finding.shrinks_to_known = shown, bool(only.evidence) and shown is met
@@ -158,6 +158,19 @@ class Investigator:
             return similar
         placed = self._place(finding, among)
         return self._new_finding(met, small, only, bold=False) if left_its_fault else placed
+
+    def _similar(self, form: Form, smallest: Verdict, among: list[Finding]) -> Finding | None:
+        """If the case fails alike under another disturbance, it does not need its own in particular."""
+        similar = self.faults.similar(form, smallest, among)
+        if similar or not (among and form.disturbances):
+            return similar
+        cases = list(sendable(self.judge, smallest.operation.family.otherwise_disturbed(smallest.case)))
+        for other in self.judge.judge(cases * (REPEATS if form.flaky else 1), follow=False):
+            if other.broken and (other.key, other.violation.step) == (smallest.key, smallest.violation.step):
+                needs = other.conditions - (form.has - form.needs)
+                if similar := self.faults.similar(Form.of(other, needs, form.flaky), other, among):
+                    break
+        return similar
 
     def _shrink_boldly(self, small: Verdict, only: Filter) -> Verdict:
         def avoid(old: Verdict, new: Verdict) -> bool:

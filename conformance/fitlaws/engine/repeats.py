@@ -20,7 +20,7 @@ _RENAMED_RUNS = 24
 
 def reproduce(judge: Judge, case: Case, law: str) -> Verdict:
     """A run of the case that breaks the law or, if none does, the last."""
-    for tries in (1, 9, TRIES - 10):
+    for tries in (1, 3, 6, 10, 20, TRIES - 40):
         for verdict in judge.judge([case] * tries):
             if law in verdict.broken:
                 return verdict

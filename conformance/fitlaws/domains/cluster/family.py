@@ -55,6 +55,9 @@ CLUSTER = Family(
     details=variants.details,
     counts=_counts,
     swaps=variants.swaps,
+    otherwise_disturbed=lambda case: (
+        it for hook in hooks.otherwise_disturbed for it in hook(contents(case))
+    ),
     restated=variants.restated,
     near=near,
     renamed=variants.renamed,

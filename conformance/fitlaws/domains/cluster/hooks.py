@@ -91,6 +91,7 @@ without_feature: Hook[Callable[[Contents], ClusterCase | None]] = Hook()
 """The history without a feature whose laws stand in for basic ones. If that fails too, it is to blame."""
 stand_ins: Hook[Callable[[Contents], Iterable[ClusterCase]]] = Hook()
 """Histories that reach the same state without a feature. One that shows the same symptom is to blame."""
+otherwise_disturbed: Hook[Callable[[Contents], Iterable[ClusterCase]]] = Hook()
 
 
 def requires(trait: str, allowed: Callable[[Dialect], object], what: str) -> None:

@@ -6,6 +6,7 @@ from itertools import islice, permutations
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.contents import Contents
+from fitlaws.domains.cluster.features.disturbances.declared import CALLS, NEWS
 from fitlaws_models.events import BurstEvent, DisturbEvent, Event, RecoverEvent, RestartEvent
 
 _MOST_ORDERS = 20
@@ -42,3 +43,13 @@ def _in_another_order(found: Contents) -> Iterator[History]:
     for old, new in islice((it for it in moves if it[1] != it[0] - 1), _MOST_ORDERS):
         rest = events[:old] + events[old + 1 :]
         yield History((*rest[:new], events[old], *rest[new:]))
+
+
+@hooks.otherwise_disturbed
+def _with_another_trouble(found: Contents) -> Iterator[History]:
+    """A slow call and late news both leave the system unaware for a while, so any trouble is tried."""
+    events = found.events
+    for at, event in enumerate(events):
+        if isinstance(event, DisturbEvent):
+            for how in (it for it in (*CALLS, *NEWS) if it != event.how):
+                yield History((*events[:at], DisturbEvent(how), *events[at + 1 :]))
