@@ -19,14 +19,17 @@ IN_PROCESS = "verdicts.adapter:Adapter"
 os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parent)
 
 
-def seconds(argv: list[str], runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        with tempfile.TemporaryDirectory() as folder:
-            start = time.perf_counter()
-            subprocess.run(argv, cwd=folder, check=True, capture_output=True)
-            times.append(time.perf_counter() - start)
-    return statistics.median(times)
+def seconds(argv: list[str]) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        subprocess.run(argv, cwd=folder, check=True, capture_output=True)
+        return time.perf_counter() - start
+
+
+def medians(commands: list[list[str]], runs: int) -> list[float]:
+    """The commands take turns, as a machine's speed drifts."""
+    rounds = [list(map(seconds, commands)) for _ in range(runs)]
+    return list(map(statistics.median, zip(*rounds, strict=True)))
 
 
 def warm_up(python: str, target: str) -> None:
@@ -37,15 +40,15 @@ def warm_up(python: str, target: str) -> None:
 
 def main(targets: list[str], other: str | None) -> None:
     pythons = [sys.executable, *filter(None, [other])]
-    yardstick = seconds([sys.executable, "-c", "import hypothesis"], 9)
+    (yardstick,) = medians([[sys.executable, "-c", "import hypothesis"]], 9)
     print(f"{'python -c import hypothesis':<46} {yardstick:6.2f} s")
     rows = [("fitlaws --help", ["--help"], 9)]
     for target in [IN_PROCESS, *targets]:
         for python in pythons:
             warm_up(python, target)
-        rows.append((f"check {target}", ["check", target, "--seed", "0"], 3 if target == IN_PROCESS else 1))
+        rows.append((f"check {target}", ["check", target, "--seed", "0"], 3))
     for name, arguments, runs in rows:
-        ours, *theirs = (seconds([python, "-m", "fitlaws", *arguments], runs) for python in pythons)
+        ours, *theirs = medians([[python, "-m", "fitlaws", *arguments] for python in pythons], runs)
         print(f"{name:<46} {ours:6.2f} s {ours / (theirs or [yardstick])[0]:7.2f}×", flush=True)
 
 

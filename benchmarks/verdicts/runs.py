@@ -49,7 +49,7 @@ class Runs:
         run.load_baseline(load_baseline(baseline) if baseline else [])
         for op in OPS:
             if not (until_red and any(it.is_new for it in run.findings)):
-                run.search(op, self.cases or run.budget(op))
+                run.search(op, self.cases or run.new_cases(op))
         report = target_record("tiny", run)
         return report | {"status": status_of(report)}
 

@@ -105,6 +105,15 @@ def test_an_entry_that_now_passes_fails_the_run_until_it_is_dropped(check):
     assert json.loads(BASELINE.read_text())["entries"] == []
 
 
+@pytest.mark.parametrize(
+    ("recorded", "asked", "new"), [(100, None, 1950), (2000, None, 1000), (100, 300, 300)]
+)
+def test_recorded_cases_take_the_place_of_up_to_half_of_the_default_budget(check, recorded, asked, new):
+    check(["one-too-many"], "--update-baseline", *(["--cases", recorded] if recorded < 2000 else []))
+    run = check(["one-too-many"], *(["--cases", asked] if asked else []))
+    assert f"has_resource, {new:,} cases" in run.err
+
+
 def test_updating_keeps_notes_and_other_targets(check, command):
     command("check", "mutant:strict-comparison", "--op", "has_resource", "--cases", 200, "--update-baseline")
     data = json.loads(BASELINE.read_text())

@@ -69,6 +69,14 @@ def test_a_system_may_be_unable_to_free_devices(h):
     assert h.broken(steps, preempts_for_devices=False) == []
 
 
+def test_a_system_may_evict_nothing_for_a_task_that_reserves_nothing(h):
+    node = {"event": "node", "node": {"id": "n1", "resources": {"cpu": 2}, "max_tasks": 1}}
+    full = [(node, ""), (h.submit("t1", cpu=1), "t1@n1")]
+    empty, other = ([*full, (h.submit("t2", cpu=cpu, priority=1), "t1@n1 t2")] for cpu in (0, 1))
+    assert h.broken(empty) == h.broken(other, preempts_for_slots=False) == ["preempts-when-it-can"]
+    assert h.broken(empty, preempts_for_slots=False) == []
+
+
 @pytest.mark.parametrize(
     ("own", "theirs", "seen", "due"),
     [

@@ -29,6 +29,7 @@ from fitlaws.engine.tally import Tally
 from fitlaws.engine.triage import Budget, Triage
 from fitlaws.errors import AdapterError
 from fitlaws.formats.baseline import Entry
+from fitlaws.formats.baseline.entry import sorted_digest
 from fitlaws.formats.settings import MIN_JUDGED
 
 _REMEMBERED = 20_000
@@ -113,6 +114,13 @@ class Check:
     def budget(self, op: str) -> int:
         """How many cases the operation gets by default."""
         return self.hello.cases.get(op, JUDGED[op].cases)
+
+    def new_cases(self, op: str) -> int:
+        """How many a default check generates. Recorded cases take the place of up to half of its budget."""
+        recording, budget = self.known.recordings.get(op), self.budget(op)
+        if recording is None or recording.dialect != sorted_digest(self.hello.declared):
+            return budget
+        return budget - min(budget, len(recording.texts())) // 2
 
     def _requests(self, count: float) -> Budget:
         return Budget(count, lambda: self.judge.requests)

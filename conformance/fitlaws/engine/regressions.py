@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from math import comb
 
-import msgspec
-
 from fitlaws.core.law import Failure
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import trusted_case
@@ -44,7 +42,7 @@ class Rerun:
 
     def of_passing(self) -> list[Verdict]:
         """The regressions among the cases that passed."""
-        texts = msgspec.json.decode(self._recording.cases, type=list[msgspec.Raw])
+        texts = self._recording.texts()
         verdicts = self._verdicts(filter(None, map(self._sendable, map(decode, texts))))
         failures = [it for it in verdicts if it.broken and it.law in self._recording.laws]
         return self._beyond_luck({it.trimmed(): _is_broken for it in failures}, self._recording.flaky)

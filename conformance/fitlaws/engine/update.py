@@ -69,9 +69,8 @@ class Update:
             check.probe(verdict, min(_NEAR, max(count // 100, count // (3 * len(forms)))))
         check.review()
         # A short search does not thin out what an earlier one recorded.
-        self._passes[op] = choose(
-            check.judge.passes, max(cases or check.budget(op), check.rechecked.get(op, 0))
-        )
+        most = max(cases or check.budget(op), check.rechecked.get(op, 0))
+        self._passes[op] = choose((it for it in check.judge.passes if it.case.op == op), most)
         self._failures[op] = choose_failing(
             (it for it in check.judge.failures if it.case.op == op), check.budget(op)
         )

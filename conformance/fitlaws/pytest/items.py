@@ -209,7 +209,7 @@ class SuiteCollector(pytest.Collector):
         first, notes = saved.load() if hypothesis.Phase.reuse in profile.phases else ([], [])
         for note in notes:
             self.warn(pytest.PytestWarning(safe(note)))
-        count = self.settings.cases or max(1, check.budget(op) * profile.max_examples // _USUAL_EXAMPLES)
+        count = self.settings.cases or max(1, check.new_cases(op) * profile.max_examples // _USUAL_EXAMPLES)
         check.search(op, count if hypothesis.Phase.generate in profile.phases else 0, first)
 
 

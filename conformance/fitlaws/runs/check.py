@@ -84,5 +84,5 @@ def search_all(
         update.write()
     else:
         for op in ops:
-            check.search(op, settings.cases or check.budget(op), saved)
+            check.search(op, settings.cases or check.new_cases(op), saved)
         check.require_entries(ops)

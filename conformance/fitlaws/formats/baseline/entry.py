@@ -58,6 +58,9 @@ class Recording(msgspec.Struct, frozen=True, eq=False):
     failing_flaky: int = 0
     """How many failing cases were left out because they did not fail alike on every run."""
 
+    def texts(self) -> list[msgspec.Raw]:
+        return msgspec.json.decode(self.cases, type=list[msgspec.Raw])
+
 
 def sorted_digest(value: object) -> str:
     """The same after a formatter has sorted the keys of a file."""

@@ -17,6 +17,7 @@ from fitlaws_models import Scheduler, Task
 
 MUST_PREEMPT = Choice[tuple[str, ...]]("must_preempt", PREEMPTION.type, (), PREEMPTION.reference)
 PREEMPTS_FOR_DEVICES = Choice("preempts_for_devices", bool, True)
+PREEMPTS_FOR_SLOTS = Choice("preempts_for_slots", bool, True)
 PREEMPTS_WITHIN = Choice("preempts_within", Literal["cluster", "queue"], "cluster")
 VICTIMS = Choice("victims", Literal["enough", "minimal", "lowest-priority"], "enough", "lowest-priority")
 

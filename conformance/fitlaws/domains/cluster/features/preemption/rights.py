@@ -7,7 +7,11 @@ from fitlaws.domains.cluster.arithmetic import ids_in
 from fitlaws.domains.cluster.choices import PREEMPTION
 from fitlaws.domains.cluster.features.gangs.cases import GANGS_HOLD_ROOM
 from fitlaws.domains.cluster.features.node_updates import had_to_shed
-from fitlaws.domains.cluster.features.preemption.cases import PREEMPTS_FOR_DEVICES, PREEMPTS_WITHIN
+from fitlaws.domains.cluster.features.preemption.cases import (
+    PREEMPTS_FOR_DEVICES,
+    PREEMPTS_FOR_SLOTS,
+    PREEMPTS_WITHIN,
+)
 from fitlaws.domains.cluster.features.quotas.cases import path
 from fitlaws.domains.cluster.features.quotas.usage import usage
 from fitlaws.domains.cluster.history.progress import forced_out
@@ -28,7 +32,8 @@ def holding_room(now: State) -> list[str]:
 
 def can_make_room(now: State, name: str) -> bool:
     """Does the system know how to free all that the task wants?"""
-    wanted = (kind for kind, count in now.demands[name].items() if count)
+    if not (wanted := [kind for kind, count in now.demands[name].items() if count]):
+        return now.dialect[PREEMPTS_FOR_SLOTS]
     named = (ids_in(node.resources, kind) for kind in wanted for node in now.nodes.values())
     return now.dialect[PREEMPTS_FOR_DEVICES] or not any(named)
 
