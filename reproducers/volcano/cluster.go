@@ -178,7 +178,8 @@ func (c *cluster) deliver() {
 	for _, name := range slices.Sorted(maps.Keys(c.known)) {
 		now := c.get(name)
 		group := now.Annotations[v1beta1.KubeGroupNameAnnotationKey]
-		if c.cache.Jobs[api.JobID("default/"+group)].Tasks[api.TaskID(now.UID)].Status == api.Releasing {
+		releasing := c.cache.Jobs[api.JobID("default/"+group)].Tasks[api.TaskID(now.UID)].Status == api.Releasing
+		if releasing && now.DeletionTimestamp == nil {
 			c.evicted = append(c.evicted, name)
 			c.delete(name)
 			c.create(name, group, now.Spec)

@@ -34,6 +34,7 @@ var reproducers = map[string]func() (reproduced bool, seen string){
 	"vgpu-ignores-init-containers":  vGPUIgnoresInitContainers,
 	"unheard-binding-holds-no-gpu":  unheardBindingHoldsNoGPU,
 	"failed-binding-blocks-its-gpu": failedBindingBlocksItsGPU,
+	"terminating-pod-frees-its-gpu": terminatingPodFreesItsGPU,
 }
 
 func main() {
