@@ -22,6 +22,7 @@ var reproducers = map[string]func() (reproduced bool, seen string){
 	"failed-binding-leaves-claim-name": inVirtualTime(failedBindingLeavesClaimName),
 	"relist-wakes-nobody":              inVirtualTime(relistWakesNobody),
 	"abandoned-devices-wake-nobody":    inVirtualTime(abandonedDevicesWakeNobody),
+	"spare-member-keeps-nomination":    inVirtualTime(spareMemberKeepsNomination),
 	"negative-quantity-wrong":          negativeQuantityWrong,
 	"printing-drops-unit":              printingDropsUnit,
 	"exponent-wraps":                   exponentWraps,

@@ -111,3 +111,19 @@ def test_a_pinned_pod_waits_for_its_own_node(play):
 def test_a_pod_that_is_bound_before_its_node_is_charged(play):
     seen = play(submit("a", "bound") | {"node": "n1"}, submit("b"), node(), end("a"))
     assert seen[2:] == ["a@n1", "b@n1"]
+
+
+def test_time_passes_while_a_gangs_deleted_pod_is_bound_again_and_again(ask_shim):
+    members = [submit(name, vram=1)["task"] for name in ("t1", "t2", "t3")]
+    gang = {"event": "gang", "gang": {"id": "g1", "min": 2, "tasks": members}}
+    events = [node(gpu=0, vram=0), gang, submit("t4", gpu=1), disturb("repeated-news"), node(vram=0)]
+    events += [node(vram=1), submit("t5", gpu=1, fpga=4, vram=1), RECOVER, disturb("lost-news")]
+    events += [
+        node(vram=1, gpu=9),
+        end("t3", "fail"),
+        submit("t8", gpu=5),
+        node(vram=9, gpu=9, fpga=1),
+        RECOVER,
+    ]
+    for _ in range(20):  # It takes the new list of nodes to come before that of pods.
+        assert {"t1", "t2"} <= set(ask_shim(TARGET, op="history", events=events)[-1]["running"])

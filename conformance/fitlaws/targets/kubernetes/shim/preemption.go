@@ -22,25 +22,28 @@ func (s schedulersPods) Delete(ctx context.Context, name string, options metav1.
 	case victim.Status.Phase == v1.PodFailed:
 		return s.PodInterface.Delete(ctx, name, options)
 	}
-	s.process.cluster.replace(victim)
-	return nil
+	return s.process.cluster.replace(victim)
 }
 
-// replace ends a victim, and makes a pod like it under a new name, as a Job's controller would.
-func (c *cluster) replace(victim *v1.Pod) {
+// replace ends a victim, and makes a pod like it under a new name, as a Job's controller would. It fails if
+// another preemptor has just done so.
+func (c *cluster) replace(victim *v1.Pod) error {
 	task := c.names[victim.Name]
-	c.preempted = append(c.preempted, task)
 	var shares []resourceapi.DeviceRequest
 	for _, own := range victim.Spec.ResourceClaims {
 		shares = must(c.claims().Get(ctx, *own.ResourceClaimName, metav1.GetOptions{})).Spec.Devices.Requests
 	}
-	check(c.pods().Delete(ctx, victim.Name, metav1.DeleteOptions{}))
+	if err := c.pods().Delete(ctx, victim.Name, metav1.DeleteOptions{}); err != nil {
+		return err
+	}
+	c.preempted = append(c.preempted, task)
 
 	name := fmt.Sprintf("%s.%s", c.legal(task), victim.ResourceVersion)
 	pod := &v1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: victim.Namespace, UID: types.UID(name)}, Spec: victim.Spec}
 	pod.Spec.NodeName = ""
 	c.createPod(task, pod, shares)
 	c.collectClaims(victim.Name)
+	return nil
 }
 
 func (c *cluster) Preempted() (tasks []string) {

@@ -29,6 +29,8 @@ type process struct {
 	end       context.CancelFunc
 	slowCalls []chan struct{}
 	slowUntil time.Time // before which no observation is taken
+
+	refusalDelays map[string]time.Duration // for each pod's next binding that the API turns down
 }
 
 var (
@@ -39,7 +41,7 @@ var (
 
 // start follows the order of cmd/kube-scheduler's Run.
 func (c *cluster) start() {
-	p := &process{Clientset: c.store.client(), cluster: c}
+	p := &process{Clientset: c.store.client(), cluster: c, refusalDelays: map[string]time.Duration{}}
 	c.process, c.store.watches = p, map[string]*stream{}
 	p.life, p.end = context.WithCancel(ctx)
 	p.PrependReactor("*", "*", func(clienttesting.Action) (bool, runtime.Object, error) { return p.ended(), nil, errEnded })
@@ -108,5 +110,20 @@ func (s schedulersPods) Bind(ctx context.Context, binding *v1.Binding, options m
 	case "crash":
 		p.end()
 	}
-	return s.PodInterface.Bind(ctx, binding, options)
+	err := s.PodInterface.Bind(ctx, binding, options)
+	if err != nil && !p.ended() {
+		p.delayRefusal(binding.Name)
+	}
+	return err
+}
+
+// delayRefusal lets the clock move. The scheduler tries a gang's deleted pod again at once, until it hears of
+// the deletion, and that news may be waiting for a timer.
+func (p *process) delayRefusal(pod string) {
+	delay := p.refusalDelays[pod]
+	p.refusalDelays[pod] = min(4*delay+deletionTime, time.Second)
+	if until := time.Now().Add(delay + moment); delay > 0 && until.After(p.slowUntil) {
+		p.slowUntil = until
+	}
+	time.Sleep(delay)
 }
