@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from fitlaws.formats.baseline import load_baseline
+
 BASELINE, RECORDED = Path("fitlaws-baseline.json"), Path("fitlaws-baseline.cases.gz")
 ENFORCE = ("--op", "enforce")
 UPDATE = (*ENFORCE, "--update-baseline")
@@ -236,6 +238,8 @@ def test_an_entry_that_is_the_same_as_another_becomes_a_form_of_it(check, tiny, 
     check(twice_entered, *UPDATE, cases=50)
     assert [(it["id"], it["note"]) for it in entries()] == [("one", "ticket 7")]
     assert check(twice_entered, *ENFORCE, seed=3).status == 0
+    (entry,) = load_baseline(Path("fitlaws-baseline.json"))
+    assert {it.entries for it in entry.recordings.values()} == {(entry.key,)}
     worse = tiny("last-task-spared", "memory-unchecked", "cpu-unchecked")
     assert check(worse, *ENFORCE, cases=1).status == 1
 

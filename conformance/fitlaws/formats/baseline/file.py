@@ -6,6 +6,7 @@ import gzip
 from collections.abc import Sequence
 from pathlib import Path
 
+import msgspec
 from attrs import evolve
 
 from fitlaws.core import shape
@@ -73,7 +74,13 @@ def _joined(entries: list[Entry], items: list[tuple[object, str]]) -> list[Entry
                     place, "needs recorded cases of both entries: run --update-baseline without it first"
                 )
             kept[name] = evolve(main, forms=main.forms + entry.forms, joined=True)
-    return list(kept.values())
+    # The recorded cases must not take an entry that was folded in for a fault that has been fixed.
+    folded = {entry.key for entry, name, _ in links if name} - {entry.key for entry in kept.values()}
+    recordings = {
+        key: msgspec.structs.replace(it, entries=tuple(own for own in it.entries if own not in folded))
+        for key, it in (entries[0].recordings.items() if entries else ())
+    }
+    return [evolve(entry, recordings=recordings) for entry in kept.values()]
 
 
 def _read_entry(value: object, place: str, binding: bool) -> Entry:
