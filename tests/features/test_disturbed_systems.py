@@ -223,7 +223,7 @@ def test_a_race_that_two_disturbances_have_shown_may_show_under_a_third(known, n
 @pytest.mark.parametrize(
     ("known", "new", "taken"),
     [
-        (["priority task-limit named", "priority node-grows"], "priority burst", True),
+        (["priority task-limit named", "priority node-grows"], "priority burst share", True),
         (["named finish burst unhealthy", "named finish late-news restart"], "named finish slow-call", True),
         (["named finish burst", "named finish late-news"], "named finish burst gang", False),
         (["named lost-reply", "named lost-reply finish"], "named burst", False),

@@ -62,7 +62,8 @@ class Verdict:
     def trimmed(self) -> Verdict:
         """A failure without the steps after the broken one, which change nothing before them."""
         steps = self.violation.step + 1
-        case = self.operation.before(self.case, steps) if self.direct else None
+        longer = self.direct and self.operation.steps(self.case) > steps
+        case = self.operation.before(self.case, steps) if longer else None
         return Verdict(case, self.answer[:steps], self.held, self.broken) if case else self
 
     @property

@@ -114,7 +114,9 @@ class Form:
             return 0
         # Any disturbance may bring to light what a decisive event has put wrong, or open the gap for a race.
         caused = self.decisive or (other.flaky and self.particular)
-        routes = other.disturbances if caused and self.needs <= other.needs else frozenset()
+        # A race also seems to need whatever sets its timing.
+        timing = other.decisive if self.decisive and other.flaky else other.disturbances
+        routes = timing if caused and self.needs <= other.needs else frozenset()
         odd = other.needs & _ODD_AMOUNTS if JUDGED[other.op].exact else frozenset()
         if (other.decisive - routes | odd) - self.has:
             return 0

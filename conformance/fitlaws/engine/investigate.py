@@ -78,7 +78,8 @@ class Investigator:
         def avoid(old: Verdict, new: Verdict) -> bool:
             return self._changes_fault(old, new) or not only.keeps(new)
 
-        small = Shrinker(self.judge, False, avoid, lambda it: faults.recognise(it, only)).shrink(verdict)
+        shrinker = Shrinker(self.judge, False, avoid, lambda it: faults.recognise(it, only))
+        small = shrinker.shrink(verdict.trimmed())
         finding = self.recognise(small, only) or self._in_another_order(small, only)
         if finding is None and (finding := self._inner_finding(small, only)) and self.learning:
             self._note_form(finding, small)

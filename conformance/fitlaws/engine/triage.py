@@ -115,7 +115,7 @@ class Triage:
             finding = finding or self.faults.similar(Form.of(verdict, frozenset()), verdict, known)
             if finding is None:
                 any_alike = Signature(*verdict.key, frozenset(), frozenset("*"))
-                finding = Finding(verdict, signatures=(any_alike,), failures=1)
+                finding = Finding(verdict.trimmed(), signatures=(any_alike,), failures=1)
                 self.faults.add(finding)
                 added.append(finding)
             finding.laws.update(failure.broken)

@@ -42,6 +42,7 @@ _GRANTS = """
 _DENIES = """
     capacity-lost charges-idle-task evicts evicts-ended-task holding-changed needless-eviction
     refuses-what-fits rejects-equal rejects-what-fits waits-though-it-fits gang-waits does-not-preempt
+    room-not-taken wrong-node
 """
 
 
