@@ -20,6 +20,7 @@ var reproducers = map[string]func() (reproduced bool, seen string){
 	"lost-reply-deletes-claim":         inVirtualTime(lostReplyDeletesClaim),
 	"lost-reply-frees-the-room":        inVirtualTime(lostReplyFreesTheRoom),
 	"failed-binding-leaves-claim-name": inVirtualTime(failedBindingLeavesClaimName),
+	"failed-binding-keeps-device":      inVirtualTime(failedBindingKeepsDevice),
 	"relist-wakes-nobody":              inVirtualTime(relistWakesNobody),
 	"abandoned-devices-wake-nobody":    inVirtualTime(abandonedDevicesWakeNobody),
 	"spare-member-keeps-nomination":    inVirtualTime(spareMemberKeepsNomination),
