@@ -11,6 +11,7 @@ from queue import Empty, SimpleQueue
 from attrs import define
 
 from fitlaws.core.operation import Case
+from fitlaws.core.verdict import Verdict
 from fitlaws.engine.judge import Batch, Judge
 from fitlaws.engine.pipeline import Pipeline
 
@@ -40,7 +41,10 @@ class Helpers:
             while piece := self._waiting.get():
                 try:
                     connection.send((piece.cases, piece.follow))
-                    piece.verdicts, piece.requests = connection.recv()
+                    outcomes, piece.requests = connection.recv()
+                    piece.verdicts = [
+                        Verdict(case, *it) for case, it in zip(piece.cases, outcomes, strict=True)
+                    ]
                     piece.done = True
                 except Exception:  # Whatever the helper met, this process will meet it too, and say so.
                     self._waiting.put(piece)
@@ -117,4 +121,7 @@ def help_out(connection: Connection, judge: Judge) -> None:
         while True:
             cases, follow = connection.recv()
             before = judge.requests
-            connection.send((judge.judge(cases, follow), judge.requests - before))
+            outcomes = [
+                (it.answer, it.held, it.broken, it.direct, it.witness) for it in judge.judge(cases, follow)
+            ]
+            connection.send((outcomes, judge.requests - before))

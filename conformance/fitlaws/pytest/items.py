@@ -38,6 +38,7 @@ from fitlaws.reports.finding import finding_record
 from fitlaws.reports.record import save_case, target_record
 from fitlaws.reports.text import error_lines, finding_lines, safe, stale_lines
 from fitlaws.reports.types import TargetRecord
+from fitlaws.runs.check import collecting_rarely
 from fitlaws.targets._target import Target
 
 COLLECTED = pytest.StashKey[set[str]]()
@@ -170,7 +171,7 @@ class SuiteCollector(pytest.Collector):
 
     @contextmanager
     def _helping(self) -> Iterator[Judge]:
-        with self.target.open(self.settings.timeout) as adapter:
+        with self.target.open(self.settings.timeout) as adapter, collecting_rarely():
             yield Judge(adapter)
 
     def _own_record(self, op: str | None) -> TargetRecord:
@@ -198,6 +199,7 @@ class SuiteCollector(pytest.Collector):
         check.require_entries(self.ops)
         return check
 
+    @collecting_rarely()
     def _search(self, op: str | None, saved: SavedCases) -> None:
         self.config.add_cleanup(self._started.close)
         check = self._check or self._start()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
@@ -18,6 +19,8 @@ from fitlaws.pytest.helpers import Helpers, help_out
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.1
+_SWITCH_SECONDS = 0.0001
+"""A helper is idle while its thread here waits for the interpreter, which usually takes 5 ms at each turn."""
 
 
 def once(
@@ -67,4 +70,6 @@ def _lead(address: Path, search: Callable[[Helpers], T]) -> T:
             listener = stack.enter_context(Listener(str(address), backlog=64))
             threading.Thread(target=admit, args=[listener], daemon=True).start()
         stack.callback(helpers.dismiss)
+        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(_SWITCH_SECONDS)
         return search(helpers)

@@ -58,7 +58,7 @@ def check_on(
 
 
 @contextmanager
-def _collecting_rarely() -> Iterator[None]:
+def collecting_rarely() -> Iterator[None]:
     """Thousands of verdicts are kept, and they form no cycles, so frequent collections would find nothing."""
     before = gc.get_threshold()
     gc.set_threshold(50_000, 5, 5)
@@ -68,7 +68,7 @@ def _collecting_rarely() -> Iterator[None]:
         gc.set_threshold(*before)
 
 
-@_collecting_rarely()
+@collecting_rarely()
 def search_all(
     check: Check, ops: Sequence[str], entries: Sequence[Entry], settings: Settings, saved: Sequence[Case] = ()
 ) -> None:
