@@ -23,9 +23,7 @@ def test_the_example_is_right(command, example):
     assert run.report["targets"][0]["operations"]["history"]["checked"] >= 28
 
 
-@pytest.mark.parametrize(
-    "fault", [pytest.param(it, marks=[pytest.mark.heavy] * (it != "pods-not-counted")) for it in FAULTS]
-)
+@pytest.mark.parametrize("fault", FAULTS)
 def test_a_planted_fault_is_caught_shrunk_and_replayed(command, example, settings, fault):
     old, new, law, events = FAULTS[fault]
     settings(f"patience = 1\n{FEW_FEATURES}")

@@ -18,7 +18,8 @@ from fitlaws.kube.settings import KubeSettings
 from fitlaws_models.events import RestartEvent
 
 TIMEOUT = 60.0
-_CASES = 300
+_CASES = 320
+"""The API server turns a few down, which leaves 300 to judge."""
 _ENOUGH_STARTS = 20
 """Starts of waiting tasks that show how long a scheduler takes over them."""
 

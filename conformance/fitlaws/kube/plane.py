@@ -47,6 +47,7 @@ class ControlPlane:
         self.kubeconfig.write_text(json.dumps(self._configuration()))
         # etcd takes any ETCD_* variable for a flag, which could have it listen elsewhere or join a cluster.
         env = {key: it for key, it in os.environ.items() if not key.startswith(("ETCD_", "KUBERNETES_"))}
+        env.setdefault("GOGC", "300")  # The API server is most of a check's time, and its heap is small.
         commands = {
             "etcd": [
                 etcd,
