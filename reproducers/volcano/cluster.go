@@ -128,6 +128,16 @@ func (c *cluster) delete(name string) {
 	delete(c.known, name)
 }
 
+// terminate begins a pod's grace period.
+func (c *cluster) terminate(name string) {
+	stopping := c.get(name)
+	stopping.DeletionTimestamp = &metav1.Time{Time: time.Now()}
+	_, err := c.stored.Update(context.TODO(), stopping, metav1.UpdateOptions{})
+	must(err)
+	c.cache.UpdatePod(c.known[name], stopping)
+	c.known[name] = stopping
+}
+
 func (c *cluster) get(name string) *v1.Pod {
 	found, err := c.stored.Get(context.TODO(), name, metav1.GetOptions{})
 	must(err)

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"volcano.sh/volcano/pkg/scheduler/api/devices/nvidia/vgpu"
 )
 
@@ -14,12 +11,7 @@ func terminatingPodFreesItsGPU() (bool, string) {
 	c := newCluster(vGPUs, vGPUNode(true, true))
 	c.submit("t1", "default", 0, share("8000"))
 	c.submit("t2", "default", 0, share("8000"))
-	stopping := c.get("t2")
-	stopping.DeletionTimestamp = &metav1.Time{Time: time.Now()}
-	_, err := c.stored.Update(context.TODO(), stopping, metav1.UpdateOptions{})
-	must(err)
-	c.cache.UpdatePod(c.known["t2"], stopping)
-	c.known["t2"] = stopping
+	c.terminate("t2")
 	c.submit("t3", "default", 0, share("8000"))
 	card := func(name string) string { return c.get(name).Annotations[vgpu.AssignedIDsAnnotations] }
 	return c.runs("t3") && card("t1") == card("t2") && card("t2") == card("t3"),
