@@ -64,7 +64,8 @@ func afterPreemption(asGang bool) (roomIsIdle bool, seen string) {
 		}
 		return found
 	}
+	validity := creating(wide)
 	wide, later := get("wide"), get("later")
 	return wide.Spec.NodeName == "" && later.Spec.NodeName == "",
-		fmt.Sprintf("wide is on %q and nominated to %q, and later is on %q", wide.Spec.NodeName, wide.Status.NominatedNodeName, later.Spec.NodeName)
+		fmt.Sprintf("wide is on %q and nominated to %q, and later is on %q; %s", wide.Spec.NodeName, wide.Status.NominatedNodeName, later.Spec.NodeName, validity)
 }
