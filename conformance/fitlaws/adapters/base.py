@@ -122,9 +122,8 @@ class Adapter(ABC):
         read: list[object] = []
         try:
             for case, it in zip(cases, answers, strict=True):
-                read.append(
-                    it if type(it) is Failure else case.operation.read_answer(case, it, dialects[case.op])
-                )
+                ready = type(it) is case.operation.result or type(it) is Failure
+                read.append(it if ready else case.operation.read_answer(case, it, dialects[case.op]))
         except Invalid as error:
             message = f"the adapter's answer has the wrong shape: {error}\n  | {show(it, 300)}"
             raise AdapterError(message + self.stderr_tail(), case.data) from None

@@ -72,8 +72,9 @@ class PythonAdapter(TracedAdapter):
             return AdapterError(message, cases[min(len(answers), len(cases) - 1)].data)
 
         def work() -> None:
+            call = self._traced(self._call)
             for case, fields in zip(cases, copies, strict=True):
-                answers.append(self._traced(self._call, case, fields))
+                answers.append(call(case, fields))
                 watchdog.progress()
 
         watchdog = Watchdog(self._timeout, blame)
@@ -84,10 +85,10 @@ class PythonAdapter(TracedAdapter):
     def _call(self, case: Case, fields: Data) -> object:
         op = fields.pop("op")
         try:
-            result = complete(invoke(self._methods[op], op, fields))
+            result = invoke(self._methods[op], op, fields)
             if type(result) is bool:
                 return result
-            if isinstance(result, Iterator):
+            if type(result) is not list and isinstance(result := complete(result), Iterator):
                 result = list(result)
         except SystemExit as error:  # As when a program adapter exits.
             raise AdapterError(f"the adapter called exit({error.code!r})", case.data) from None

@@ -84,7 +84,7 @@ class ReferenceAdapter(TracedAdapter):
         self._answering = cache(lambda op: _answering(op, changes, (playing or {}).get(op)))
 
     def ask(self, cases: Sequence[Case]) -> list[object]:
-        return [self._traced(self.answer, case) for case in cases]
+        return list(map(self._traced(self.answer), cases))
 
     def answer(self, case: Case) -> object:
         try:

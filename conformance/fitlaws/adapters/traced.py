@@ -27,11 +27,16 @@ class TracedAdapter(Adapter):
     def functions(self) -> Functions:
         return read_functions(self._tracer.functions())
 
-    def _traced(self, answer: Callable[..., object], case: Case, *more: object) -> object:
-        if self._on_lines is None:
-            return answer(case, *more)
-        ran: Lines = {}
-        with self._tracer.measuring(ran):
-            result = answer(case, *more)
-        self._on_lines(case, ran)
-        return result
+    def _traced(self, answer: Callable[..., object]) -> Callable[..., object]:
+        """`answer` takes a case first."""
+        if (listener := self._on_lines) is None:
+            return answer
+
+        def measured(case: Case, *more: object) -> object:
+            ran: Lines = {}
+            with self._tracer.measuring(ran):
+                result = answer(case, *more)
+            listener(case, ran)
+            return result
+
+        return measured

@@ -147,4 +147,4 @@ def valid_cases(drafts: Iterable[Case], but: Iterable[bytes] = ()) -> Iterator[C
 
 
 def as_array(cases: Iterable[Case]) -> bytes:
-    return b"[%b]" % b",".join([case.text for case in cases])
+    return encode([case.data for case in cases])

@@ -60,6 +60,10 @@ class RandomSource(Source):
     def below(self, limit: int) -> int:
         return int(self._random() * limit) if limit < 1 << 32 else self._rng.randrange(limit)
 
+    def between(self, low: int, high: int) -> int:
+        limit = high - low + 1
+        return low + (int(self._random() * limit) if limit <= 1 << 16 else self.below(limit))
+
     def chance(self, probability: float) -> bool:
         return self._random() < probability
 
@@ -68,9 +72,9 @@ class RandomSource(Source):
 
     def sample(self, options: Sequence[T], count: int) -> list[T]:
         left, random = list(options), self._random
-        chosen: list[T] = []
-        while left and len(chosen) < count:
-            chosen.append(left.pop(int(random() * len(left))))
+        chosen, size = [], len(left)
+        for remaining in range(size, size - count if count < size else 0, -1):
+            chosen.append(left.pop(int(random() * remaining)))
         return chosen
 
     def feature(self, name: str, probability: float) -> bool:

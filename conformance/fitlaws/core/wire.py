@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -24,6 +25,7 @@ def exact(number: Number) -> Number:
     return number if type(number) is int or number.denominator != 1 else number.numerator
 
 
+@lru_cache(maxsize=4096)
 def read_number(text: str) -> Number:
     """The exact value of a decimal numeral."""
     try:
@@ -62,8 +64,13 @@ def show_number(number: Number) -> str:
 
 def _encode_other(value: object) -> msgspec.Raw:
     if isinstance(value, Fraction):
-        return msgspec.Raw(show_number(value).encode())
+        return _numeral(*value.as_integer_ratio())
     raise TypeError(f"{type(value).__name__} is not JSON data")
+
+
+@lru_cache(maxsize=4096)
+def _numeral(numerator: int, denominator: int) -> msgspec.Raw:
+    return msgspec.Raw(show_number(Fraction(numerator, denominator)).encode())
 
 
 encode = msgspec.json.Encoder(enc_hook=_encode_other).encode
@@ -105,16 +112,22 @@ def digest(value: object) -> str:
 def plain(value: Any) -> Any:
     """A copy of a Python value as it would be after a trip over the wire."""
     kind = type(value)
+    if kind is dict:
+        copy = {}
+        for key, item in value.items():
+            as_it_is = type(item) is int or (type(item) is str and item.isascii())
+            copy[key if type(key) is str and key.isascii() else _key(key)] = item if as_it_is else plain(item)
+        return copy
+    if kind is list:
+        return [it if type(it) is str and it.isascii() else plain(it) for it in value] if value else []
     if kind is str:
         return value if value.isascii() else _spelt_out(value)
     if kind is int or kind is bool or value is None:
         return value
-    if kind is list:
-        return [plain(item) for item in value]
-    if kind is dict or isinstance(value, Mapping):
-        return {_key(key): plain(item) for key, item in value.items()}
     if kind is Fraction:
         return exact(value)
+    if isinstance(value, Mapping):
+        return plain(dict(value.items()))
     if isinstance(value, (float, Decimal)):
         return read_number(str(value))
     if isinstance(value, str):
@@ -131,8 +144,6 @@ def plain(value: Any) -> Any:
 
 
 def _key(key: object) -> Any:
-    if type(key) is str and key.isascii():
-        return key
     if not isinstance(key, str):
         raise ValueError(f"the key {key!r} is not text")
     return plain(key)

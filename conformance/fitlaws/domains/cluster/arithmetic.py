@@ -76,7 +76,7 @@ def size(amount: Amount) -> Number:
 
 
 def sizes(resources: Resources) -> dict[str, Number]:
-    return {kind: size(amount) for kind, amount in resources.items()}
+    return {kind: len(it) if isinstance(it, LISTED) else it for kind, it in resources.items()}
 
 
 def number_in(resources: Resources, kind: str, dialect: Dialect) -> Number:
@@ -127,9 +127,12 @@ def demand(task: Task) -> Reservation:
 def left_of(capacity: Resources, kind: str, held: list[Resources], dialect: Dialect) -> Number:
     """How much of a kind, or how many devices, these holdings leave."""
     if isinstance(have := capacity.get(kind), LISTED):
-        return len(set(have).difference(*(ids_in(holding, kind) for holding in held)))
+        return len(set(have).difference(*[ids_in(holding, kind) for holding in held]))
     left = number_in(capacity, kind, dialect) if have is None else have
-    return left - sum(numbers_in(held, kind)) if held else left
+    for holding in held:
+        if (amount := holding.get(kind)) is not None and not isinstance(amount, LISTED):
+            left -= amount
+    return left
 
 
 def left_over(capacity: Resources, holdings: list[Resources]) -> Resources:

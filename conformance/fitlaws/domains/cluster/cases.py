@@ -24,6 +24,11 @@ class HasResource(ClusterCase):
     want: Resources
     available: Resources
 
+    @property
+    def data(self) -> Data:
+        """Spelt out, as the laws ask six of these for each case."""
+        return {"op": self.op, "want": self.want, "available": self.available}
+
 
 @frozen
 class AssignedTask(Task):

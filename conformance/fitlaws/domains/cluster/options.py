@@ -7,6 +7,7 @@ one fault does not stand in front of the next.
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 
 from fitlaws.core.dialect import MAX_AMOUNT, Dialect
 from fitlaws.core.source import Source
@@ -30,6 +31,18 @@ _GIBIBYTES = (1, 2, 4, 8, 16, 24, 32, 64, 80, 128, 256, 512, 1024, 2048, 6144)
 _ANY_KIND = DeclaredKind()
 
 
+@lru_cache(maxsize=4096)
+def _part(numerator: int, denominator: int) -> Number:
+    """Making a `Fraction` takes ten times as long as finding it here."""
+    return exact(Fraction(numerator, denominator))
+
+
+@lru_cache(maxsize=256)
+def _bounds(least: Number, most: Number, numerator: int, denominator: int) -> tuple[int, int]:
+    """In whole steps of a unit."""
+    return int(-(-least * denominator // numerator)), int(most * denominator // numerator)
+
+
 class Kind:
     """A kind of resource, with the scale of its amounts. Amounts are counted in whole steps of `unit`."""
 
@@ -46,18 +59,19 @@ class Kind:
         if options.everyday and not (named or self.may_change_type):
             in_bytes = most >= 2**36 and name != "cpu" and (name == "memory" or source.chance(0.4))
             self.scale = "bytes" if in_bytes else "cores"
-            self.unit = source.pick((2**30, 2**20)) if in_bytes else Fraction(1, 10) if places else 1
+            self.unit = source.pick((2**30, 2**20)) if in_bytes else _part(1, 10) if places else 1
         elif not named and not self.may_change_type and (first or source.chance(0.5)):
             if options.huge and most >= 2**31 - 1:
                 self.scale = "huge"
             elif options.fraction and places:
                 self.scale = "fine" if options.many_digits else "tenths"
-                self.unit = Fraction(1, 10 ** (places if options.many_digits else 1))
+                self.unit = _part(1, 10 ** (places if options.many_digits else 1))
             elif options.many_digits:
                 self.scale = "thousands"
-        if most // self.unit < max(1, -(-declared.min // self.unit)):
-            self.unit = exact(Fraction(1, 10**places))
-        self.least, self.largest = int(-(-declared.min // self.unit)), int(most // self.unit)
+        self.least, self.largest = _bounds(declared.min, most, *self.unit.as_integer_ratio())
+        if self.largest < (self.least or 1):
+            self.unit = _part(1, 10**places)
+            self.least, self.largest = _bounds(declared.min, most, 1, 10**places)
 
     def steps(self) -> int:
         """An amount above zero."""
@@ -102,8 +116,9 @@ class Kind:
 
     def amount(self, steps: int) -> Number:
         """Steps as they go on the wire."""
-        steps, unit = self.bounded(steps), self.unit
-        return steps * unit if type(unit) is int else exact(Fraction(steps, unit.denominator))
+        if not self.least <= steps <= self.largest:
+            steps = self.bounded(steps)
+        return steps * unit if type(unit := self.unit) is int else _part(steps, unit.denominator)
 
     def other_type(self, amount: Amount, most: int) -> Amount:
         """A count for ids, or some ids for a count."""

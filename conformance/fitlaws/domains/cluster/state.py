@@ -113,6 +113,8 @@ class State:
         self.pending: list[str] = []
         self.placed: list[str] = []
         """Tasks that run now, and did not run there with these devices before."""
+        self.starts: list[tuple[Task, Node, list[Node]]] = []
+        """Those of them that the system answers for, each with its node's `descriptions`: newest, others."""
         self.evicted: list[str] = []
         """Tasks that have not ended, and no longer run where and with what they did."""
         self.preempted: tuple[str, ...] = ()
@@ -147,7 +149,7 @@ class State:
 
     def _note_moves(self, loads: Loads) -> None:
         before, running = self.before, self.running
-        new = newly_placed(before, running)
+        new = [] if running is before else newly_placed(before, running)
         self.placed, self.evicted = new, []
         if type(self.event) is not SubmitEvent:  # Some node may be another than it was.
             loads.nowhere.clear()
@@ -162,7 +164,11 @@ class State:
             self.requeued.update(self.evicted)
         if self.news or "resize" in self.happened:  # Some demand may be another than it was.
             loads.clear()
-        self._loads = loads
+        self._loads, self.starts = loads, []
+        for name in self.placed:
+            nodes = self.descriptions(running[name].node)
+            if nodes and name in self.tasks and not self.is_excused(name):
+                self.starts.append((self.tasks[name], nodes[0], nodes[1:]))
 
     def _stayed(self, name: str) -> bool:
         old, new = self.before.get(name), self.running.get(name)
@@ -244,6 +250,10 @@ class State:
                     rooms[name].append(node)
         loads.nowhere |= wanting - fitting
         return rooms
+
+    def fit_nowhere(self, names: Iterable[str]) -> bool:
+        """Has `rooms` found no node for any of these, since the last change that could have made room?"""
+        return self._loads is not None and self._loads.nowhere.issuperset(names)
 
     def newcomers(self) -> list[tuple[str, Node]]:
         return [(name, node) for name in self.placed if (node := self.nodes.get(self.running[name].node))]

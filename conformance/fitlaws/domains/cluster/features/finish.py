@@ -68,15 +68,16 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
     only_if(lambda it: it[FINISH] and it[QUEUE] != "none", "tasks never end, or the queue promises nothing"),
     rank=LAST,
     when="calm",
+    on=["start", "wait"],
 )
 def _capacity_returns(now: State) -> LawResult:
     """When all work on a node has ended, its whole capacity can be reserved again."""
-    for name, node in overdue(now) if now.pending and now.used_nodes else ():
+    for name, node in overdue(now) if now.used_nodes else ():
         if node.id in now.used_nodes and not now.on(node):
             detail = f"{name} waits, though all work on {node.id} has ended and it has room"
             return Violation("capacity-lost", detail, f"{name} runs")
-    for name, node in now.newcomers() if now.used_nodes else ():
-        wanted = now.demands[name].items()
-        if node.id in now.used_nodes and any(it and it == now.free(node, kind, []) for kind, it in wanted):
-            return None
+    for name, node in now.newcomers() if now.used_nodes and now.placed else ():
+        for kind, amount in now.demands[name].items() if node.id in now.used_nodes else ():
+            if amount and amount == now.free(node, kind, []):
+                return None
     return UNTESTED

@@ -94,6 +94,7 @@ def _described_once(found: Contents) -> Iterator[History]:
     "When a node loses gpu A, the holder of A goes.",
     only_if(lambda dialect: dialect[NODE_UPDATE] == "evict", "the dialect does not promise evictions"),
     when="always",
+    on=[NodeEvent, "disturbance"],
 )
 def _survivors_fit(now: State) -> LawResult:
     """The tasks that stay on a changed node fit it, and it meets their constraints."""
@@ -142,10 +143,11 @@ def _without_repeats(case: History) -> History:
     only_if(lambda dialect: dialect[NODE_UPDATE] != "unsupported", "nodes never change in this dialect"),
     rank=LAST,
     same_as=(_without_repeats, "without the repeated node"),
+    on=[NodeEvent],
 )
 def _no_op_changes_nothing(now: State) -> LawResult:
     """Describing a node again as it was changes neither what is held nor what can be placed next."""
-    return needless_eviction(now) if now.uneventful and isinstance(now.event, NodeEvent) else UNTESTED
+    return needless_eviction(now) if now.uneventful else UNTESTED
 
 
 @mutant("update-resets-the-ledger", "a node update forgot what is held there", "node change")

@@ -58,13 +58,17 @@ def _peak(task: Task) -> Reservation | None:
     """The most that is in use at any one moment."""
     if not (parts := task.parts):
         return None
-    overhead = [part for part in parts if part.phase == "overhead"]
-    moments = [[part for part in parts if part.phase != "init"]]
-    for index, part in enumerate(parts):
-        if part.phase == "init":
-            moments.append([part, *overhead, *(it for it in parts[:index] if it.phase == "sidecar")])
-    kinds = {kind: None for part in parts for kind in part.reservation}
-    return {kind: max(sum(it.reservation.get(kind, 0) for it in each) for each in moments) for kind in kinds}
+    peak: dict[str, Count] = {kind: 0 for part in parts for kind in part.reservation}
+    for kind in peak:
+        sums: dict[Phase, Count] = {"main": 0, "init": 0, "sidecar": 0, "overhead": 0}
+        for part in parts:
+            amount = part.reservation.get(kind, 0)
+            if part.phase == "init":  # It runs alone, but for the sidecars before it.
+                sums["init"] = max(sums["init"], sums["sidecar"] + amount)
+            else:
+                sums[part.phase] += amount
+        peak[kind] = sums["overhead"] + max(sums["init"], sums["sidecar"] + sums["main"])
+    return peak
 
 
 @hooks.moves
@@ -144,6 +148,8 @@ def _fewer(found: Contents) -> Iterator[ClusterCase]:
 )
 def _parts_add_up(played: Played) -> LawResult | FollowUp:
     """A task made of parts is treated as one that reserves their peak."""
+    if not played.broken:
+        return None if any(task.parts for task in played.tasks) else UNTESTED
     return played.compare(_in_one_piece, "when the task reserves its peak in one piece", UNTESTED)
 
 

@@ -105,6 +105,7 @@ def _submitted_at_that_size(found: Contents) -> Iterator[ClusterCase]:
     "resize-is-checked",
     "Alone on cpu=4, a task may grow from 3 to 4, but not to 5.",
     only_if(lambda dialect: dialect[RESIZE] == "checked", "the dialect has no checked resizing"),
+    on=[ResizeEvent],
 )
 def _resize_is_checked(now: State) -> LawResult:
     """A running task is given a new size exactly when that fits its node."""

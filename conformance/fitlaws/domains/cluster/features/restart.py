@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from fitlaws.core.dialect import Choice
-from fitlaws.core.law import UNTESTED, LawResult, only_if
+from fitlaws.core.law import LawResult, only_if
 from fitlaws.core.registry import mutant, trait
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.cases import History
@@ -42,10 +42,11 @@ def _without_restarts(case: History) -> History:
     only_if(RESTART, "the dialect has no restart"),
     rank=LAST,
     same_as=(_without_restarts, "without the restart"),
+    on=[RestartEvent],
 )
 def _restart_changes_nothing(now: State) -> LawResult:
     """A restart changes neither what is held nor what can be placed next."""
-    return needless_eviction(now) if isinstance(now.event, RestartEvent) else UNTESTED
+    return needless_eviction(now)
 
 
 @mutant("restart-forgets-claims", "a restart forgot what is held", "restart")

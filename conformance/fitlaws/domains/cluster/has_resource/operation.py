@@ -42,9 +42,7 @@ add_operation(
         validate=valid_question,
         outside=outside,
         check_dialect=partial(check_dialect, "has_resource"),
-        read_answer=lambda case, answer, dialect: (
-            answer if type(answer) is bool else shape.flag(answer, "result")
-        ),
+        read_answer=lambda case, answer, dialect: shape.flag(answer, "result"),
         reference=_reference,
         traits=lambda case: contents(case).traits,
         extreme=extreme,

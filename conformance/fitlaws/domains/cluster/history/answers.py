@@ -24,6 +24,7 @@ from fitlaws_models.resources import Reservation, Resources
 
 Observations: TypeAlias = Sequence[Observation]
 SeenT = TypeVar("SeenT", bound=Observation)
+_TEXT = frozenset([str])
 
 
 def _assignment(value: object, place: str) -> Resources:
@@ -50,32 +51,30 @@ def read_answer(case: History, answer: object, dialect: Dialect) -> Observations
     raw = shape.array(answer, "result")
     if is_compact(raw):
         return Compact(_with_assignments_as_declared(codec.read(raw, list[Changes], "result"), dialect))
-    news = codec.read(list(_without_repeats(raw)), list[Observation], "result")
-    return list(_with_repeats(raw, _with_assignments_as_declared(news, dialect)))
+    return _with_assignments_as_declared(list(_read_whole(raw)), dialect)
 
 
-def _without_repeats(answer: list[Any]) -> Iterator[object]:
+def _read_whole(answer: list[Any]) -> Iterator[Observation]:
     """Most placements are those of the step before, and need not be read again."""
     last: Data = {}
-    for seen in answer:
-        running = seen.get("running") if type(seen) is dict else None
-        if type(running) is not dict:
-            running = {}
-        elif last:
-            new = {name: it for name, it in running.items() if not it or it != last.get(name)}
-            seen = seen | {"running": new}
-        last = running
-        yield seen
-
-
-def _with_repeats(answer: list[Any], news: list[Observation]) -> Iterator[Observation]:
-    known: dict[str, Placement] = {}
-    for raw, seen in zip(answer, news, strict=True):
-        known.update(seen.running)
-        if len(names := raw["running"] or ()) > len(seen.running):
-            running = {name: known[name] for name in names}
-            seen = Observation(running, seen.pending, seen.rejected, seen.clamped, seen.preempted)
-        yield seen
+    places: dict[str, Placement] = {}
+    for step, raw in enumerate(answer):
+        if type(raw) is not dict or type(running := raw.get("running")) is not dict:
+            yield codec.read(raw, Observation, f"result[{step}]")
+            continue
+        if running != last:
+            places = {
+                name: places[name]
+                if it and it == last.get(name)
+                else codec.read(it, Placement, f"result[{step}].running.{name}")
+                for name, it in running.items()
+            }
+        last, pending = running, raw.get("pending")
+        if len(raw) == 2 and type(pending) is list and _TEXT.issuperset(map(type, pending)):
+            yield Observation(places, pending)
+        else:
+            rest = codec.read(raw | {"running": {}}, Observation, f"result[{step}]")
+            yield Observation(places, rest.pending, rest.rejected, rest.clamped, rest.preempted)
 
 
 def _with_assignments_as_declared(observations: list[SeenT], dialect: Dialect) -> list[SeenT]:

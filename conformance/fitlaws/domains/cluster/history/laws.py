@@ -3,7 +3,7 @@
 A history is judged up to its first broken step: what follows from a wrong state says nothing more.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
@@ -16,33 +16,42 @@ from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.state import State
 from fitlaws.domains.cluster.validate import outside
 from fitlaws_models import Node, Task
-from fitlaws_models.events import Observation
+from fitlaws_models.events import Event, Observation
 
 Rule: TypeAlias = Callable[[State], LawResult]
 StartRule: TypeAlias = Callable[[State, Task, Node], LawResult]
 Plainer: TypeAlias = Callable[[History], History]
 When: TypeAlias = Literal["plain", "calm", "always"]
 """Which steps a law judges: see `State.plain` and `State.calm`."""
+Cue: TypeAlias = type[Event] | Literal["start", "wait", "disturbance"]
+"""What a step has: a kind of event, a task that starts, one that waits, or anything that is not plain."""
 
 FIRST, BASIC, SAFETY, PROGRESS, LAST = 5, 10, 20, 30, 40
 """Ranks. If a law of the first rank breaks, the others do not see that step."""
 
-_RULES: dict[str, tuple[Rule, When, bool]] = {}
-"""Each with whether it looks only at steps on which a task starts, as most steps are not."""
+_Turn: TypeAlias = tuple[type, bool, bool, bool, bool]
+_RULES: dict[str, tuple[Rule, When, Collection[Cue]]] = {}
+_ABOUT_STARTS: set[str] = set()
 
 
-@lru_cache(maxsize=256)
-def _rules_for(dialect: Dialect, starts: bool, calm: bool, plain: bool) -> list[tuple[Law, Rule]]:
-    """A law of the first rank shields the others from nonsense, so it ends a history even if unchecked."""
-    laws = (it for it in History.operation.laws if it.name in _RULES and not it.skip(dialect))
-    rules = [(it, *_RULES[it.name]) for it in laws if it.rank == FIRST or it.is_judged(dialect)]
+@lru_cache(maxsize=4096)
+def _rules_for(dialect: Dialect, turn: _Turn) -> list[tuple[str, Rule, bool]]:
+    """Each with whether it is of the first rank. Such a law ends a history even if it is unchecked."""
+    event, starts, waits, calm, plain = turn
     due = {"plain": plain, "calm": calm, "always": True}
-    return [(it, rule) for it, rule, when, on_starts in rules if due[when] and (starts or not on_starts)]
+    cues = {*event.__mro__, *["start"] * starts, *["wait"] * waits, *["disturbance"] * (not plain)}
+    rules = []
+    for law in History.operation.laws:
+        if law.name in _RULES and not law.skip(dialect) and (law.rank == FIRST or law.is_judged(dialect)):
+            rule, when, on = _RULES[law.name]
+            if due[when] and cues.intersection(on):
+                rules.append((law.name, rule, law.rank == FIRST))
+    return rules
 
 
 def is_about_a_start(law: str) -> bool:
     """Does it judge a task as that starts? Then nothing that the system does later can mend a breach."""
-    return _RULES[law][2]
+    return law in _ABOUT_STARTS
 
 
 class Played(Exchange[History, Sequence[Observation]]):
@@ -53,17 +62,18 @@ class Played(Exchange[History, Sequence[Observation]]):
         self.results: dict[str, Violation | None] = {}
         self.broken: Violation | None = None
         now = State(dialect)
+        self.tasks, results, breached = now.tasks.values(), self.results, False
         for step in now.follow(case.events, answer):
-            for each, rule in _rules_for(dialect, bool(now.placed), now.calm, now.plain):
-                result = rule(now)
-                if result is None:
-                    self.results[each.name] = None
+            turn: _Turn = type(now.event), bool(now.placed), bool(now.pending), now.calm, now.plain
+            for name, rule, shields in _rules_for(dialect, turn):
+                if (result := rule(now)) is None:
+                    results[name] = None
                 elif result is not UNTESTED:
-                    self.results[each.name] = evolve(result, step=step)
-                    if each.rank == FIRST:
+                    results[name], breached = evolve(result, step=step), True
+                    if shields:
                         break
-            if any(self.results.values()):
-                self.broken = next(filter(None, self.results.values()))
+            if breached:
+                self.broken = next(filter(None, results.values()))
                 break
 
     def compare(self, simplify: Plainer, cause: str, otherwise: LawResult) -> LawResult | FollowUp:
@@ -89,17 +99,22 @@ def step_law(
     rank: int = SAFETY,
     same_as: tuple[Plainer, str] | None = None,
     when: When = "plain",
+    on: Collection[Cue] = (Event,),
 ) -> Callable[[Rule], Rule]:
-    """Registers a law that judges each step. `same_as` is for `Played.compare`, if another law breaks."""
+    """Registers a law that judges steps. `same_as` is for `Played.compare`, if another law breaks.
+
+    `on` saves time: a step with none of these cues, on which the law would be untested, is not shown to it.
+    """
     name = f"history.{name}"
 
     def check(played: Played) -> LawResult | FollowUp:
         result = played.results.get(name, UNTESTED)
-        blames = same_as and played.broken and not isinstance(result, Violation)
-        return played.compare(*same_as, result) if same_as and blames else result
+        if same_as and played.broken and not isinstance(result, Violation):
+            return played.compare(*same_as, result)
+        return result
 
     def register(rule: Rule) -> Rule:
-        _RULES[name] = rule, when, False
+        _RULES[name] = rule, when, on
         add_law(Law(name, rule.__doc__ or "", example, check, skip, rank))
         return rule
 
@@ -114,17 +129,19 @@ def start_law(
     def register(check: StartRule) -> None:
         def rule(now: State) -> LawResult:
             result: LawResult = UNTESTED
-            for task in now.placed:
-                if now.is_excused(task):
-                    continue
-                own = [check(now, now.tasks[task], it) for it in now.descriptions(now.running[task].node)]
-                if None in own:
+            for task, node, earlier in now.starts:
+                own = check(now, task, node)
+                if earlier and own is not None:
+                    others = [check(now, task, it) for it in earlier]
+                    own = None if None in others else UNTESTED if UNTESTED in others else own
+                if own is None:
                     result = None
-                elif UNTESTED not in own:
-                    return own[0]
+                elif own is not UNTESTED:
+                    return own
             return result
 
         rule.__doc__ = check.__doc__
-        _RULES[f"history.{name}"] = step_law(name, example, skip, rank)(rule), "always", True
+        step_law(name, example, skip, rank, when="always", on=["start"])(rule)
+        _ABOUT_STARTS.add(f"history.{name}")
 
     return register

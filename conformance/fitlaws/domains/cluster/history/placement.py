@@ -11,6 +11,7 @@ from fitlaws.domains.cluster.history.laws import BASIC, FIRST, start_law, step_l
 from fitlaws.domains.cluster.hooks import Misfit
 from fitlaws.domains.cluster.state import State
 from fitlaws_models import Node, Task
+from fitlaws_models.events import ResizeEvent
 from fitlaws_models.resources import Resources
 
 no_crash("history", "Finishing a task twice raises no KeyError.")
@@ -21,11 +22,11 @@ no_crash("history", "Finishing a task twice raises no KeyError.")
 )
 def _accounts_for_tasks(now: State) -> LawResult:
     """Until it ends or is evicted, each task either waits or runs on a node of the cluster."""
-    running, waiting = now.running.keys(), set(now.pending)
+    running, waiting, tasks = now.running.keys(), set(now.pending), now.tasks
     for name in (*now.placed, *now.pending, *now.preempted):
-        if name not in now.tasks:
+        if name not in tasks:
             return Violation("unknown-task", f"{name} is listed, but was never submitted", "not listed")
-    if not (running.isdisjoint(now.ended) and waiting.isdisjoint(now.ended)):
+    if now.ended and not (running.isdisjoint(now.ended) and waiting.isdisjoint(now.ended)):
         name = next(it for it in (*running, *now.pending) if it in now.ended)
         return Violation("ended-task-listed", f"{name} is still listed, but has ended", "not listed")
     if len(waiting) < len(now.pending) or not running.isdisjoint(waiting):
@@ -80,12 +81,13 @@ def _no_overcommit(now: State, task: Task, node: Node) -> LawResult:
     only_if(NAMED, "the dialect has no named resources"),
     rank=BASIC,
     when="always",
+    on=["start"],
 )
 def _one_holder(now: State) -> LawResult:
     """No device has two holders, unless they share it."""
     holders: dict[tuple[str, str, str], str] = {}
-    homes = dict.fromkeys(now.running[name].node for name in now.placed)
-    for name in (it for home in homes for it in now.on(now.nodes.get(home) or Node(home, {}))):
+    homes = {now.running[name].node: None for name in now.placed}
+    for name in [it for home in homes for it in now.on(now.nodes.get(home) or Node(home, {}))]:
         place = now.running[name]
         for kind, held in (place.assignment or {}).items():
             for each in held if isinstance(held, LISTED) and not is_share(now.tasks[name], kind) else ():
@@ -101,11 +103,14 @@ def _one_holder(now: State) -> LawResult:
     only_if(ASSIGNMENTS, "the system does not say what a task holds"),
     rank=BASIC,
     when="always",
+    on=["start", ResizeEvent, "disturbance"],
 )
 def _holds_what_it_reserved(now: State) -> LawResult:
     """A running task holds exactly as much, and as many devices, as it reserved."""
     for name in (*now.placed, *now.changed):
         given, wanted = now.running[name].assignment or {}, now.demands[name]
+        if given == wanted:
+            continue
         counts = {kind: len(set(it)) if isinstance(it, LISTED) else it for kind, it in given.items() if it}
         if counts == wanted:
             continue

@@ -1,6 +1,6 @@
 """What every scheduler must do or leave undisturbed, checked on each step of a history."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from attrs import evolve
 
@@ -79,8 +79,12 @@ def _may_wait(now: State, name: str) -> bool:
     return any(hook(now, name) for hook in hooks.delays) or now.withheld(name, now.running)
 
 
-def overdue(now: State) -> Iterator[tuple[str, Node]]:
+def overdue(now: State) -> Iterable[tuple[str, Node]]:
     """Each waiting task that the dialect promises to start, with each node that has room for it."""
+    return _overdue(now) if now.pending and not now.fit_nowhere(now.pending) else ()
+
+
+def _overdue(now: State) -> Iterator[tuple[str, Node]]:
     queue, heads = now.dialect[QUEUE], now.pending
     plain = not (now.queues or now.gangs)
     if queue in ("fifo", "per-kind") and (not plain or any(now.tasks[it].priority for it in heads)):
@@ -110,10 +114,11 @@ def overdue(now: State) -> Iterator[tuple[str, Node]]:
     only_if(lambda dialect: dialect[QUEUE] != "none", "the dialect's queue promises nothing"),
     rank=PROGRESS,
     when="calm",
+    on=["start", "wait"],
 )
 def nothing_overdue(now: State) -> LawResult:
     """Nothing that fits waits, as far as the dialect's queue promises."""
-    for name, node in overdue(now) if now.pending else ():
+    for name, node in overdue(now):
         held, wanted = now.held_on(node), now.demands[name]
         left = {kind: now.free(node, kind, held) for kind in wanted if kind in node.resources}
         room = f"{show_resources(left)} free" if left else "room for it"

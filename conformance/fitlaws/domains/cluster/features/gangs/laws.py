@@ -134,7 +134,7 @@ def _holds_nothing(now: State) -> LawResult:
             now.marked.add(("gang-waited", ""))
     if ("gang-waited", "") not in now.marked:
         return UNTESTED
-    for name, node in overdue(now) if now.pending else ():
+    for name, node in overdue(now):
         return Violation(
             "capacity-lost", f"{name} waits, though no gang may hold {node.id}'s room", f"{name} runs"
         )

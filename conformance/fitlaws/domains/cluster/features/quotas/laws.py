@@ -77,7 +77,7 @@ def _limit_holds(now: State) -> LawResult:
 
 
 def _overdue(now: State) -> list[str]:
-    return [name for name, _ in overdue(now)] if now.pending else []
+    return [name for name, _ in overdue(now)]
 
 
 def _waits(name: str, though: str) -> Violation:

@@ -46,8 +46,12 @@ def _shares_of(device: str, kind: str, holdings: list[Resources]) -> list[Share]
 
 @hooks.overloads
 def _oversubscribed(node: Node, holdings: list[Resources]) -> Misfit | None:
-    shared = {(kind, it[0]) for held in holdings for kind, it in held.items() if type(it) is Share and it}
-    for kind, device in sorted(shared):
+    shared = set()
+    for held in holdings:
+        for kind, amount in held.items():
+            if type(amount) is Share and amount:
+                shared.add((kind, amount[0]))
+    for kind, device in sorted(shared) if shared else ():
         if reason := _excess(node, kind, device, _shares_of(device, kind, holdings)):
             return reason
     return None
@@ -150,7 +154,7 @@ def _comes_back(now: State) -> LawResult:
     if not (isinstance(now.event, FinishEvent) and (place := now.before.get(name := now.event.task))):
         return UNTESTED
     kinds = [kind for kind, it in now.holding(name, place).items() if isinstance(it, Share)]
-    for other, node in overdue(now) if kinds and now.pending else ():
+    for other, node in overdue(now) if kinds else ():
         if node.id == place.node and any(now.demands[other].get(kind) for kind in kinds):
             return Violation(
                 "capacity-lost", f"{other} waits, though {name}'s share has made room", f"{other} runs"

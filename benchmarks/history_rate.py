@@ -1,0 +1,39 @@
+"""Histories judged a second in process, beside another release: python benchmarks/history_rate.py PYTHON
+
+PYTHON is that of an environment with the other release. The scheduler declares only what c5f9ac6 knows, so
+both send it the same features. Exits with 1 if the ratio is under the goal.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+GOAL, ROUNDS = 3, 3
+SEARCH = [
+    "fuzz",
+    "verdicts.adapter:Adapter",
+    "--op=history",
+    "--for=20s",
+    "--workers=1",
+    "--json=report.json",
+]
+
+
+def rate(python: str) -> float:
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parent)}
+    with TemporaryDirectory() as folder:
+        command = [python, "-m", "fitlaws", *SEARCH]
+        subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+        report = json.loads(Path(folder, "report.json").read_text())
+    return report["checked"] / report["seconds"]
+
+
+if __name__ == "__main__":
+    rounds = [(rate(sys.executable), rate(sys.argv[1])) for _ in range(ROUNDS)]
+    ours, theirs = map(median, zip(*rounds, strict=True))
+    print(f"{ours:,.0f} histories a second against {theirs:,.0f}: {ours / theirs:.2f} times")
+    sys.exit(ours < GOAL * theirs)
