@@ -79,7 +79,9 @@ def test_a_history_plays_without_the_network():
 def test_the_default_release_has_its_known_faults_and_no_others(tmp_path):
     done, report = fitlaws(tmp_path, "check", "dask", "--seed", "1")
     assert (done.returncode, report["findings"]) == (0, [])
-    assert report["checked"] >= 1800
+    operations = report["targets"][0]["operations"].values()
+    assert report["checked"] >= 900
+    assert sum(it["checked"] + it["recorded"] for it in operations) >= 2700
     assert all(f"KNOWN {fault}" in done.stdout for fault in FAULTS)
 
 

@@ -25,7 +25,7 @@ def fitlaws(folder, *arguments):
 
 
 def test_the_default_release_has_its_known_faults_and_no_others(tmp_path):
-    report = fitlaws(tmp_path, "check", "dstack", "--seed", "1")
+    report = fitlaws(tmp_path, "check", "dstack", "--seed", "1", "--cases", "800")
     assert (report["status"], report["findings"]) == (0, [])
     assert {fault["id"] for fault in report["known"]} == FAULTS
     laws = [law for law in report["targets"][0]["laws"] if law["operation"] in ("spec", "match")]

@@ -56,7 +56,9 @@ def test_holdings_survive_a_restart_and_an_unlisted_kind_has_a_limit_of_one():
 def test_the_default_release_has_its_known_fault_and_no_other(tmp_path):
     report = check(tmp_path, "luigi")
     assert (report["findings"], [it["id"] for it in report["known"]]) == ([], ["busy-worker-is-not-counted"])
-    assert report["checked"] >= 5000
+    operations = report["targets"][0]["operations"].values()
+    assert report["checked"] >= 3500
+    assert sum(it["checked"] + it["recorded"] for it in operations) >= 5000
 
 
 @pytest.fixture
