@@ -2,33 +2,40 @@
 
     python benchmarks/suspects.py swarmkit|dask --work FOLDER [--count 40] [--seed 0]
 
-Each change gets a default check with the bundled baseline, one operation at a time. At the first that is
-red, the first finding's case is replayed with `--coverage`, and without `--against`, whose diff would give
-the line away. It resumes from FOLDER, and exits 1 if under 70% of the caught changes are suspects.
+A change is caught if a case that the bundled baseline recorded as passing now fails. That case is replayed
+with `--coverage`, and without `--against`, whose diff would give the line away.
+It resumes from FOLDER, and exits 1 if under 70% of the caught changes are suspects.
 """
 
 import argparse
 import ast
-import json
 import os
 import random
 import re
 import shutil
-import subprocess
 import sys
 import tokenize
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import swarmkit_changes
-from fuzz_common import FITLAWS, table
+from fuzz_common import table
 from swarmkit_changes import CHEAPEST_FIRST, Change, Record, Scratch, load, save
 
+from fitlaws.core.operation import Case
+from fitlaws.core.registry import trusted_case
+from fitlaws.core.wire import decode
+from fitlaws.engine.check import Check
+from fitlaws.engine.sources import in_batches
+from fitlaws.errors import AdapterError, SetupError
+from fitlaws.formats.settings import Settings
+from fitlaws.runs.replay import replay_on
 from fitlaws.targets import dask
+from fitlaws.targets._target import Target
 
 GOAL = 0.7
+SETTINGS = Settings(timeout=10, coverage=True)
 IN_PYTHON = {"&&": "and", "||": "or", "true": "True", "false": "False", "!": "not"}
 DASK_CODE = {
     "worker_state_machine.py": r"_(ensure_computing|next_ready_task|\w*(resource|constrained)\w*)",
@@ -39,20 +46,14 @@ DASK_CODE = {
 
 
 class SwarmKit:
-    operations, environment = CHEAPEST_FIRST, os.environ
+    operations = CHEAPEST_FIRST
 
     def __init__(self, work: Path) -> None:
         self._scratch = Scratch(work)
-        self.target = f"swarmkit@{self._scratch.folder}"
+        self.target, self.changed = f"swarmkit@{self._scratch.folder}", self._scratch.changed
 
     def changes(self) -> list[Change]:
         return [it for pair in self._scratch.texts.items() for it in swarmkit_changes.possible_changes(*pair)]
-
-    @contextmanager
-    def changed(self, change: Change) -> Iterator[bool]:
-        """Yields whether it compiles."""
-        with self._scratch.changed(change):
-            yield self._scratch.compiles(os.path.dirname(change.file))
 
 
 class Dask:
@@ -62,7 +63,7 @@ class Dask:
         venv = Path(dask.TARGET.prepare(None, print).argv[0]).parents[1]
         self._source, self._copy = next(venv.glob("lib/*/site-packages/distributed")), work / "distributed"
         shutil.copytree(self._source, self._copy, dirs_exist_ok=True)
-        self.environment = os.environ | {"VIRTUAL_ENV": str(venv), "PYTHONPATH": str(work)}
+        os.environ.update(VIRTUAL_ENV=str(venv), PYTHONPATH=str(work))
 
     def changes(self) -> list[Change]:
         swaps = [[IN_PYTHON.get(it, it) for it in swap] for swap in swarmkit_changes.SWAPS]
@@ -87,38 +88,43 @@ class Dask:
         return found
 
     @contextmanager
-    def changed(self, change: Change) -> Iterator[bool]:
+    def changed(self, change: Change) -> Iterator[None]:
         text = (self._source / change.file).read_text()
         try:
             (self._copy / change.file).write_text(change.applied_to(text))
-            yield True
+            yield
         finally:
             (self._copy / change.file).write_text(text)
 
 
-def findings(system: SwarmKit | Dask, folder: str, *arguments: str) -> list[Record] | None:
-    """None if there is no verdict, as when the change makes the system hang."""
-    command = [*FITLAWS, *arguments, system.target, "--timeout=20", "--json=report.json"]
-    done = subprocess.run(command, cwd=folder, env=system.environment, capture_output=True)
-    return None if done.returncode > 1 else json.loads(Path(folder, "report.json").read_text())["findings"]
+def regression(target: Target, operations: Sequence[str]) -> Case | None:
+    """A case that passed when the baseline was written, and now fails every time."""
+    with target.open(SETTINGS.timeout, coverage=True) as adapter:
+        (check := Check(adapter)).load_baseline(target.baseline(SETTINGS))
+        for recording in filter(None, map(check.known.recordings.get, operations)):
+            for batch in in_batches((trusted_case(decode(it)) for it in recording.texts()), follow=False):
+                failed = [it.trimmed().case for it in check.judge.judge(batch.cases, False) if it.broken]
+                for case in sorted(failed, key=lambda it: len(it.text)):
+                    if all(it.broken for it in check.judge.judge([case] * 8, False)):
+                        return case
+    return None
 
 
-def try_out(system: SwarmKit | Dask, change: Change) -> Record:
-    with TemporaryDirectory() as folder:
-        for op in system.operations:
-            if (found := findings(system, folder, "check", f"--op={op}", "--seed=1")) is None:
-                return {"outcome": "no verdict"}
-            if found:
-                save(Path(folder, "case.json"), found[0]["case"])
-                again = findings(system, folder, "replay", "case.json", "--no-baseline", "--coverage") or []
-                suspects = again[0]["suspects"] if again else []
-                own = [it["file"].endswith(change.file) and it["line"] == change.line for it in suspects]
-                return {
-                    "outcome": "caught",
-                    "rank": own.index(True) + 1 if any(own) else None,
-                    "suspects": suspects,
-                }
-    return {"outcome": "green"}
+def try_out(system: SwarmKit | Dask, change: Change) -> Record | None:
+    """None if the change does not compile."""
+    target = Target(system.target)
+    try:
+        case = regression(target, system.operations)
+    except SetupError:
+        return None
+    except AdapterError:
+        return {"outcome": "hangs"}
+    if case is None:
+        return {"outcome": "green"}
+    found = replay_on(target, [case], None, SETTINGS, baseline=False)["findings"]
+    suspects = found[0]["suspects"] if found else []
+    own = [it["file"].endswith(change.file) and it["line"] == change.line for it in suspects]
+    return {"outcome": "caught", "rank": own.index(True) + 1 if any(own) else None, "suspects": suspects}
 
 
 def main() -> int:
@@ -130,12 +136,14 @@ def main() -> int:
     options = parser.parse_args()
     (work := options.work.resolve()).mkdir(parents=True, exist_ok=True)
     system = SwarmKit(work) if options.system == "swarmkit" else Dask(work)
+    if regression(Target(system.target), system.operations):
+        sys.exit("A recorded case fails on the unchanged code.")
     random.Random(options.seed).shuffle(changes := system.changes())
     results, tried = load(path := work / f"suspects-{options.system}.json") or {}, {}
     for change in changes:
         if (name := str(change)) not in results:
-            with system.changed(change) as compiles:
-                results[name] = compiles and try_out(system, change)
+            with system.changed(change):
+                results[name] = try_out(system, change)
             save(path, results)
         if results[name]:
             tried[name] = results[name]

@@ -55,6 +55,13 @@ def test_go(source):
     assert [it for it in file.lines if not file.acts(it)] == [1, 6, 8, 10, 11]
 
 
+def test_a_line_belongs_to_its_innermost_function(source):
+    python = "x = 1\ndef outer(\n    a,\n):\n    def inner():\n        return a\n    return inner\ny = 2\n"
+    functions = source("a.py", python).functions
+    assert (functions[7], functions[6], functions.keys() & {1, 8}) == ([2, 3, 4, 7], [5, 6], set())
+    assert source("a.go", GO + "var x = 1\n").functions.keys() == set(range(1, 10))
+
+
 def test_changes_ignore_comments_on_their_own_lines_and_mark_the_place_of_a_removal(source):
     old = source("old.go", GO)
     assert source("a.go", "// new\n" + GO.replace("a > b", "a >= b")).changed_since(old) == {3}

@@ -52,7 +52,8 @@ class Inspector:
         for finding in [it for it in findings if it.suspects is None]:
             finding.suspects = []
             runs = contrast(judge, self.meter, finding, judge.affords(_NEW if finding.is_new else _KNOWN))
-            finding.suspects = rank(*runs, self.meter.sources, self._changes)
+            crash = finding.verdict.violation.detail if crash_of(finding.verdict) else ""
+            finding.suspects = rank(*runs, self.meter.sources, self._changes, crash)
 
     def group(self) -> None:
         """Join the new findings whose first suspect is the same, and is a telling one."""

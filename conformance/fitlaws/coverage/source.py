@@ -19,6 +19,7 @@ _OTHERWISE = re.compile(r"[\s}]*(?:else|elif)\b")
 _NUMERAL = re.compile(
     r"(?<![\w.])(?:([12]|10) ?(<<|\*\*) ?(\d\d?)|(0x[\da-fA-F_]{1,20}|[1-9][\d_]{0,24}))(?![\w.])"
 )
+_HEAD = re.compile(r"\s*(?:async def|def|func)\b")
 _USUAL = 6
 """Amounts up to this are generated all the time."""
 
@@ -77,6 +78,22 @@ class SourceFile:
         """For each `if`, the first line that it guards."""
         guarded = reversed(self.guards.items())
         return {guard: line for line, guard in guarded if "if " in self.code[guard] and self.acts(line)}
+
+    @cached_property
+    def functions(self) -> dict[int, list[int]]:
+        """For a line in a function, all the lines of the innermost one."""
+        functions: dict[int, list[int]] = {}
+        around: list[tuple[int, list[int]]] = []
+        for number, text in self.code.items():
+            depth = len(text) - len(text.lstrip())
+            while around and around[-1][0] >= depth and text[depth] not in ")]":
+                around.pop()
+            if _HEAD.match(text):
+                around.append((depth, []))
+            if around:
+                functions[number] = around[-1][1]
+                functions[number].append(number)
+        return functions
 
     @cached_property
     def constants(self) -> set[int]:

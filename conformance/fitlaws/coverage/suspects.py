@@ -21,7 +21,16 @@ from fitlaws.engine.sources import generated, sendable
 
 MOST = 5
 _ROUNDS = 3
-_OPERATOR = re.compile(r"[<>!=]=|[-+*/%]=| [-+*/<>%] |&&|\|\||\b(?:and|or|not|min|max)\b|!\w")
+_LENT = 0.7
+"""How far a condition goes by the best of its branches, and not by its own score."""
+_DECIDES = re.compile(r"[<>!=]=|[-+*/%]=| [-+*/<>%] |&&|\|\||!\w|\b(?:if|elif|while|and|or|not|min|max)\b")
+_CHECKS = re.compile(r"\s*(?:assert\b|if err != nil \{)")
+_OBEYS = re.compile(r"\b(?:[Tt]rue|[Ff]alse|break|continue)\b")
+_TOPIC = re.compile(
+    "resource|reserv|capacit|availab|allocat|quota|cpu|gpu|device|constrain|restrict|enough|fits?\\b|claim"
+    "|acquire|release|decide|candidate|valid|filter|assign|place|bind|evict|preempt|steal",
+    re.IGNORECASE,
+)
 
 Place = tuple[str, int]
 Changes = Callable[[SourceFile], set[int]]
@@ -72,28 +81,42 @@ def _signs(ran: Lines, sources: Sources) -> Iterator[tuple[str, int, bool]]:
 
 
 def rank(
-    failing: Sequence[Lines], passing: Sequence[Lines], sources: Sources, changes: Changes | None = None
+    failing: Sequence[Lines],
+    passing: Sequence[Lines],
+    sources: Sources,
+    changes: Changes | None = None,
+    crash: str = "",
 ) -> list[Suspect]:
-    """By Ochiai's measure. A line in a branch also lends its score to the condition that chose it."""
+    """By Ochiai's measure, and by what the line says. `crash` is the message, if the system crashed."""
     in_failing, in_passing = (
         Counter(sign for ran in runs for sign in _signs(ran, sources)) for runs in (failing, passing)
     )
-    scores = defaultdict[Place, float](float)
+    own, best = dict[Place, float](), defaultdict[Place, float](float)
     for (file, line, ran), count in in_failing.items():
         score = count / sqrt(len(failing) * (count + in_passing[file, line, ran]))
+        own |= {(file, line): score} if ran else {}
         for each in filter(None, [ran and line, sources[file].guards.get(line)]):
-            scores[file, each] = max(scores[file, each], score)
-    changed = {file: changes(sources[file]) if changes else set() for file in {file for file, _ in scores}}
+            best[file, each] = max(best[file, each], score)  # A branch lends its score to its condition.
+    changed = {file: changes(sources[file]) if changes else set() for file in {file for file, _ in best}}
 
-    def weight(place: Place) -> tuple[bool, float]:
-        file, line = place
-        operators = len(_OPERATOR.findall(sources[file].code.get(line, "")))
-        return line in changed[file], scores[place] * (1 if operators else 0.7)
+    def weight(place: Place) -> tuple[bool, bool, float]:
+        source, line = sources[place[0]], place[1]
+        evidence = best[place] ** _LENT * own.get(place, best[place]) ** (1 - _LENT)
+        raised = crash.endswith(f" {source.path.name}:{line})")
+        return line in changed[place[0]], raised, evidence * _likelihood(source, line)
 
-    places = sorted((it for it in sorted(scores) if sources[it[0]].acts(it[1])), key=weight, reverse=True)
+    places = sorted((it for it in sorted(best) if sources[it[0]].acts(it[1])), key=weight, reverse=True)
     return [
-        Suspect(
-            str(sources[file].path), line, sources[file].lines.get(line, "").strip(), *weight((file, line))
-        )
+        Suspect(str(it.path), line, it.lines.get(line, "").strip(), line in changed[file], best[file, line])
         for file, line in places[:MOST]
+        for it in [sources[file]]
     ]
+
+
+def _likelihood(source: SourceFile, line: int) -> float:
+    """How apt a line is to hold a fault of resource logic, whatever ran."""
+    text, function = source.code.get(line, ""), source.functions.get(line, ())
+    on_topic = sum(bool(_TOPIC.search(source.code[it])) for it in function) / max(1, len(function))
+    decides = 1.0 if _DECIDES.search(text) else 0.8 if _OBEYS.search(text) else 0.7
+    decides *= 0.8 if _CHECKS.match(text) else 1
+    return decides * (0.7 + 0.3 * min(1, 4 * on_topic))
