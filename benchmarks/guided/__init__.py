@@ -1,0 +1,1 @@
+"""How soon a search that coverage guides finds a deep fault, beside three others."""
