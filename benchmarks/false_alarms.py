@@ -4,28 +4,44 @@ With a FEATURE, only the rows of `PLAN` that have it always on are run.
 """
 
 import sys
+from collections.abc import Iterator
 from itertools import islice, repeat
 
 from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.operation import Case, valid_cases
 from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.source import RandomSource
 from fitlaws.core.wire import show
 from fitlaws.domains.cluster.features.disturbances.declared import WORDS
 from fitlaws.domains.cluster.mutants.policies import ALLOCATORS, ENFORCERS
 from fitlaws.engine.judge import Judge
+from fitlaws.fuzz.corpus import MAX_CASE_BYTES
 
 THREE = {name: ALLOCATORS[name] for name in ("first fit", "least used first", "all or nothing")}
 """They differ in each of quotas, preemption, gangs and shares, and in how they lag."""
 DISTURBED = "disturbed"
 """Stands for one to three disturbances, drawn anew for each hundred cases."""
+EDITED = "edited"
+"""Stands for cases that have been edited a few times, as in a guided search."""
 PLAN = (
     ("has_resource", {"reference": ()}, 100_000, ()),
     ("enforce", ENFORCERS, 100_000, ()),
     ("history", THREE, 20_000, ()),
     ("history", THREE, 20_000, ("quota", "priority", "gang", "named", "share")),
     ("history", THREE, 20_000, (DISTURBED,)),
+    ("enforce", ENFORCERS, 20_000, (EDITED,)),
+    ("history", THREE, 20_000, (EDITED,)),
 )
 """The last of each row are features that are always on."""
+
+
+def descendants(case: Case, source: RandomSource, dialect: Dialect) -> Iterator[Case]:
+    operation = case.operation
+    for _ in range(6):
+        for draft in valid_cases([operation.family.further(case, source)]):
+            if len(draft.text) <= MAX_CASE_BYTES and not operation.outside(draft, dialect):
+                yield (case := draft)
 
 
 def main(seed: str, only: str | None) -> int:
@@ -42,6 +58,8 @@ def main(seed: str, only: str | None) -> int:
                 chosen = source.sample(list(WORDS), source.between(1, 3))
                 pins.update({it: it in chosen for it in WORDS})
                 cases = (it for it in cases if OPERATIONS[op].traits(it) & WORDS.keys())
+            if EDITED in pinned:
+                cases = (it for case in cases for it in descendants(case, source, dialect))
             cases = list(islice(cases, 100))
             for name, judge in judges.items():
                 for verdict in judge.judge(cases):

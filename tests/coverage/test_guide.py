@@ -29,7 +29,7 @@ def test_a_line_that_runs_much_more_often_is_new_again():
         marks = guide.marks("history", {"a.c": {7: count}})
         new.append(len(marks - seen))
         seen |= marks
-    assert new == [1, 0, 1, 1, 0, 1, 1, 0]
+    assert new == [2, 0, 1, 1, 0, 1, 1, 0]
 
 
 def test_cases_that_reached_code_get_most_turns_and_hand_on_their_constant():

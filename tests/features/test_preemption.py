@@ -1,5 +1,9 @@
 import pytest
 
+from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.core.registry import read_case
+from fitlaws.engine.judge import Judge
+
 
 @pytest.fixture
 def full(h):
@@ -28,6 +32,21 @@ def full(h):
 )
 def test_who_goes_for_a_newcomer(h, full, priority, seen, due):
     assert h.broken([*full, (h.submit("t3", cpu=1, priority=priority), seen)])[:1] == due
+
+
+@pytest.mark.parametrize("crashes", [8, 9, 15])
+def test_a_victim_may_go_again_for_each_spoilt_call(crashes):
+    events = [
+        {"event": "quotas", "queues": [{"id": "a"}, {"id": "b", "guarantee": {"gpu": 1}}]},
+        {"event": "node", "node": {"id": "n1", "resources": {"nic": 1, "gpu": 1}, "max_tasks": 1}},
+        {"event": "submit", "task": {"id": "t1", "reservation": {"nic": 1}, "queue": "a"}},
+        *[{"event": "disturb", "how": "crash"}] * crashes,
+        {"event": "submit", "task": {"id": "t2", "reservation": {"gpu": 1}, "queue": "b"}},
+        {"event": "recover"},
+    ]
+    (verdict,) = Judge(ReferenceAdapter()).judge([read_case({"op": "history", "events": events})])
+    assert verdict.answer[-2].preempted.count("t1") > 8
+    assert verdict.passed
 
 
 def test_only_what_is_promised_is_demanded(h, full):

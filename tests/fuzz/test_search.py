@@ -10,7 +10,7 @@ import pytest
 
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import PythonAdapter
-from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.adapters.reference import Reference, ReferenceAdapter
 from fitlaws.core.registry import MUTANTS, read_case
 from fitlaws.engine.check import Check
 from fitlaws.errors import AdapterError
@@ -93,6 +93,21 @@ def test_growth_finds_a_fault_that_the_default_check_misses():
     worker = Worker(reference(ReadsOnePage), ("enforce",))
     worker.until(lambda: worker.findings)
     assert len(worker.told[Reported][0].finding["case"]["tasks"]) == 9
+
+
+class ReadsFortyTasks:
+    def enforce(self, node, tasks):
+        page = []
+        for task in tasks[:40]:
+            page.append(task)
+        return Reference().enforce(node, page)
+
+
+def test_a_guided_search_climbs_to_a_case_larger_than_any_that_is_generated():
+    worker = Worker(lambda: PythonAdapter(ReadsFortyTasks(), 20), ("enforce",), coverage=True)
+    worker.until(lambda: worker.findings)
+    assert len(worker.told[Reported][0].finding["case"]["tasks"]) == 41
+    assert any(it.entry.case and not it.entry.tape for it in worker.told[NewBehaviour])
 
 
 def test_two_faults_make_two_findings_however_often_they_show():

@@ -64,6 +64,8 @@ class Family(Generic[CaseT]):
     """Cases of the same shape, with ordinary amounts in the place of extreme ones."""
     near: Callable[[CaseT, Source], CaseT] | None = None
     """A case a few random edits away. Like a shrink, it may be invalid."""
+    further: Callable[[CaseT, Source], CaseT] | None = None
+    """As `near`, but the edits may also make it much larger."""
     renamed: Callable[[CaseT, int, Dialect], CaseT] = lambda case, number, dialect: case
     """One of many cases that mean the same, for a system whose choices follow the hashes of names."""
 

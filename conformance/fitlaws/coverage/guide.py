@@ -12,6 +12,8 @@ from fitlaws.coverage.source import SourceFile, Sources
 
 CODE = 1 << 32
 """Set in the marks that stand for code, and in no other."""
+FIRST_RUN = 2 * CODE
+"""Set in those that say that a line ran at all."""
 
 _REMEMBERED = 64
 """Higher counts are too many to keep."""
@@ -36,6 +38,7 @@ class Guide:
                 start = crc32(f"{op} {file}".encode(errors="replace"))
                 for line, count in counts.items() - met:
                     marks.add(CODE | crc32(b"%d %d" % (line, _bucket(count)), start))
+                    marks.add(FIRST_RUN | CODE | crc32(b"%d" % line, start))
                     met.update([(line, count)] * (count < _REMEMBERED))
         return marks
 

@@ -1,4 +1,4 @@
-"""The tapes of cases that reached new behaviour."""
+"""The cases that reached new behaviour, as tapes."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from fitlaws.fuzz.sources import Swarm, Tape, mutate
 LIMIT = 1000
 """Entries kept for each operation. The oldest go first: they reached what is easiest to reach again."""
 MAX_GROWTH = 6
+MAX_CASE_BYTES = 6000
 _MAX_CHOICES = 2000
 _MAX_MARKS = 200_000
 
@@ -25,13 +26,17 @@ class CorpusEntry(msgspec.Struct, frozen=True, array_like=True, omit_defaults=Tr
     marks: tuple[int, ...]
     """The behaviours that it was the first to reach."""
     constant: int = 0
+    case: bytes = b""
+    """Its text, if it reached new code. One that was made by editing another has no tape."""
 
     @classmethod
-    def of(cls, op: str, tape: Tape, marks: set[int]) -> CorpusEntry:
+    def of(cls, op: str, tape: Tape | None, marks: set[int], text: bytes = b"") -> CorpusEntry:
+        case = text if max(marks) >= CODE and len(text) <= MAX_CASE_BYTES else b""
+        if tape is None:
+            return cls(op, 1, b"", tuple(sorted(marks)), 0, case)
         numbers = tape.played[:_MAX_CHOICES]
-        return cls(
-            op, tape.growth, struct.pack(f"<{len(numbers)}f", *numbers), tuple(sorted(marks)), tape.constant
-        )
+        packed = struct.pack(f"<{len(numbers)}f", *numbers)
+        return cls(op, tape.growth, packed, tuple(sorted(marks)), tape.constant, case)
 
     @classmethod
     def unpack(cls, data: bytes) -> CorpusEntry:
@@ -68,7 +73,8 @@ class Corpus:
         if self.seen.issuperset(entry.marks) or len(self.seen) >= _MAX_MARKS:
             return False
         self.seen.update(entry.marks)
-        self._kept[entry.op, max(entry.marks) >= CODE].append(entry)
+        if entry.tape or not entry.case:
+            self._kept[entry.op, max(entry.marks) >= CODE].append(entry)
         return True
 
     def offspring(self, op: str, swarm: Swarm) -> Tape | None:

@@ -13,7 +13,9 @@ from fitlaws.adapters.lines import Lines
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import OPERATIONS
 from fitlaws.engine.judge import Batch, Judge
-from fitlaws.fuzz.corpus import MAX_GROWTH, Corpus
+from fitlaws.engine.sources import sendable
+from fitlaws.fuzz.corpus import MAX_CASE_BYTES, MAX_GROWTH, Corpus, CorpusEntry
+from fitlaws.fuzz.leads import Leads
 from fitlaws.fuzz.scopes import Scope
 from fitlaws.fuzz.sources import Swarm, Tape
 
@@ -46,11 +48,12 @@ class ScopePass:
 class PickedBatch(Batch):
     op: str
     sampled: int | None = 0
-    tapes: list[Tape] = field(factory=list)
-    """The choices behind the first few cases. Only those can be kept."""
+    tapes: Sequence[Tape | None] = ()
+    """The choices behind the first few cases, or None for an edited one. Only those cases can be kept."""
     lines: list[Lines] = field(factory=list)
     """With coverage, what the case of each tape ran."""
     scope_pass: ScopePass | None = None
+    edited: bool = False
 
 
 @define
@@ -59,6 +62,7 @@ class _Schedule:
 
     weight: int
     passes: deque[ScopePass] = field(factory=deque)
+    leads: Leads = field(factory=Leads)
     cases: int = 0
     batches: int = 0
     size: int = 4
@@ -67,6 +71,10 @@ class _Schedule:
     answered: int = 0
     breakdowns: int = 0
     rests_until: float = 0.0
+
+    @property
+    def very_slow(self) -> bool:
+        return self.seconds > _VERY_SLOW * self.answered
 
     def turn(self, now: float) -> tuple[float, float]:
         """The operation with the lowest value goes next."""
@@ -97,12 +105,23 @@ class CasePicker:
     def put_first(self, cases: Iterable[Case]) -> None:
         self._first += [it for it in cases if it.op in self._schedules and self._judge.may_send(it)]
 
+    def keep(self, entry: CorpusEntry) -> bool:
+        """Whether it is new."""
+        if not self.corpus.add(entry):
+            return False
+        if entry.case and self._constants is not None and (schedule := self._schedules.get(entry.op)):
+            schedule.leads.add(entry, schedule.cases)
+        return True
+
     def next(self) -> PickedBatch:
         if self._first:
             case = self._first.popleft()
             return PickedBatch([case], op=case.op)
         now = time.monotonic()
         op, schedule = min(self._schedules.items(), key=lambda it: it[1].turn(now))
+        if edited := self._follow_leads(op, schedule):
+            schedule.cases += len(edited.cases)
+            return edited
         schedule.batches += 1
         # Scopes get every other batch, so that on a slow system they do not hold up all the rest.
         batch = (
@@ -122,10 +141,20 @@ class CasePicker:
             schedule.passes.popleft()
         return PickedBatch(cases, op=op, scope_pass=scope_pass)
 
+    def _follow_leads(self, op: str, schedule: _Schedule) -> PickedBatch | None:
+        """In small batches, as each may go on from what the last has found."""
+        if not schedule.leads.have_turn(schedule.seconds):
+            return None
+        most_bytes = MAX_CASE_BYTES // 2 if schedule.very_slow else MAX_CASE_BYTES
+        drafts = schedule.leads.edits(max(self._fewest, schedule.size // 16), self._swarm)
+        fitting = (it for it in drafts if it.op == op and len(it.text) <= most_bytes)
+        cases = list(sendable(self._judge, fitting))
+        return PickedBatch(cases, op=op, tapes=[None] * len(cases), edited=True) if cases else None
+
     def _generate(self, op: str, schedule: _Schedule) -> PickedBatch:
         swarm, generate, dialect = self._swarm, OPERATIONS[op].generate, self._judge.dialects[op]
         growth = min(swarm.pick(GROWTHS), 1 + schedule.cases // _CASES_PER_GROWTH)
-        if schedule.seconds > _VERY_SLOW * schedule.answered:
+        if schedule.very_slow:
             growth = min(growth, _GROWTH_IF_VERY_SLOW)
         swarm.regroup(growth, usual=swarm.chance(0.5))
         size = max(1, schedule.size // growth)
@@ -154,6 +183,9 @@ class CasePicker:
             batch.scope_pass.answered += len(batch.cases)
         if batch.cases:
             schedule.breakdowns = 0
+        if batch.edited:
+            schedule.leads.credit -= batch.seconds
+        elif batch.cases:
             schedule.seconds += batch.seconds
             schedule.answered += len(batch.cases)
             each = max(batch.seconds / len(batch.cases), 1e-6)
@@ -166,6 +198,7 @@ class CasePicker:
         if schedule := self._schedules.get(op):
             schedule.size = max(1, schedule.size // 4)
             schedule.breakdowns += 1
+            schedule.leads.credit = min(schedule.leads.credit, 0)
             schedule.rests_until = time.monotonic() + 5 * seconds
 
     @property

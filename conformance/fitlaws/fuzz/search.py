@@ -122,7 +122,7 @@ class Search:
                 self._findings.expect(shared.findings)
                 self.picker.put_first(map(trusted_case, shared.cases))
                 for entry in shared.entries:
-                    self.picker.corpus.add(entry)
+                    self.picker.keep(entry)
             self._findings.adopt()
             if self.stopping or until():
                 return
@@ -186,8 +186,8 @@ class Search:
             if self._guide:
                 own |= self._guide.marks(batch.op, batch.lines[number])
             if new := own - picker.corpus.seen:
-                entry = CorpusEntry.of(batch.op, tape, new)
-                if picker.corpus.add(entry):
+                entry = CorpusEntry.of(batch.op, tape, new, batch.cases[number].text)
+                if picker.keep(entry):
                     self._tell(NewBehaviour(entry))
         if (done := batch.scope_pass) and done.complete and done.issued:
             self._tell(

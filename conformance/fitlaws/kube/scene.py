@@ -19,11 +19,11 @@ from fitlaws.kube.settings import KubeSettings
 from fitlaws.kube.view import Pods
 from fitlaws_models import events
 from fitlaws_models.events import Observation, Placement
+from fitlaws_models.preemption import RESTLESS
 
 Symptom = tuple[str, str]
 """A law, and the way in which it broke."""
 
-_RESTLESS = 10
 _TAKE_NO_ROOM = (
     events.SubmitEvent,
     events.PinnedEvent,
@@ -84,7 +84,7 @@ class Scene:
         need, since, expired = Need.HEARD, None, False
         while True:
             yield need
-            restless = max(Counter(self._preempted).values(), default=0) >= _RESTLESS
+            restless = max(Counter(self._preempted).values(), default=0) >= RESTLESS
             if not restless and self._respond():
                 self.delays += [time.monotonic() - since] if since else []
                 need, since, expired = Need.HEARD, None, False

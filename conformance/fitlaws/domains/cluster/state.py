@@ -28,6 +28,7 @@ from fitlaws.domains.cluster.loads import Load, Loads, newly_placed
 from fitlaws.errors import Invalid
 from fitlaws_models import Gang, Node, Queue, Task
 from fitlaws_models.events import BurstEvent, Event, NodeEvent, Observation, Placement, SubmitEvent, Trouble
+from fitlaws_models.preemption import RESTLESS
 from fitlaws_models.resources import Reservation, Resources
 
 EventT = TypeVar("EventT", bound=Event)
@@ -95,6 +96,8 @@ class State:
         self.event = Event()
         self.lags = False
         """Whether the system may have acted before it knew of all events so far."""
+        self.backlog = 0
+        """How many events the system may have acted on in this step."""
         self.calm = True
         """Whether no disturbance is under way after this step."""
         self.plain = True
@@ -139,13 +142,19 @@ class State:
             if self.lags and not self.troubles:
                 self.outdated, self.crowded = {}, set()
             self.lags, self.imposed = bool(self.troubles) or type(event) is BurstEvent, ()
+            self.backlog = len(event.singles) + (self.backlog if self.troubles else 0)
             self.apply(event)
             for hook in hooks.observes:
                 hook(self, seen)
-            was_calm, self.calm = self.calm, not (self.troubles or self.stopping)
+            was_calm, self.calm = self.calm, not (self.troubles or self.stopping or self.cut_short)
             self.plain = was_calm and self.calm and not (self.lags or self.imposed)
             self._note_moves(loads)
             yield step
+
+    @property
+    def cut_short(self) -> bool:
+        """Did the adapter stop waiting after so many preemptions of a task that each may have had a cause?"""
+        return self.backlog >= RESTLESS and any(self.preempted.count(it) >= RESTLESS for it in self.preempted)
 
     def _note_moves(self, loads: Loads) -> None:
         before, running = self.before, self.running

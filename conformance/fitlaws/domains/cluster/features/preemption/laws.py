@@ -35,7 +35,7 @@ PREEMPTS = only_if(PREEMPTION, "the dialect has no preemption")
 )
 def _comes_to_rest(now: State) -> LawResult:
     """Preemption ends: no task is evicted over and over after one event."""
-    if not now.preempted:
+    if not now.preempted or now.cut_short:
         return UNTESTED
     name, times = Counter(now.preempted).most_common(1)[0]
     detail = f"{name} was preempted {RESTLESS} times, and the system had still not settled"
