@@ -23,12 +23,13 @@ MOST = 5
 _ROUNDS = 3
 _LENT = 0.7
 """How far a condition goes by the best of its branches, and not by its own score."""
-_DECIDES = re.compile(r"[<>!=]=|[-+*/%]=| [-+*/<>%] |&&|\|\||!\w|\b(?:if|elif|while|and|or|not|min|max)\b")
+_DECIDES = re.compile(r"[<>!=]=|[-+*/%]=| [-+*/<>%] |&&|\|\||!\w|\b(?:and|or|not|min|max)\b")
+_ASKS = re.compile(r"\b(?:if|elif|while)\b")
 _CHECKS = re.compile(r"\s*(?:assert\b|if err != nil \{)")
 _OBEYS = re.compile(r"\b(?:[Tt]rue|[Ff]alse|break|continue)\b")
 _TOPIC = re.compile(
     "resource|reserv|capacit|availab|allocat|quota|cpu|gpu|device|constrain|restrict|enough|fits?\\b|claim"
-    "|acquire|release|decide|candidate|valid|filter|assign|place|bind|evict|preempt|steal",
+    "|acquire|release|decide|candidate|valid|filter|assign|place|bind|evict|preempt|steal|amount|free\\b",
     re.IGNORECASE,
 )
 
@@ -117,6 +118,7 @@ def _likelihood(source: SourceFile, line: int) -> float:
     """How apt a line is to hold a fault of resource logic, whatever ran."""
     text, function = source.code.get(line, ""), source.functions.get(line, ())
     on_topic = sum(bool(_TOPIC.search(source.code[it])) for it in function) / max(1, len(function))
-    decides = 1.0 if _DECIDES.search(text) else 0.8 if _OBEYS.search(text) else 0.7
+    kinds = (_DECIDES, 1.0), (_ASKS, 0.9), (_OBEYS, 0.8)
+    decides = next((weight for pattern, weight in kinds if pattern.search(text)), 0.7)
     decides *= 0.8 if _CHECKS.match(text) else 1
     return decides * (0.7 + 0.3 * min(1, 4 * on_topic))
