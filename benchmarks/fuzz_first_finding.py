@@ -1,4 +1,4 @@
-"""CPU time to the first failing case: fitlaws, plain `@given` and `hypothesis fuzz`.
+"""CPU time to the first case that a mutant fails: fitlaws, plain `@given` and `hypothesis fuzz`.
 
 All three get the same generators, sizes and laws, and the one operation that shows the fault. Starting up,
 shrinking and diagnosis are left out.
@@ -16,7 +16,6 @@ from math import inf
 from pathlib import Path
 from statistics import median
 
-import deep_faults
 from fuzz_common import OneWorker, plain_settings, table
 from hypothesis import given, seed
 
@@ -28,7 +27,6 @@ from fitlaws.pytest.drawn import growing_cases
 from fitlaws.targets._target import Target
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("faults", choices=["mutants", "deep"])
 parser.add_argument("--cap", type=float, default=10, help="CPU seconds for one search.")
 parser.add_argument("--every", type=int, default=1, help="`hypothesis fuzz` on every Nth fault only.")
 parser.add_argument("--seed", type=int, default=0)
@@ -106,28 +104,13 @@ def by_hypothesis_fuzz(spec, op):
         return float(result.read_text())
 
 
-def missed_by_check(spec, op):
-    command = [sys.executable, "-m", "fitlaws", "check", spec, "--op", op, "--seed", str(options.seed)]
-    with tempfile.TemporaryDirectory() as folder:
-        return subprocess.run(command, cwd=folder, capture_output=True).returncode == 0
-
-
-def faults():
-    if options.faults == "deep":
-        for name, op in deep_faults.OPERATION.items():
-            spec = f"{Path(deep_faults.__file__).absolute()}:{name}"
-            yield name + ("" if missed_by_check(spec, op) else " (`check` finds it)"), spec, op
-    else:
-        for name, mutant in MUTANTS.items():
-            yield name, f"mutant:{name}", score(mutant, [0])[0].op
-
-
 def shown(seconds):
     return "" if seconds is None else "not found" if seconds == inf else f"{seconds * 1000:,.1f}"
 
 
 results = []
-for number, (name, spec, op) in enumerate(faults()):
+for number, (name, mutant) in enumerate(MUTANTS.items()):
+    spec, op = f"mutant:{name}", score(mutant, [0])[0].op
     guided = None if number % options.every else by_hypothesis_fuzz(spec, op)
     results.append((name, by_fitlaws(spec, op), by_given(spec, op), guided))
 head = ["fault", "fitlaws, ms", "`@given`, ms", "`hypothesis fuzz`, ms"]
