@@ -28,7 +28,7 @@ def rate(python: str) -> float:
     with TemporaryDirectory() as folder:
         command = [python, "-m", "fitlaws", *SEARCH]
         subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-        report = json.loads(Path(folder, "report.json").read_text())
+        (report,) = json.loads(Path(folder, "report.json").read_text())["targets"]
     return report["checked"] / report["seconds"]
 
 
