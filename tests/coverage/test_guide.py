@@ -32,6 +32,13 @@ def test_a_line_that_runs_much_more_often_is_new_again():
     assert new == [2, 0, 1, 1, 0, 1, 1, 0]
 
 
+def test_the_amounts_of_lines_that_ran_come_before_those_of_their_file(tmp_path):
+    (file := tmp_path / "pool.py").write_text("LIMIT = 4096\nif have == 9999:  # not 77\n    wait(600)\n")
+    guide = Guide(Sources({}), [])
+    guide.marks("history", {str(file): {2: 1}})
+    assert guide.constants == [[9999], [600, 4096, 9999], []]
+
+
 def test_cases_that_reached_code_get_most_turns_and_hand_on_their_constant():
     corpus, swarm = Corpus(), Swarm("0")
     corpus.add(CorpusEntry.unpack(CorpusEntry.of("history", Tape(swarm, 1, constant=99), {CODE | 1}).pack()))

@@ -8,7 +8,7 @@ from pathlib import Path
 from zlib import crc32
 
 from fitlaws.adapters.lines import Lines
-from fitlaws.coverage.source import SourceFile, Sources
+from fitlaws.coverage.source import SourceFile, Sources, constants_in
 
 CODE = 1 << 32
 """Set in the marks that stand for code, and in no other."""
@@ -24,8 +24,9 @@ class Guide:
         self._sources = sources
         self._met = defaultdict[tuple[str, str], set[tuple[int, int]]](set)
         self._read: set[Path] = set()
-        self.constants: list[list[int]] = [[], []]
-        """Those in the files that have run, and those in the system's other files in the same folders."""
+        self.constants: list[list[int]] = [[], [], []]
+        """Those in the lines that have run, in their files, and in other files of the same folders."""
+        self._lines_read: set[tuple[str, int]] = set()
         self._files = list(map(Path, files))
 
     def marks(self, op: str, ran: Lines) -> set[int]:
@@ -39,11 +40,18 @@ class Guide:
                 for line, count in counts.items() - met:
                     marks.add(CODE | crc32(b"%d %d" % (line, _bucket(count)), start))
                     marks.add(FIRST_RUN | CODE | crc32(b"%d" % line, start))
+                    self._read_line(file, line)
                     met.update([(line, count)] * (count < _REMEMBERED))
         return marks
 
+    def _read_line(self, file: str, line: int) -> None:
+        if (file, line) not in self._lines_read:
+            self._lines_read.add((file, line))
+            ran = self.constants[0]
+            ran += sorted(constants_in(self._sources[file].code.get(line, "")).difference(ran))
+
     def _read_constants(self, file: SourceFile) -> None:
-        own, beside = self.constants
+        _, own, beside = self.constants
         own += sorted(file.constants.difference(own))
         for path in self._files:
             if path.parent == file.path.parent and path not in self._read:

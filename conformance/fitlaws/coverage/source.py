@@ -97,13 +97,7 @@ class SourceFile:
 
     @cached_property
     def constants(self) -> set[int]:
-        found = set()
-        for base, sign, power, plain in _NUMERAL.findall("\n".join(self.code.values())):
-            if plain:
-                found.add(int(plain.replace("_", "").removeprefix("0x") or "0", 16 if "x" in plain else 10))
-            else:
-                found.add(int(base) << int(power) if sign == "<<" else int(base) ** int(power))
-        return {it for it in found if _USUAL < it < 2**64}
+        return constants_in("\n".join(self.code.values()))
 
     def changed_since(self, old: SourceFile) -> set[int]:
         """Its lines of code that the other lacks, and those beside which the other has more."""
@@ -114,6 +108,16 @@ class SourceFile:
                 if kind != "equal":
                     changed.update(numbers[start:end] or numbers[max(0, start - 1) : start + 1])
         return changed
+
+
+def constants_in(code: str) -> set[int]:
+    found = set()
+    for base, sign, power, plain in _NUMERAL.findall(code):
+        if plain:
+            found.add(int(plain.replace("_", "").removeprefix("0x") or "0", 16 if "x" in plain else 10))
+        else:
+            found.add(int(base) << int(power) if sign == "<<" else int(base) ** int(power))
+    return {it for it in found if _USUAL < it < 2**64}
 
 
 class Sources(dict[str, SourceFile]):

@@ -171,10 +171,11 @@ class CasePicker:
         return PickedBatch(cases, op=op, tapes=tapes, sampled=min(studied, len(tapes)))
 
     def _some_constant(self) -> int:
-        if not (self._constants and self._swarm.chance(0.4)):
-            return 0
-        ran, beside = self._constants
-        return self._swarm.pick(self._swarm.pick((ran, ran, beside)) or ran or beside or [0])
+        """The nearer to the code that has run, the likelier."""
+        for constants in self._constants or ():
+            if constants and self._swarm.chance(0.3):
+                return self._swarm.pick(constants)
+        return 0
 
     def took(self, batch: PickedBatch) -> None:
         """Size the operation's batches so that each takes a moment, whatever the adapter's speed."""
