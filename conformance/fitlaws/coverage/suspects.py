@@ -118,7 +118,7 @@ def _likelihood(source: SourceFile, line: int) -> float:
     """How apt a line is to hold a fault of resource logic, whatever ran."""
     text, function = source.code.get(line, ""), source.functions.get(line, ())
     on_topic = sum(bool(_TOPIC.search(source.code[it])) for it in function) / max(1, len(function))
-    kinds = (_DECIDES, 1.0), (_ASKS, 0.9), (_OBEYS, 0.8)
+    kinds = (_DECIDES, 1.0), (_ASKS, 0.99), (_OBEYS, 0.8)  # A bare condition may have lost its `!`.
     decides = next((weight for pattern, weight in kinds if pattern.search(text)), 0.7)
     decides *= 0.8 if _CHECKS.match(text) else 1
     return decides * (0.7 + 0.3 * min(1, 4 * on_topic))
