@@ -1,11 +1,16 @@
 """What the benchmarks of the long search share."""
 
 import json
+import os
 import shlex
+import signal
 import subprocess
 import sys
+import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from hypothesis import HealthCheck, Phase, settings
 
@@ -59,6 +64,21 @@ def fuzz(folder, *arguments):
     if done.returncode not in (0, 1):
         sys.exit(done.stderr)
     return json.loads(Path(folder, "report.json").read_text())["targets"][0]
+
+
+def hypothesis_fuzz(test, result):
+    """Run `hypothesis fuzz` on the text of a test file, until that has written `result`."""
+    command = [Path(sys.executable).with_name("hypothesis"), "fuzz", "-n", "1", "--no-dashboard"]
+    options = {"env": os.environ | {"PYTHONPATH": str(SIMPLE.parent)}, "stdout": subprocess.DEVNULL}
+    with TemporaryDirectory() as folder:
+        Path(folder, "test_fault.py").write_text(test)
+        with subprocess.Popen(command, cwd=folder, start_new_session=True, **options) as run:
+            try:
+                while not result.exists() and run.poll() is None:
+                    time.sleep(0.05)
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(run.pid, signal.SIGKILL)
 
 
 def table(head, rows):

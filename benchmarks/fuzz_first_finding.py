@@ -5,18 +5,13 @@ shrinking and diagnosis are left out.
 """
 
 import argparse
-import os
-import signal
-import subprocess
-import sys
 import tempfile
 import time
-from contextlib import suppress
 from math import inf
 from pathlib import Path
 from statistics import median
 
-from fuzz_common import OneWorker, plain_settings, table
+from fuzz_common import OneWorker, hypothesis_fuzz, plain_settings, table
 from hypothesis import given, seed
 
 from fitlaws.core.registry import MUTANTS
@@ -47,9 +42,9 @@ judge, started = Judge(Target({spec!r}).open()), []
 def test(case):
     started.append(started[0] if started else time.process_time())
     broken, seconds = judge.judge([case])[0].broken, time.process_time() - started[0]
-    if (broken or seconds > {cap}) and not pathlib.Path("result").exists():
+    if (broken or seconds > {cap}) and not pathlib.Path({result!r}).exists():
         pathlib.Path("draft").write_text(str(seconds) if broken else "inf")
-        pathlib.Path("draft").rename("result")
+        pathlib.Path("draft").rename({result!r})
 """
 
 
@@ -91,16 +86,8 @@ def by_given(spec, op):
 
 def by_hypothesis_fuzz(spec, op):
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "test_fault.py").write_text(GUIDED_TEST.format(spec=spec, op=op, cap=options.cap))
-        command = [Path(sys.executable).with_name("hypothesis"), "fuzz", "-n", "1", "--no-dashboard"]
         result = Path(folder, "result")
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, start_new_session=True) as run:
-            try:
-                while not result.exists() and run.poll() is None:
-                    time.sleep(0.05)
-            finally:
-                with suppress(ProcessLookupError):
-                    os.killpg(run.pid, signal.SIGKILL)
+        hypothesis_fuzz(GUIDED_TEST.format(spec=spec, op=op, cap=options.cap, result=str(result)), result)
         return float(result.read_text())
 
 

@@ -8,12 +8,10 @@ system's own faults are left out. It resumes from FOLDER, and exits 1 if a goal 
 
 import argparse
 import os
-import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from functools import partial
 from importlib import import_module
 from math import inf
@@ -22,10 +20,10 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from fuzz_common import table
+from fuzz_common import hypothesis_fuzz, table
 
 from .faults import FAULTS, Fault
-from .planted import BENCHMARKS, Planted, package_of, plant
+from .planted import Planted, package_of, plant
 from .searches import Race, by_atheris, by_check, by_fitlaws
 
 CAPS = {"verdicts": 10, "luigi": 20, "dask": 40}
@@ -46,21 +44,6 @@ from guided.searches import Race, hypothesis_test
 
 test = hypothesis_test(Race(Planted(FAULTS[{name!r}], Path({copy!r})), {cap}, Path({result!r})))
 """
-
-
-def by_hypothesis(fault: Fault, copy: Path, result: Path) -> None:
-    with TemporaryDirectory() as folder:
-        test = TEST.format(name=fault.name, copy=str(copy), cap=CAPS[fault.system], result=str(result))
-        Path(folder, "test_fault.py").write_text(test)
-        command = [str(Path(sys.executable).with_name("hypothesis")), "fuzz", "-n", "1", "--no-dashboard"]
-        environment = os.environ | {"PYTHONPATH": str(BENCHMARKS)}
-        with subprocess.Popen(command, cwd=folder, env=environment, start_new_session=True) as run:
-            try:
-                while not result.exists() and run.poll() is None:
-                    time.sleep(0.05)
-            finally:
-                with suppress(ProcessLookupError):
-                    os.killpg(run.pid, signal.SIGKILL)
 
 
 def results(fault: Fault, search: str) -> list[Path]:
@@ -86,7 +69,8 @@ def run_seeds(fault: Fault, search: str, copy: Path) -> None:
         if result.exists() or typical(fault, search) is not None:
             continue
         if search == "hypothesis":
-            by_hypothesis(fault, copy, result)
+            test = TEST.format(name=fault.name, copy=str(copy), cap=CAPS[fault.system], result=str(result))
+            hypothesis_fuzz(test, result)
         else:
             race = Race(system, inf if search == "check" else CAPS[fault.system], result)
             (fork := get_context("fork").Process(target=IN_A_FORK[search], args=(race, seed))).start()
