@@ -16,6 +16,10 @@ RESTLESS = 10
 """A system that has preempted one task this often after one event is taken never to come to rest."""
 
 
+def restless(preempted: Sequence[str]) -> bool:
+    return any(preempted.count(name) >= RESTLESS for name in preempted)
+
+
 class Preemption(Quotas, Gangs):
     """Victims all come from the preemptor's node. Members of gangs neither preempt nor are preempted."""
 
@@ -40,7 +44,7 @@ class Preemption(Quotas, Gangs):
                 return
 
     def is_restless(self) -> bool:
-        return any(self.preempted.count(name) >= RESTLESS for name in self.preempted)
+        return restless(self.preempted)
 
     def waiting(self) -> list[Task]:
         return sorted(super().waiting(), key=lambda task: -task.priority)

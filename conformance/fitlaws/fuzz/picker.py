@@ -53,7 +53,10 @@ class PickedBatch(Batch):
     lines: list[Lines] = field(factory=list)
     """With coverage, what the case of each tape ran."""
     scope_pass: ScopePass | None = None
-    edited: bool = False
+
+    @property
+    def edited(self) -> bool:
+        return None in self.tapes
 
 
 @define
@@ -149,7 +152,7 @@ class CasePicker:
         drafts = schedule.leads.edits(max(self._fewest, schedule.size // 16), self._swarm)
         fitting = (it for it in drafts if it.op == op and len(it.text) <= most_bytes)
         cases = list(sendable(self._judge, fitting))
-        return PickedBatch(cases, op=op, tapes=[None] * len(cases), edited=True) if cases else None
+        return PickedBatch(cases, op=op, tapes=[None] * len(cases)) if cases else None
 
     def _generate(self, op: str, schedule: _Schedule) -> PickedBatch:
         swarm, generate, dialect = self._swarm, OPERATIONS[op].generate, self._judge.dialects[op]

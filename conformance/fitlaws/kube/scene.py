@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 
 from fitlaws.core.wire import Data
@@ -17,9 +16,8 @@ from fitlaws.kube.api import Api
 from fitlaws.kube.objects import Objects
 from fitlaws.kube.settings import KubeSettings
 from fitlaws.kube.view import Pods
-from fitlaws_models import events
+from fitlaws_models import events, preemption
 from fitlaws_models.events import Observation, Placement
-from fitlaws_models.preemption import RESTLESS
 
 Symptom = tuple[str, str]
 """A law, and the way in which it broke."""
@@ -84,7 +82,7 @@ class Scene:
         need, since, expired = Need.HEARD, None, False
         while True:
             yield need
-            restless = max(Counter(self._preempted).values(), default=0) >= RESTLESS
+            restless = preemption.restless(self._preempted)
             if not restless and self._respond():
                 self.delays += [time.monotonic() - since] if since else []
                 need, since, expired = Need.HEARD, None, False

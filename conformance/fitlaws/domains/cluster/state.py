@@ -28,7 +28,7 @@ from fitlaws.domains.cluster.loads import Load, Loads, newly_placed
 from fitlaws.errors import Invalid
 from fitlaws_models import Gang, Node, Queue, Task
 from fitlaws_models.events import BurstEvent, Event, NodeEvent, Observation, Placement, SubmitEvent, Trouble
-from fitlaws_models.preemption import RESTLESS
+from fitlaws_models.preemption import RESTLESS, restless
 from fitlaws_models.resources import Reservation, Resources
 
 EventT = TypeVar("EventT", bound=Event)
@@ -154,7 +154,7 @@ class State:
     @property
     def cut_short(self) -> bool:
         """Did the adapter stop waiting after so many preemptions of a task that each may have had a cause?"""
-        return self.backlog >= RESTLESS and any(self.preempted.count(it) >= RESTLESS for it in self.preempted)
+        return self.backlog >= RESTLESS and restless(self.preempted)
 
     def _note_moves(self, loads: Loads) -> None:
         before, running = self.before, self.running
