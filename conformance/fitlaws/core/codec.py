@@ -5,6 +5,7 @@ In what people write, an unknown field is an error, and a list or map that is mi
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import cache
 from types import UnionType
 from typing import Any, ClassVar, Literal, TypeVar, Union, get_args, get_origin
 
@@ -87,7 +88,8 @@ def add_tagged(base: type, key: str, subclasses: Mapping[str, type]) -> None:
 
     TAGGED[base] = key, subclasses
     _converter.register_structure_hook_func(lambda it: it is base, read_tagged)
-    add_writer(base, lambda value: {key: value.tag, **write(value)})
+    writer_of: Callable[[type], Callable[[object], Data]] = cache(_converter.get_unstructure_hook)
+    add_writer(base, lambda value: {key: value.tag, **writer_of(type(value))(value)})
 
 
 def wire_fields(kind: type) -> "list[attrs.Attribute[object]]":
@@ -124,6 +126,11 @@ def _class_writer(kind: type) -> Callable[[object], Data]:
     return gen.make_dict_unstructure_fn(kind, _converter, **kept)
 
 
+def _tuple_writer(kind: object) -> Callable[[tuple[object, ...]], list[object]]:
+    write_item = _converter.get_unstructure_hook(get_args(kind)[0])
+    return lambda items: [*map(write_item, items)]
+
+
 def _made_from(origin: object) -> Callable[[object], bool]:
     return lambda kind: get_origin(kind) is origin
 
@@ -154,9 +161,7 @@ _converter.register_unstructure_hook_factory(attrs.has, _class_writer)
 _add_collection(list, shape.array, list, cols.list_structure_factory)
 _add_collection(tuple, shape.array, list, cols.homogenous_tuple_structure_factory)
 _add_collection(Mapping, shape.mapping, dict, cols.mapping_structure_factory)
-_converter.register_unstructure_hook_factory(
-    _made_from(tuple), lambda it: cols.iterable_unstructure_factory(it, _converter, list)
-)
+_converter.register_unstructure_hook_factory(_made_from(tuple), _tuple_writer)
 _converter.register_unstructure_hook_func(lambda it: it in (Resources, Reservation), _same)
 _converter.register_structure_hook_func(
     _made_from(Literal), lambda it, kind: shape.one_of(it, "", get_args(kind))

@@ -115,8 +115,9 @@ def plain(value: Any) -> Any:
     if kind is dict:
         copy = {}
         for key, item in value.items():
-            as_it_is = type(item) is int or (type(item) is str and item.isascii())
-            copy[key if type(key) is str and key.isascii() else _key(key)] = item if as_it_is else plain(item)
+            if type(item) is not int and not (type(item) is str and item.isascii()):
+                item = plain(item)
+            copy[key if type(key) is str and key.isascii() else _key(key)] = item
         return copy
     if kind is list:
         return [it if type(it) is str and it.isascii() else plain(it) for it in value] if value else []

@@ -1,6 +1,6 @@
 """The sums that laws rely on. The reference takes tasks out of a ledger one by one; laws add them all up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Final
 
@@ -130,7 +130,7 @@ def left_of(capacity: Resources, kind: str, held: list[Resources], dialect: Dial
         return len(set(have).difference(*[ids_in(holding, kind) for holding in held]))
     left = number_in(capacity, kind, dialect) if have is None else have
     for holding in held:
-        if (amount := holding.get(kind)) is not None and not isinstance(amount, LISTED):
+        if (amount := holding.get(kind)) and (type(amount) is int or not isinstance(amount, LISTED)):
             left -= amount
     return left
 
@@ -145,14 +145,14 @@ def left_over(capacity: Resources, holdings: list[Resources]) -> Resources:
     }
 
 
-def misfit(holdings: Iterable[Resources], capacity: Resources, dialect: Dialect) -> Misfit | None:
+def misfit(holdings: Sequence[Resources], capacity: Resources, dialect: Dialect) -> Misfit | None:
     """Why the capacity does not cover all these holdings together, if it does not."""
-    counts: dict[str, list[Number]] = {}
+    totals: dict[str, Number] = {}
     taken: dict[tuple[str, str], Ids] = {}
     for holding in holdings:
         for kind, amount in holding.items():
-            if not isinstance(amount, LISTED):
-                counts.setdefault(kind, []).append(amount)
+            if type(amount) is int or not isinstance(amount, LISTED):
+                totals[kind] = totals[kind] + amount if kind in totals else amount
                 continue
             there = ids_in(capacity, kind)
             for each in amount:
@@ -161,13 +161,14 @@ def misfit(holdings: Iterable[Resources], capacity: Resources, dialect: Dialect)
                 if (kind, each) in taken and not type(amount) is type(taken[kind, each]) is Share:
                     return "two-holders", f"{kind} {each} is held twice"
                 taken[kind, each] = amount
-    for kind, amounts in counts.items():
+    for kind, total in totals.items():
         have = capacity.get(kind)
         if type(have) is not int:
             have = number_in(capacity, kind, dialect)
-        if (amounts[0] if len(amounts) == 1 else sum(amounts)) > have:
-            return "over-capacity", f"{kind} {' + '.join(map(show_number, amounts))} > {show_number(have)}"
-        if kind not in capacity and dialect[ZERO_REQUEST] == "listed" and not any(amounts):
+        if total > have:
+            amounts = map(show_number, numbers_in(holdings, kind))
+            return "over-capacity", f"{kind} {' + '.join(amounts)} > {show_number(have)}"
+        if kind not in capacity and not total and dialect[ZERO_REQUEST] == "listed":
             return "kind-unlisted", f"{kind} is not listed"
     return None
 
@@ -192,6 +193,20 @@ def overload(node: Node, holdings: list[Resources], dialect: Dialect) -> Misfit 
         if reason := hook(node, holdings):
             return reason
     return misfit(holdings, usable(node), dialect)
+
+
+def takes(node: Node, task: Task, wanted: Reservation, held: list[Resources], dialect: Dialect) -> bool:
+    """Has the node room for a new task beside these holdings, and may the task be there?"""
+    capacity = offered(node)
+    for kind, count in wanted.items():
+        if isinstance(capacity.get(kind), LISTED) and capacity[kind] and is_share(task, kind):
+            if not devices_for(node, task, kind, held):
+                return False
+        elif count > left_of(capacity, kind, held, dialect) or (
+            kind not in capacity and not count and dialect[ZERO_REQUEST] == "listed"
+        ):
+            return False
+    return not (exclusion(node, task, dialect) or overload(node, [*held, {}], dialect))
 
 
 def exclusion(node: Node, task: Task, dialect: Dialect) -> Misfit | None:

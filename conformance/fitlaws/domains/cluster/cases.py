@@ -49,8 +49,7 @@ class History(ClusterCase):
 
 
 def _with_constraints(data: Data, task: Task) -> Data:
-    if task.constraints:
-        data["constraints"] = list(map(codec.write, task.constraints))
+    data["constraints"] = list(map(codec.write, task.constraints))
     return data
 
 
@@ -65,7 +64,7 @@ def _submitted(task: Task) -> Data:
         data["priority"] = task.priority
     if task.device_memory:
         data["device_memory"] = task.device_memory
-    return _with_constraints(data, task)
+    return _with_constraints(data, task) if task.constraints else data
 
 
 def _assigned(task: AssignedTask) -> Data:
@@ -75,7 +74,7 @@ def _assigned(task: AssignedTask) -> Data:
         "reservation": task.reservation,
         "assignment": task.assignment,
     }
-    return _with_constraints(data, task)
+    return _with_constraints(data, task) if task.constraints else data
 
 
 codec.FIELDS[Task] = ("id", "reservation", "parts", "constraints", "queue", "priority", "device_memory")

@@ -58,7 +58,7 @@ displaces: Hook[Callable[[State, str], object]] = Hook()
 room_notes: Hook[Callable[[State, Task], Iterable[str]]] = Hook()
 """Why nothing else keeps a task waiting, in words that follow "and"."""
 observes: Hook[Callable[[State, Observation], None]] = Hook()
-"""Takes in what an observation says beyond which tasks run and wait."""
+"""Takes in what an observation says beyond which tasks run and wait, once the history is not simple."""
 reference_rules: Hook[Callable[[Dialect | None], Iterable[type]]] = Hook()
 """Subclasses of the reference's classes that it needs, given the dialect of the system that it plays."""
 

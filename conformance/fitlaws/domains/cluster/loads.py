@@ -14,7 +14,7 @@ Places = Mapping[str, Placement]
 
 def newly_placed(old: Places, new: Places) -> list[str]:
     """The tasks whose placement is new or has changed in any way."""
-    return [name for name, _ in filterfalse(old.items().__contains__, new.items())]
+    return [*dict(filterfalse(old.items().__contains__, new.items()))]
 
 
 @define

@@ -1,9 +1,10 @@
 """The one place where events are applied: the cluster as a history and its observations describe it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from operator import attrgetter
 from typing import Any, TypeVar
 
-from attrs import evolve
+from attrs import evolve, fields
 
 from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
@@ -13,17 +14,13 @@ from fitlaws.domains.cluster.arithmetic import (
     LISTED,
     as_held,
     demand,
-    devices_for,
-    exclusion,
-    ids_in,
-    is_share,
     left_of,
     normalised,
     offered,
-    overload,
     sizes,
+    takes,
 )
-from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODES, ZERO_REQUEST
+from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODES
 from fitlaws.domains.cluster.loads import Load, Loads, newly_placed
 from fitlaws.errors import Invalid
 from fitlaws_models import Gang, Node, Queue, Task
@@ -39,14 +36,22 @@ WHOLE_CLUSTER = Node("cluster", {})
 
 _EVENTS: dict[str, type] = {}
 _EFFECTS: dict[type, Effect[Any]] = {}
+_SIMPLE: set[type] = set()
+_OPTIONAL = [it.name for it in fields(Node)[2:]]
+_optional = attrgetter(*_OPTIONAL)
+_DEFAULTS = _optional(WHOLE_CLUSTER)
 codec.add_tagged(Event, "event", _EVENTS)
 
 
-def applies(kind: type[EventT]) -> Callable[[Effect[EventT]], Effect[EventT]]:
-    """Registers a kind of event by its effect, which raises `Invalid` if the event cannot happen now."""
+def applies(kind: type[EventT], simple: bool = False) -> Callable[[Effect[EventT]], Effect[EventT]]:
+    """Registers a kind of event by its effect, which raises `Invalid` if the event cannot happen now.
+
+    A `simple` one disturbs nothing, and gives the hooks in `hooks.observes` nothing to look out for.
+    """
 
     def register(effect: Effect[EventT]) -> Effect[EventT]:
         _EVENTS[kind.tag], _EFFECTS[kind] = kind, effect
+        _SIMPLE.update([kind] * simple)
         return effect
 
     return register
@@ -71,6 +76,8 @@ class State:
         self.ended: set[str] = set()
         self.happened: set[str] = set()
         """The traits that events have brought."""
+        self.fields: frozenset[str] = frozenset()
+        """The optional fields that some node has had, and `constraints` if some task has had any."""
         self.marked: set[tuple[str, str]] = set()
         """For a feature's own use: a word, with the id of a task or a node."""
         self.granted_earlier: set[str] = set()
@@ -96,7 +103,7 @@ class State:
         self.event = Event()
         self.lags = False
         """Whether the system may have acted before it knew of all events so far."""
-        self.backlog = 0
+        self.backlog = 1
         """How many events the system may have acted on in this step."""
         self.calm = True
         """Whether no disturbance is under way after this step."""
@@ -130,7 +137,7 @@ class State:
 
     def follow(self, events: Iterable[Event], observations: Iterable[Observation]) -> Iterator[int]:
         """Advances one step at a time, and yields its number."""
-        loads = Loads(self.holding)
+        loads, simple = Loads(self.holding), True
         for step, (event, seen) in enumerate(zip(events, observations, strict=True)):
             self._loads = None
             self.event, self.uneventful, self.changed, self.news = event, False, {}, {}
@@ -139,17 +146,23 @@ class State:
             self.preempted = seen.preempted
             for name in self.placed:
                 self.used_nodes.add(self.before[name].node)
-            if self.lags and not self.troubles:
-                self.outdated, self.crowded = {}, set()
-            self.lags, self.imposed = bool(self.troubles) or type(event) is BurstEvent, ()
-            self.backlog = len(event.singles) + (self.backlog if self.troubles else 0)
-            self.apply(event)
-            for hook in hooks.observes:
-                hook(self, seen)
-            was_calm, self.calm = self.calm, not (self.troubles or self.stopping or self.cut_short)
-            self.plain = was_calm and self.calm and not (self.lags or self.imposed)
+            if simple := simple and type(event) in _SIMPLE and not (seen.rejected or seen.clamped):
+                _EFFECTS[type(event)](self, event)
+            else:
+                self._take_in(event, seen)
             self._note_moves(loads)
             yield step
+
+    def _take_in(self, event: Event, seen: Observation) -> None:
+        if self.lags and not self.troubles:
+            self.outdated, self.crowded = {}, set()
+        self.lags, self.imposed = bool(self.troubles) or type(event) is BurstEvent, ()
+        self.backlog = len(event.singles) + (self.backlog if self.troubles else 0)
+        self.apply(event)
+        for hook in hooks.observes:
+            hook(self, seen)
+        was_calm, self.calm = self.calm, not (self.troubles or self.stopping or self.cut_short)
+        self.plain = was_calm and self.calm and not (self.lags or self.imposed)
 
     @property
     def cut_short(self) -> bool:
@@ -227,6 +240,8 @@ class State:
         if task.id in self.tasks:
             raise Invalid(f"{place}.id", f"{task.id!r} has been submitted before")
         self.tasks[task.id], self.demands[task.id] = task, demand(task)
+        if task.constraints:
+            self.fields |= {"constraints"}
 
     def withheld(self, name: str, beside: Collection[str], wanted: Reservation | None = None) -> bool:
         """May the task be denied its demand beside these tasks, whichever node has room?"""
@@ -246,23 +261,23 @@ class State:
     def rooms(self, names: Iterable[str]) -> dict[str, list[Node]]:
         """For each of these waiting tasks, the nodes that must take it as they are."""
         rooms: dict[str, list[Node]] = {name: [] for name in names}
-        loads = self._loads or Loads(self.holding)
-        wanting, fitting = rooms.keys() - loads.nowhere, set()
-        for node in self.nodes.values() if wanting else ():
-            load = loads.of(node, self.running)
-            for name in wanting - load.without_room:
-                if not self._fits(node, name, list(load.held.values())):
-                    load.without_room.add(name)
-                    continue
-                fitting.add(name)
-                if self._is_promised(node, name):
-                    rooms[name].append(node)
-        loads.nowhere |= wanting - fitting
+        for name, nodes in rooms.items():
+            if self.any_fits([name]):
+                nodes += [
+                    it for it in self.nodes.values() if self._fits(it, name) and self._is_promised(it, name)
+                ]
         return rooms
 
-    def fit_nowhere(self, names: Iterable[str]) -> bool:
-        """Has `rooms` found no node for any of these, since the last change that could have made room?"""
-        return self._loads is not None and self._loads.nowhere.issuperset(names)
+    def any_fits(self, names: list[str]) -> bool:
+        """Has some node room for one of these waiting tasks?"""
+        nowhere = self._loads.nowhere if self._loads else set()
+        for name in () if nowhere.issuperset(names) else names:
+            if name not in nowhere:
+                for node in self.nodes.values():
+                    if self._fits(node, name):
+                        return True
+                nowhere.add(name)
+        return False
 
     def newcomers(self) -> list[tuple[str, Node]]:
         return [(name, node) for name in self.placed if (node := self.nodes.get(self.running[name].node))]
@@ -273,32 +288,31 @@ class State:
 
     def has_room(self, node: Node, name: str, held: list[Resources]) -> bool:
         """Must the node take this task beside these holdings?"""
-        return self._fits(node, name, held) and self._is_promised(node, name)
+        fits = takes(node, self.tasks[name], self.demands[name], held, self.dialect)
+        return fits and self._is_promised(node, name)
 
-    def _fits(self, node: Node, name: str, held: list[Resources]) -> bool:
-        if exclusion(node, task := self.tasks[name], dialect := self.dialect):
+    def _fits(self, node: Node, name: str) -> bool:
+        if name in (load := self._load(node)).without_room:
             return False
-        capacity = offered(node)
-        for kind, count in self.demands[name].items():
-            if not count and dialect[ZERO_REQUEST] == "listed" and kind not in capacity:
-                return False
-            if ids_in(capacity, kind) and is_share(task, kind):
-                if not devices_for(node, task, kind, held):
-                    return False
-            elif count > left_of(capacity, kind, held, dialect):
-                return False
-        return not overload(node, [*held, {}], dialect)
+        if takes(node, self.tasks[name], self.demands[name], [*load.held.values()], self.dialect):
+            return True
+        load.without_room.add(name)
+        return False
 
     def _is_promised(self, node: Node, name: str) -> bool:
         return not any(hook(self, node, self.tasks[name]) for hook in hooks.keeps_waiting)
 
 
-@applies(NodeEvent)
+@applies(NodeEvent, simple=True)
 def _set_node(state: State, event: NodeEvent) -> None:
     node = event.node
     if state.dialect[NAMED] and not state.dialect[ASSIGNMENTS]:
         state.counted[node.id] = [kind for kind, it in node.resources.items() if isinstance(it, LISTED)]
         node = evolve(node, resources=sizes(node.resources))
+    if (values := _optional(node)) != _DEFAULTS:
+        state.fields |= {
+            name for name, it, usual in zip(_OPTIONAL, values, _DEFAULTS, strict=True) if it != usual
+        }
     if old := state.nodes.get(node.id):
         state.uneventful = old == node
         if not state.uneventful:
@@ -312,6 +326,6 @@ def _set_node(state: State, event: NodeEvent) -> None:
     state.nodes[node.id] = node
 
 
-@applies(SubmitEvent)
+@applies(SubmitEvent, simple=True)
 def _submit(state: State, event: SubmitEvent) -> None:
     state.add_task(event.task, "task")

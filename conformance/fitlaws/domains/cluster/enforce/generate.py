@@ -52,7 +52,9 @@ def _states(source: Source, dialect: Dialect, count: int) -> list[TaskState]:
     for state in ("pending", "starting"):
         if state in dialect[STATES] and source.feature(f"{state}-task", 0.1):
             others.append(state)
-    return [source.pick(others) if others and source.chance(0.45) else "running" for _ in range(count)]
+    if not others:
+        return ["running"] * count
+    return [source.pick(others) if source.chance(0.45) else "running" for _ in range(count)]
 
 
 def _share_amounts(options: CaseOptions, kind: Kind, holders: list[_Draft], changed: bool) -> Amount:

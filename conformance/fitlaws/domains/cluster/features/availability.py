@@ -74,7 +74,13 @@ def _leaves_inactive_nodes(outcome: Outcome) -> LawResult:
     return UNTESTED if outcome.active else None
 
 
-@step_law("respects-availability", "A task waits while the only node is paused.", _SKIP, when="always")
+@step_law(
+    "respects-availability",
+    "A task waits while the only node is paused.",
+    _SKIP,
+    when="always",
+    field="availability",
+)
 def _respects_availability(now: State) -> LawResult:
     """A paused node takes no new task, and a draining node has none."""
     inactive = [node for node in now.nodes.values() if node.availability != "active"]

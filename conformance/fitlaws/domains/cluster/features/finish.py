@@ -21,7 +21,7 @@ trait("finish-twice", "a task that finishes twice", "decisive")
 hooks.requires("finish", FINISH, "ending tasks")
 
 
-@applies(FinishEvent)
+@applies(FinishEvent, simple=True)
 def _apply(state: State, event: FinishEvent) -> None:
     state.happened.add("finish-twice" if state.task(event.task).id in state.ended else "finish")
     state.ended.add(event.task)

@@ -86,6 +86,7 @@ class _Health(NodeExtra):
     "healthy-devices",
     "Of gpu=[A,B] with A unhealthy, a task gets B.",
     only_if(lambda dialect: dialect[HEALTH] and dialect[NAMED], "the dialect has no device health"),
+    field="unhealthy",
 )
 def _healthy_devices(now: State, task: Task, node: Node) -> LawResult:
     """No task is given an unhealthy device."""

@@ -135,7 +135,7 @@ def _hold_when_enforced(outcome: Outcome) -> LawResult:
     return None
 
 
-@start_law("constraints-hold", "zone==a does not start in zone b.", _SKIP)
+@start_law("constraints-hold", "zone==a does not start in zone b.", _SKIP, field="constraints")
 def _hold_when_placed(now: State, task: Task, node: Node) -> LawResult:
     """A task starts only on a node that meets its constraints."""
     if reason := _unmet(node, task, now.dialect):

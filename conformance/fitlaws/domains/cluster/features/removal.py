@@ -19,7 +19,7 @@ hooks.requires("node-returns", lambda dialect: dialect[NODE_REMOVE] != "keep", "
 hooks.justifies_eviction(lambda now, task: now.before[task.id].node not in now.nodes)
 
 
-@applies(RemoveEvent)
+@applies(RemoveEvent, simple=True)
 def _apply(state: State, event: RemoveEvent) -> None:
     if not (node := state.nodes.pop(event.node, None)):
         raise Invalid("node", f"{event.node!r} is not in the cluster at this point")

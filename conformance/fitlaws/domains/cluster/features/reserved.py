@@ -81,6 +81,7 @@ def _set_aside(options: CaseOptions, case: Enforce) -> Enforce:
     "keeps-reserved-share",
     "On cpu=4 with 1 reserved, cpu=4 waits.",
     only_if(RESERVED, "the dialect has no reserved share"),
+    field="reserved",
 )
 def _keeps_reserved_share(now: State, task: Task, node: Node) -> LawResult:
     """Tasks do not get the share that a node sets aside."""

@@ -27,7 +27,7 @@ trait("resize", "a resize", "route")
 hooks.requires("resize", lambda dialect: dialect[RESIZE] != "unsupported", "resizing")
 
 
-@applies(ResizeEvent)
+@applies(ResizeEvent, simple=True)
 def _apply(state: State, event: ResizeEvent) -> None:
     name, task = event.task, state.task(event.task)
     if ("dropped", name) in state.marked:

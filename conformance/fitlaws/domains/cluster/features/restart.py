@@ -20,7 +20,7 @@ trait("restart", "a restart", "decisive")
 hooks.requires("restart", RESTART, "restarts")
 
 
-@applies(RestartEvent)
+@applies(RestartEvent, simple=True)
 def _apply(state: State, event: RestartEvent) -> None:
     state.happened.add("restart")
     state.uneventful = True

@@ -71,6 +71,7 @@ def _lower(found: Contents) -> Iterator[ClusterCase]:
     "task-limit",
     "With a limit of 1, a second task waits.",
     only_if(MAX_TASKS, "the dialect has no limit on tasks"),
+    field="max_tasks",
 )
 def _task_limit(now: State, task: Task, node: Node) -> LawResult:
     """A node takes no more tasks than its limit, however small they are."""

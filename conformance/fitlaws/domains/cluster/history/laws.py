@@ -29,22 +29,22 @@ Cue: TypeAlias = type[Event] | Literal["start", "wait", "disturbance"]
 FIRST, BASIC, SAFETY, PROGRESS, LAST = 5, 10, 20, 30, 40
 """Ranks. If a law of the first rank breaks, the others do not see that step."""
 
-_Turn: TypeAlias = tuple[type, bool, bool, bool, bool]
-_RULES: dict[str, tuple[Rule, When, Collection[Cue]]] = {}
+_RULES: dict[str, tuple[Rule, When, Collection[Cue], str | None]] = {}
 _ABOUT_STARTS: set[str] = set()
 
 
 @lru_cache(maxsize=4096)
-def _rules_for(dialect: Dialect, turn: _Turn) -> list[tuple[str, Rule, bool]]:
+def _rules_for(
+    dialect: Dialect, event: type, starts: bool, waits: bool, calm: bool, plain: bool, fields: frozenset[str]
+) -> list[tuple[str, Rule, bool]]:
     """Each with whether it is of the first rank. Such a law ends a history even if it is unchecked."""
-    event, starts, waits, calm, plain = turn
     due = {"plain": plain, "calm": calm, "always": True}
     cues = {*event.__mro__, *["start"] * starts, *["wait"] * waits, *["disturbance"] * (not plain)}
     rules = []
     for law in History.operation.laws:
         if law.name in _RULES and not law.skip(dialect) and (law.rank == FIRST or law.is_judged(dialect)):
-            rule, when, on = _RULES[law.name]
-            if due[when] and cues.intersection(on):
+            rule, when, on, field = _RULES[law.name]
+            if due[when] and cues.intersection(on) and (field is None or field in fields):
                 rules.append((law.name, rule, law.rank == FIRST))
     return rules
 
@@ -64,8 +64,11 @@ class Played(Exchange[History, Sequence[Observation]]):
         now = State(dialect)
         self.tasks, results, breached = now.tasks.values(), self.results, False
         for step in now.follow(case.events, answer):
-            turn: _Turn = type(now.event), bool(now.placed), bool(now.pending), now.calm, now.plain
-            for name, rule, shields in _rules_for(dialect, turn):
+            kind: type = type(now.event)
+            rules = _rules_for(
+                dialect, kind, bool(now.placed), bool(now.pending), now.calm, now.plain, now.fields
+            )
+            for name, rule, shields in rules:
                 if (result := rule(now)) is None:
                     results[name] = None
                 elif result is not UNTESTED:
@@ -100,10 +103,12 @@ def step_law(
     same_as: tuple[Plainer, str] | None = None,
     when: When = "plain",
     on: Collection[Cue] = (Event,),
+    field: str | None = None,
 ) -> Callable[[Rule], Rule]:
     """Registers a law that judges steps. `same_as` is for `Played.compare`, if another law breaks.
 
     `on` saves time: a step with none of these cues, on which the law would be untested, is not shown to it.
+    Nor is one before `field` is among `State.fields`.
     """
     name = f"history.{name}"
 
@@ -114,7 +119,7 @@ def step_law(
         return result
 
     def register(rule: Rule) -> Rule:
-        _RULES[name] = rule, when, on
+        _RULES[name] = rule, when, on, field
         add_law(Law(name, rule.__doc__ or "", example, check, skip, rank))
         return rule
 
@@ -122,7 +127,7 @@ def step_law(
 
 
 def start_law(
-    name: str, example: str, skip: Skip = ALWAYS, rank: int = SAFETY
+    name: str, example: str, skip: Skip = ALWAYS, rank: int = SAFETY, field: str | None = None
 ) -> Callable[[StartRule], None]:
     """Registers a law that judges each task as it starts on a node, by each description that may count."""
 
@@ -141,7 +146,7 @@ def start_law(
             return result
 
         rule.__doc__ = check.__doc__
-        step_law(name, example, skip, rank, when="always", on=["start"])(rule)
+        step_law(name, example, skip, rank, when="always", on=["start"], field=field)(rule)
         _ABOUT_STARTS.add(f"history.{name}")
 
     return register

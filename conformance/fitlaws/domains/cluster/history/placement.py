@@ -32,8 +32,12 @@ def _accounts_for_tasks(now: State) -> LawResult:
     if len(waiting) < len(now.pending) or not running.isdisjoint(waiting):
         name = Counter([*running, *now.pending]).most_common(1)[0][0]
         return Violation("listed-twice", f"{name} is listed twice", "running or pending, once")
-    submitted = [task.id for task in now.event.submitted]
-    for name in now.was_pending + submitted + (now.evicted if now.dialect[REQUEUE] else []):
+    owed = now.was_pending.copy()
+    for task in now.event.submitted:
+        owed.append(task.id)
+    if now.dialect[REQUEUE]:
+        owed += now.evicted
+    for name in owed:
         if name in waiting or name in running or name in now.ended or name in now.stopping:
             continue
         if now.dialect[REQUEUE] or not (name in now.preempted or now.outdated or now.crowded):
@@ -50,6 +54,8 @@ def _accounts_for_tasks(now: State) -> LawResult:
 
 def exceeds(now: State, name: str, node: Node, capacity: Callable[[Node], Resources]) -> Misfit | None:
     """Judges only what the task takes: a node that shrank earlier may be over in other ways."""
+    if not misfit(now.held_on(node), capacity(node), now.dialect):
+        return None
     own = {kind: amount for kind, amount in now.holding(name, now.running[name]).items() if amount}
     kinds = [kind for kind, amount in own.items() if not isinstance(amount, LISTED)]
     others = [

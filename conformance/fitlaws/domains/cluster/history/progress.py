@@ -39,7 +39,9 @@ def needless_eviction(now: State) -> LawResult:
 @step_law("keeps-what-fits", "Adding a device to a node evicts nobody.", rank=PROGRESS, when="always")
 def _keeps_what_fits(now: State) -> LawResult:
     """A running task keeps its node and its devices while it fits there."""
-    return UNTESTED if now.uneventful and now.plain else needless_eviction(now)
+    if now.uneventful and now.plain:
+        return UNTESTED
+    return needless_eviction(now) if now.evicted or not now.before else None
 
 
 def _may_be_tied_to(now: State, node: Node, name: str) -> bool:
@@ -81,7 +83,7 @@ def _may_wait(now: State, name: str) -> bool:
 
 def overdue(now: State) -> Iterable[tuple[str, Node]]:
     """Each waiting task that the dialect promises to start, with each node that has room for it."""
-    return _overdue(now) if now.pending and not now.fit_nowhere(now.pending) else ()
+    return _overdue(now) if now.pending and now.any_fits(now.pending) else ()
 
 
 def _overdue(now: State) -> Iterator[tuple[str, Node]]:
