@@ -9,6 +9,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -70,6 +71,9 @@ def hypothesis_fuzz(test, result):
     """Run `hypothesis fuzz` on the text of a test file, until that has written `result`."""
     command = [Path(sys.executable).with_name("hypothesis"), "fuzz", "-n", "1", "--no-dashboard"]
     options = {"env": os.environ | {"PYTHONPATH": str(SIMPLE.parent)}, "stdout": subprocess.DEVNULL}
+    signal.signal(
+        signal.SIGTERM, lambda *_: sys.exit(1)
+    )  # It has a session of its own, and would outlive us.
     with TemporaryDirectory() as folder:
         Path(folder, "test_fault.py").write_text(test)
         with subprocess.Popen(command, cwd=folder, start_new_session=True, **options) as run:
@@ -79,6 +83,13 @@ def hypothesis_fuzz(test, result):
             finally:
                 with suppress(ProcessLookupError):
                     os.killpg(run.pid, signal.SIGKILL)
+
+
+def installed_package(target):
+    """The folder of a bundled Python target's own package, in the environment that fitlaws makes for it."""
+    recipe = import_module(f"fitlaws.targets.{target}").TARGET
+    environment = Path(recipe.prepare(None, print).argv[0]).parents[1]
+    return next(environment.glob(f"lib/*/site-packages/{recipe.package}"))
 
 
 def table(head, rows):

@@ -1,6 +1,6 @@
 """Is the changed line among the suspects, for one-token changes to a real system's resource code?
 
-    python benchmarks/suspects.py swarmkit|dask --work FOLDER [--count 40] [--seed 0]
+    python benchmarks/suspects.py swarmkit|dask|luigi|snakemake|toil --work FOLDER [--count 40] [--seed 0]
 
 A change is caught if a case that the bundled baseline recorded as passing now fails. That case is replayed
 with `--coverage`, and without `--against`, whose diff would give the line away.
@@ -20,7 +20,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import swarmkit_changes
-from fuzz_common import table
+from fuzz_common import installed_package, table
 from swarmkit_changes import CHEAPEST_FIRST, Change, Record, Scratch, load, save
 
 from fitlaws.core.operation import Case
@@ -31,18 +31,29 @@ from fitlaws.engine.sources import in_batches
 from fitlaws.errors import AdapterError, SetupError
 from fitlaws.formats.settings import Settings
 from fitlaws.runs.replay import replay_on
-from fitlaws.targets import dask
 from fitlaws.targets._target import Target
 
 GOAL = 0.7
 SETTINGS = Settings(timeout=10, coverage=True)
 IN_PYTHON = {"&&": "and", "||": "or", "true": "True", "false": "False", "!": "not"}
-DASK_CODE = {
-    "worker_state_machine.py": r"_(ensure_computing|next_ready_task|\w*(resource|constrained)\w*)",
-    "scheduler.py": r"valid_workers|(add|remove|acquire|release)_resources|decide_worker(_non_rootish)?",
-    "stealing.py": r"_can_steal|_get_thief",
-    "worker.py": r"set_resources",
+PYTHON_CODE = {
+    "dask": {
+        "worker_state_machine.py": r"_(ensure_computing|next_ready_task|\w*(resource|constrained)\w*)",
+        "scheduler.py": r"valid_workers|(add|remove|acquire|release)_resources|decide_worker(_non_rootish)?",
+        "stealing.py": r"_can_steal|_get_thief",
+        "worker.py": r"set_resources",
+    },
+    "luigi": {"scheduler.py": r"\w*resources?|_schedulable|get_work"},
+    "snakemake": {
+        "scheduling/greedy.py": r"select_jobs",
+        "scheduling/job_scheduler.py": r"\w*resources|job_\w+",
+    },
+    "toil": {
+        "batchSystems/abstractBatchSystem.py": r"acquireNow|release|check_resource_request",
+        "batchSystems/singleMachine.py": r"\w*(resource|accelerator)\w*|_startChild|_handleChild",
+    },
 }
+"""For each file, a pattern for the names of the functions in it that may be changed."""
 
 
 class SwarmKit:
@@ -56,19 +67,18 @@ class SwarmKit:
         return [it for pair in self._scratch.texts.items() for it in swarmkit_changes.possible_changes(*pair)]
 
 
-class Dask:
-    operations, target = ("has_resource", "history"), "dask@current"
+class InPython:
+    operations = ("has_resource", "history")
 
-    def __init__(self, work: Path) -> None:
-        venv = Path(dask.TARGET.prepare(None, print).argv[0]).parents[1]
-        self._source, self._copy = next(venv.glob("lib/*/site-packages/distributed")), work / "distributed"
-        shutil.copytree(self._source, self._copy, dirs_exist_ok=True)
-        os.environ.update(VIRTUAL_ENV=str(venv), PYTHONPATH=str(work))
+    def __init__(self, name: str, work: Path) -> None:
+        self.target, self._code, self._source = f"{name}@current", PYTHON_CODE[name], installed_package(name)
+        self._copy = shutil.copytree(self._source, work / self._source.name, dirs_exist_ok=True)
+        os.environ.update(VIRTUAL_ENV=str(self._source.parents[3]), PYTHONPATH=str(work))
 
     def changes(self) -> list[Change]:
         swaps = [[IN_PYTHON.get(it, it) for it in swap] for swap in swarmkit_changes.SWAPS]
         found = []
-        for file, pattern in DASK_CODE.items():
+        for file, pattern in self._code.items():
             text = (self._source / file).read_text()
             functions = [
                 it
@@ -110,7 +120,7 @@ def regression(target: Target, operations: Sequence[str]) -> Case | None:
     return None
 
 
-def try_out(system: SwarmKit | Dask, change: Change) -> Record | None:
+def try_out(system: SwarmKit | InPython, change: Change) -> Record | None:
     """None if the change does not compile."""
     target = Target(system.target)
     try:
@@ -129,13 +139,13 @@ def try_out(system: SwarmKit | Dask, change: Change) -> Record | None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("system", choices=["swarmkit", "dask"])
+    parser.add_argument("system", choices=["swarmkit", *PYTHON_CODE])
     parser.add_argument("--work", type=Path, required=True, help="for the copy and the results")
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--seed", type=int, default=0, help="of the draw")
     options = parser.parse_args()
     (work := options.work.resolve()).mkdir(parents=True, exist_ok=True)
-    system = SwarmKit(work) if options.system == "swarmkit" else Dask(work)
+    system = SwarmKit(work) if options.system == "swarmkit" else InPython(options.system, work)
     if regression(Target(system.target), system.operations):
         sys.exit("A recorded case fails on the unchanged code.")
     random.Random(options.seed).shuffle(changes := system.changes())

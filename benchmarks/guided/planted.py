@@ -9,6 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from textwrap import indent
 
+from fuzz_common import installed_package
+
 from fitlaws.adapters.python import TIMEOUT, PythonAdapter
 from fitlaws.core.verdict import Verdict
 from fitlaws.engine.judge import Judge
@@ -27,10 +29,7 @@ def package_of(fault: Fault) -> str:
 
 def _home(fault: Fault) -> Path:
     """The folder that has the system's package, and all that it imports."""
-    if fault.system not in REAL:
-        return BENCHMARKS
-    environment = Path(REAL[fault.system].prepare(None, print).argv[0]).parents[1]
-    return next(environment.glob("lib/*/site-packages"))
+    return installed_package(fault.system).parent if fault.system in REAL else BENCHMARKS
 
 
 def plant(fault: Fault, folder: Path) -> None:

@@ -14,6 +14,8 @@ _NOT_GO = re.compile(rf"/\*.*?\*/|`[^`]*`|{_QUOTED}|//[^\n]*", re.S)
 _MERE_FORM = re.compile(
     r"(?:[\s(){}\[\],;:]|else|try|finally|default)*|\s*(?:async def|def|func|class)\b.*[:{(]\s*"
 )
+_NO_CODE = re.compile(r"\s*(?:''|(?!else|try|finally|except|default)\w+:)?\s*")
+"""Nothing, a docstring, or a label, which gofmt puts to the left of its function's body."""
 _CHOOSES = re.compile(r"[\s}]*(?:if|elif|else if|while|for|case)\b")
 _OTHERWISE = re.compile(r"[\s}]*(?:else|elif)\b")
 _NUMERAL = re.compile(
@@ -49,7 +51,8 @@ class SourceFile:
             return "''" * (match[0][0] in "\"'`") + "\n" * match[0].count("\n")
 
         text = (_NOT_PYTHON if self.path.suffix == ".py" else _NOT_GO).sub(blank, self._text)
-        return {number: it.rstrip() for number, it in enumerate(text.split("\n"), 1) if it.strip()}
+        lines = enumerate(text.split("\n"), 1)
+        return {number: it.rstrip() for number, it in lines if not _NO_CODE.fullmatch(it)}
 
     def acts(self, line: int) -> bool:
         """Could a fault lie in this line? Not in a brace, a comment or a function's head."""
