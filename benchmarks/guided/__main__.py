@@ -26,7 +26,7 @@ from .faults import FAULTS, Fault
 from .planted import Planted, package_of, plant
 from .searches import Race, by_atheris, by_check, by_fitlaws
 
-CAPS = {"verdicts": 10, "luigi": 20, "dask": 40}
+CAPS = {"verdicts": 10, "luigi": 20, "dask": 20}
 """CPU seconds for one search."""
 IN_A_FORK = {
     "check": by_check,

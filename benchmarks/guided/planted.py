@@ -61,8 +61,10 @@ class Planted:
         return PythonAdapter(self._system, TIMEOUT, "planted")
 
     def shown_by(self, verdicts: Iterable[Verdict]) -> bool:
-        """Whether any is a failure that goes with the fault. A real system has faults of its own."""
-        vars(builtins)["PLANTED"] = False
-        again = self.judge.judge([it.case for it in verdicts if it.broken])
-        vars(builtins)["PLANTED"] = True
-        return any(it.passed for it in again)
+        """Whether any failure comes and goes with the fault. A real system has its own, flaky ones too."""
+        cases = [it.case for it in verdicts if it.broken]
+        for planted in (False, True) * 4:
+            vars(builtins)["PLANTED"] = planted
+            again = self.judge.judge(cases) if cases else []
+            cases = [it.case for it in again if (it.broken if planted else it.passed)]
+        return bool(cases)

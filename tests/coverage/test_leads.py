@@ -45,52 +45,79 @@ def test_most_edits_are_valid_and_none_is_an_alarm_for_the_reference(op):
     assert [it.case for it in JUDGE.judge([it for it in cases if len(it.text) < 6000]) if it.broken] == []
 
 
-def test_a_repeated_run_ends_its_own_tasks():
+@pytest.mark.parametrize("op", ["has_resource", "enforce", "history"])
+def test_most_stretches_are_valid_and_none_is_an_alarm_for_the_reference(op):
+    operation, source = OPERATIONS[op], RandomSource(op)
+    small = [operation.generate(source, JUDGE.dialects[op]) for _ in range(150)]
+    cases = list(sendable(JUDGE, (operation.family.stretched(it, source) for it in small)))
+    assert len(cases) > 75
+    assert [it.case for it in JUDGE.judge([it for it in cases if len(it.text) < 6000]) if it.broken] == []
+
+
+def test_a_stretch_fills_a_node_or_a_queue_or_goes_round_many_times():
     case, source = history("cpu"), RandomSource(0)
-    drafts = sendable(JUDGE, (case.operation.family.further(case, source) for _ in range(200)))
-    ended = [{it.task for it in draft.events if it.tag == "finish"} for draft in drafts]
-    assert {"t1", "t2", "t3", "t4", "t5"} in ended
+    drafts = list(sendable(JUDGE, (case.operation.family.stretched(case, source) for _ in range(300))))
+    seen = [it for verdict in JUDGE.judge(drafts) for it in verdict.answer]
+    assert max(len(it.running) for it in seen) == 40
+    assert max(len(it.pending) for it in seen) == 40
+    for tag in ("finish", "restart", "node", "remove"):
+        assert max(len([it for it in draft.events if it.tag == tag]) for draft in drafts) >= 24
+    assert max(len({it.task for it in draft.events if it.tag == "finish"}) for draft in drafts) == 41
 
 
-def test_a_line_that_took_long_to_reach_gets_more_edits_than_a_new_count():
+def test_a_line_that_took_long_to_reach_gets_more_edits_than_an_easy_one_or_a_new_count():
     leads, source = Leads(), RandomSource(0)
+    leads.add(lead("easy", FIRST_RUN | CODE), cases_so_far=100)
     leads.add(lead("rare", FIRST_RUN | CODE), cases_so_far=1000)
-    leads.add(lead("often"), cases_so_far=1000)
-    kinds = Counter(
-        kind for it in leads.edits(400, source) for kind in (b"rare", b"often") if kind in it.text
-    )
-    assert kinds[b"rare"] > 300
-    assert 0 < kinds[b"often"] <= 4
+    leads.add(lead("more"), cases_so_far=1000)
+    texts = [it.text for it in leads.edits(400, source)]
+    kinds = Counter(kind for it in texts for kind in (b"easy", b"rare", b"more") if kind in it)
+    assert kinds[b"rare"] > 300 > 50 > kinds[b"easy"] > kinds[b"more"] > 0
 
 
-def test_leads_take_no_more_time_than_other_cases_and_less_once_spent():
+def seconds_by_way(picker, turns=200):
+    seconds = Counter()
+    for _ in range(turns):
+        batch = picker.next()
+        batch.seconds = 0.04 * (3 if batch.way == "stretched" else 1)
+        picker.took(batch)
+        seconds[batch.way] += batch.seconds
+        assert batch.measured == {"usual": 0, "stretched": batch.measured}.get(batch.way, len(batch.cases))
+    return {way: it / seconds.total() for way, it in seconds.items()}
+
+
+def test_each_way_of_making_cases_gets_its_share_of_the_time_however_slow_its_cases():
     picker = CasePicker(JUDGE, {"history": 1}, "0", [], [[], []])
     picker.keep(lead("cpu"))
-    edited = []
-    for _ in range(60):
-        batch = picker.next()
-        batch.seconds = 1
-        picker.took(batch)
-        edited.append(batch.edited)
-    assert edited[:3] == [False, True, False]
-    assert 3 <= sum(edited) <= 8
+    shares = {"measured": 0.15, "usual": 0.25, "stretched": 0.3, "edited": 0.3}
+    assert seconds_by_way(picker) == pytest.approx(shares, abs=0.04)
+
+
+def test_leads_that_give_no_case_do_not_keep_others_from_being_measured():
+    picker = CasePicker(JUDGE, {"history": 1}, "0", [], [[], []])
+    picker.keep(CorpusEntry("history", 1, b"", (CODE,), case=b"{"))
+    assert seconds_by_way(picker) == pytest.approx({"measured": 0.2, "usual": 0.8}, abs=0.1)
+
+
+def test_a_way_whose_cases_hang_the_adapter_is_charged_for_the_wait():
+    picker = CasePicker(JUDGE, {"history": 1}, "0", [], [[], []])
+    picker.keep(lead("cpu"))
+    assert "stretched" in [picker.next().way for _ in range(4)]
+    picker.broke("history", 20)
+    assert "stretched" not in seconds_by_way(picker, 50)
 
 
 def test_an_unguided_search_edits_nothing():
     picker = CasePicker(JUDGE, {"history": 1}, "0", [])
     picker.keep(lead("cpu"))
-    for _ in range(5):
-        batch = picker.next()
-        batch.seconds = 1
-        picker.took(batch)
-        assert not batch.edited
+    assert seconds_by_way(picker, 5) == {"usual": 1}
 
 
 @pytest.mark.parametrize("text", [b"\xff", b"{", b"[]", b'{"op": "history", "events": [{"event": "new"}]}'])
 def test_a_shared_lead_that_is_no_case_is_passed_over(text):
     leads = Leads()
     leads.add(CorpusEntry("history", 1, b"", (CODE,), case=text), 0)
-    assert list(leads.edits(8, RandomSource(0))) == []
+    assert [*leads.edits(8, RandomSource(0)), *leads.stretches(8, RandomSource(0))] == []
 
 
 def test_an_entry_that_was_stored_without_a_case_opens():

@@ -10,6 +10,7 @@ from attrs import asdict, evolve
 
 from fitlaws._law import DEFINED
 from fitlaws.adapters.base import Hello, read_hello
+from fitlaws.adapters.lines import LineListener
 from fitlaws.adapters.loading import LOAD_TIMEOUT, load_object
 from fitlaws.adapters.process import ProcessAdapter
 from fitlaws.adapters.python import TIMEOUT, PythonAdapter
@@ -54,15 +55,16 @@ def serve() -> None:
     spec, timeout = sys.argv[1], float(sys.argv[2])
     del sys.argv[1:]
     requests, answers = take_standard_streams()
-    adapter, measuring = None, False
+    adapter, measuring, wanted = None, False, False
     reply: Data = {}
+    listener = LineListener(lambda case, ran: reply.update(coverage=ran), lambda case: wanted)
     for line in requests:
         request = decode(line)
         reply = {"id": request.pop("id")}
         try:
             wanted = request.pop("coverage", False) or request["op"] == "functions"
             if adapter and wanted and not measuring:
-                measuring = adapter.measure(lambda case, ran: reply.update(coverage=ran))  # noqa: B023
+                measuring = adapter.measure(listener)
             if adapter and request["op"] == "functions":
                 answer: object = adapter.functions()
             elif adapter:

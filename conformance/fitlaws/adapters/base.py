@@ -102,7 +102,7 @@ class Adapter(ABC):
         return self.ask(ticket.cases)
 
     def measure(self, listener: LineListener) -> bool:
-        """From now on, tell the listener which lines each request ran. Returns whether it can."""
+        """From now on, tell the listener which lines ran, if it wants that. Returns whether it can."""
         return False
 
     def functions(self) -> Functions:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Annotated, TypeAlias, TypeVar
+from typing import Annotated, NamedTuple, TypeAlias, TypeVar
 
 import msgspec
 
@@ -14,7 +14,12 @@ T = TypeVar("T")
 Positive: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
 Lines: TypeAlias = dict[str, dict[int, int]]
 """For each file, how often each of its lines ran. Those that did not are left out."""
-LineListener: TypeAlias = Callable[[Case, Lines], None]
+
+
+class LineListener(NamedTuple):
+    note: Callable[[Case, Lines], None]
+    wants: Callable[[Case], bool]
+    """Asked as a request is sent. Measuring may make it several times slower."""
 
 
 class Function(msgspec.Struct, frozen=True):

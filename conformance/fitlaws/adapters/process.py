@@ -121,7 +121,8 @@ class ProcessAdapter(Adapter):
         if self._closed:
             raise AdapterError("the adapter has been stopped")
         for case in cases:
-            wish = b'"coverage":true,' if self._on_lines and case.op not in _ABOUT_ITSELF else b""
+            wanted = self._on_lines and case.op not in _ABOUT_ITSELF and self._on_lines.wants(case)
+            wish = b'"coverage":true,' if wanted else b""
             self._unsent += b'{"id":%d,%b%b\n' % (self._next_id, wish, case.text[1:])
             self._next_id += 1
         self._asked.extend(cases)
@@ -148,7 +149,7 @@ class ProcessAdapter(Adapter):
                 self._reject(error)
             case = self._asked.popleft()
             if ran and self._on_lines:
-                self._on_lines(case, ran)
+                self._on_lines.note(case, ran)
             if case.op == "enforce" and answers[-1] is None:
                 answers[-1] = []  # Go and others write an empty list as null.
         return answers

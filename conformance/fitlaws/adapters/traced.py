@@ -33,10 +33,12 @@ class TracedAdapter(Adapter):
             return answer
 
         def measured(case: Case, *more: object) -> object:
+            if not listener.wants(case):
+                return answer(case, *more)
             ran: Lines = {}
             with self._tracer.measuring(ran):
                 result = answer(case, *more)
-            listener(case, ran)
+            listener.note(case, ran)
             return result
 
         return measured

@@ -65,7 +65,9 @@ class Family(Generic[CaseT]):
     near: Callable[[CaseT, Source], CaseT] | None = None
     """A case a few random edits away. Like a shrink, it may be invalid."""
     further: Callable[[CaseT, Source], CaseT] | None = None
-    """As `near`, but the edits may also make it much larger."""
+    """As `near`, but the edits may also bring new features."""
+    stretched: Callable[[CaseT, Source], CaseT] | None = None
+    """The case with one of its pieces many times over. It too may be invalid."""
     renamed: Callable[[CaseT, int, Dialect], CaseT] = lambda case, number, dialect: case
     """One of many cases that mean the same, for a system whose choices follow the hashes of names."""
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from fitlaws.adapters.base import Adapter
-from fitlaws.adapters.lines import Functions, Lines
+from fitlaws.adapters.lines import Functions, LineListener, Lines
 from fitlaws.core.operation import Case
 from fitlaws.coverage.source import Sources
 
@@ -15,13 +15,17 @@ class Meter:
     def __init__(self, adapter: Adapter) -> None:
         self._adapter = adapter
         self.sources = Sources(adapter.modules)
+        self.only_watched = False
         self._total = defaultdict[str, Counter[int]](Counter)
         self._watched: dict[int, tuple[Case, Lines]] = {}
 
     @classmethod
     def on(cls, adapter: Adapter) -> Meter | None:
         meter = cls(adapter)
-        return meter if adapter.measure(meter._note) else None
+        return meter if adapter.measure(LineListener(meter._note, meter._wants)) else None
+
+    def _wants(self, case: Case) -> bool:
+        return not self.only_watched or id(case) in self._watched
 
     def _note(self, case: Case, ran: Lines) -> None:
         for file, counts in ran.items():

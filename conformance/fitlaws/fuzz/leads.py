@@ -1,12 +1,13 @@
-"""The cases that last reached new code. A guided search edits them, the latest first."""
+"""The cases that reached new code. A guided search edits them, and stretches the small ones."""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import cached_property
+from heapq import heapify, heappush, heapreplace, nsmallest
 
-from attrs import define
+from attrs import define, field
 
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import read_case
@@ -16,52 +17,56 @@ from fitlaws.coverage.guide import FIRST_RUN
 from fitlaws.errors import Invalid
 from fitlaws.fuzz.corpus import LIMIT, CorpusEntry
 
-_AT_ONCE = 4
-"""Edits of a lead in one turn."""
-_CASES_PER_TURN, _MOST_TURNS = 10, 2000
-"""A line that took more cases to reach is worth more turns."""
+_NEW_COUNT = 0.05
+"""What a line that ran a new number of times is worth, beside one that had never run."""
 
 
-@define
+@define(order=True)
 class _Lead:
-    text: bytes
-    turns: int
+    spent: float
+    """The bytes of its edits so far, and of the next, over its worth."""
+    step: float = field(order=False)
+    text: bytes = field(order=False)
+
+    @cached_property
+    def case(self) -> Case | None:
+        try:
+            return read_case(decode(self.text))
+        except (Invalid, ValueError):  # Another machine, or another release, may have written it.
+            return None
 
 
 class Leads:
-    """Those of one operation."""
+    """Those of one operation. Each method gives up to `count` drafts, which may be invalid."""
 
     def __init__(self) -> None:
-        self._due: deque[_Lead] = deque(maxlen=LIMIT)
-        self._spent: deque[_Lead] = deque(maxlen=LIMIT)
-        self._other_seconds = 0.0
-        self.credit = 0.0
-        """In seconds."""
+        self._heap: list[_Lead] = []
+        self._first_runs: deque[_Lead] = deque(maxlen=LIMIT)
+
+    def __bool__(self) -> bool:
+        return bool(self._heap)
 
     def add(self, entry: CorpusEntry, cases_so_far: int) -> None:
-        worth = cases_so_far // _CASES_PER_TURN if max(entry.marks) >= FIRST_RUN else 0
-        self._due.append(_Lead(entry.case, min(1 + worth, _MOST_TURNS)))
-
-    def have_turn(self, other_seconds: float) -> bool:
-        """They get as much time as all other cases while any is due, and a tenth of that otherwise."""
-        earned, self._other_seconds = other_seconds - self._other_seconds, other_seconds
-        self.credit += earned * (1 if self._due else 0.1 if self._spent else 0)
-        return self.credit > 0
+        """What took more cases to reach is worth more. Leads get time in proportion to their worth."""
+        first_run = max(entry.marks) >= FIRST_RUN
+        step = len(entry.case) / ((1 + cases_so_far) * (1 if first_run else _NEW_COUNT))
+        heappush(self._heap, lead := _Lead(step, step, entry.case))
+        self._first_runs += [lead] * first_run
+        if len(self._heap) > 2 * LIMIT:
+            self._heap = nsmallest(LIMIT, self._heap, key=lambda it: it.step)
+            heapify(self._heap)
 
     def edits(self, count: int, source: Source) -> Iterator[Case]:
-        """About so many drafts, which may be invalid."""
-        for _ in range(1 + count // _AT_ONCE):
-            with suppress(Invalid, ValueError):  # Another machine, or another release, may have written it.
-                parent = read_case(decode(self._next(source).text))
-                if further := parent.operation.family.further:
-                    yield from (further(parent, source) for _ in range(_AT_ONCE))
+        for _ in range(count):
+            lead = self._heap[0]
+            lead.spent += lead.step
+            heapreplace(self._heap, lead)
+            if lead.case and (further := lead.case.operation.family.further):
+                yield further(lead.case, source)
 
-    def _next(self, source: Source) -> _Lead:
-        if not self._due:
-            return source.pick(self._spent)
-        lead = self._due[place := -1 - source.below(min(len(self._due), 8))]
-        lead.turns -= 1
-        if not lead.turns:
-            del self._due[place]
-            self._spent.append(lead)
-        return lead
+    def stretches(self, count: int, source: Source) -> Iterator[Case]:
+        for _ in range(count):
+            rivals = source.pick(self._first_runs or self._heap), source.pick(self._heap)
+            case = min(rivals, key=lambda it: len(it.text)).case
+            if case and (stretched := case.operation.family.stretched):
+                yield stretched(case, source)

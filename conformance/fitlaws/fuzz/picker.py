@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Literal, TypeAlias
 
 from attrs import define, field
 
@@ -27,6 +28,12 @@ GROWTHS = (1,) * 12 + (2, 2, 3, MAX_GROWTH)
 _CASES_PER_GROWTH = 500
 _VERY_SLOW, _GROWTH_IF_VERY_SLOW = 0.01, 3
 """Seconds for a case, on average. One of the largest cases would then take an hour to shrink."""
+
+Way: TypeAlias = Literal["measured", "usual", "stretched", "edited"]
+_SHARES: dict[Way, float] = {"measured": 0.15, "usual": 0.25, "stretched": 0.3, "edited": 0.3}
+"""Of a guided search's time. Measured cases are generated like the usual ones."""
+_GUIDED_TURN = _BATCH_SECONDS / 4
+"""Shorter, as each may go on from what the last has found."""
 
 
 @define(eq=False)
@@ -50,13 +57,26 @@ class PickedBatch(Batch):
     sampled: int | None = 0
     tapes: Sequence[Tape | None] = ()
     """The choices behind the first few cases, or None for an edited one. Only those cases can be kept."""
+    way: Way = "usual"
+    measured: int = 0
+    """How many of those have their `lines` counted."""
     lines: list[Lines] = field(factory=list)
-    """With coverage, what the case of each tape ran."""
     scope_pass: ScopePass | None = None
 
+
+@define
+class _Pace:
+    """Of one way of making cases."""
+
+    size: int = 4
+    seconds: float = 0.0
+    answered: int = 0
+    under_way: int = 0
+
     @property
-    def edited(self) -> bool:
-        return None in self.tapes
+    def busy(self) -> float:
+        """Its seconds, with a guess at those of the cases that are still under way."""
+        return self.seconds + self.under_way * (self.seconds / self.answered if self.answered else _SLOW)
 
 
 @define
@@ -68,16 +88,14 @@ class _Schedule:
     leads: Leads = field(factory=Leads)
     cases: int = 0
     batches: int = 0
-    size: int = 4
+    paces: dict[Way, _Pace] = field(factory=lambda: {way: _Pace() for way in _SHARES})
     slow: bool = False
-    seconds: float = 0.0
-    answered: int = 0
     breakdowns: int = 0
     rests_until: float = 0.0
 
     @property
     def very_slow(self) -> bool:
-        return self.seconds > _VERY_SLOW * self.answered
+        return self.paces["usual"].seconds > _VERY_SLOW * self.paces["usual"].answered
 
     def turn(self, now: float) -> tuple[float, float]:
         """The operation with the lowest value goes next."""
@@ -122,56 +140,71 @@ class CasePicker:
             return PickedBatch([case], op=case.op)
         now = time.monotonic()
         op, schedule = min(self._schedules.items(), key=lambda it: it[1].turn(now))
-        if edited := self._follow_leads(op, schedule):
-            schedule.cases += len(edited.cases)
-            return edited
-        schedule.batches += 1
-        # Scopes get every other batch, so that on a slow system they do not hold up all the rest.
-        batch = (
-            self._next_in_scope(op, schedule)
-            if schedule.passes and schedule.batches % 2
-            else self._generate(op, schedule)
-        )
+        batch = self._make(op, schedule, self._way(schedule))
         schedule.cases += len(batch.cases)
+        schedule.paces[batch.way].under_way += len(batch.cases)
         return batch
 
+    def _way(self, schedule: _Schedule) -> Way:
+        if self._constants is None:
+            return "usual"
+        ways = list(_SHARES)[: None if schedule.leads else 2]
+        return min(ways, key=lambda it: schedule.paces[it].busy / _SHARES[it])
+
+    def _make(self, op: str, schedule: _Schedule, way: Way) -> PickedBatch:
+        if way in ("stretched", "edited"):
+            if (batch := self._follow_leads(op, schedule, way)).cases:
+                return batch
+            schedule.paces[way].seconds += _GUIDED_TURN  # Or it would come first for ever.
+            way = "usual"
+        schedule.batches += way == "usual"
+        # Scopes get every other batch, so that on a slow system they do not hold up all the rest.
+        if way == "usual" and schedule.passes and schedule.batches % 2:
+            return self._next_in_scope(op, schedule)
+        return self._generate(op, schedule, way)
+
     def _next_in_scope(self, op: str, schedule: _Schedule) -> PickedBatch:
-        scope_pass = schedule.passes[0]
-        cases = list(islice(scope_pass.cases, schedule.size))
+        scope_pass, size = schedule.passes[0], schedule.paces["usual"].size
+        cases = list(islice(scope_pass.cases, size))
         scope_pass.issued += len(cases)
-        if len(cases) < schedule.size:
+        if len(cases) < size:
             scope_pass.drained = True
             schedule.passes.popleft()
         return PickedBatch(cases, op=op, scope_pass=scope_pass)
 
-    def _follow_leads(self, op: str, schedule: _Schedule) -> PickedBatch | None:
-        """In small batches, as each may go on from what the last has found."""
-        if not schedule.leads.have_turn(schedule.seconds):
-            return None
+    def _follow_leads(self, op: str, schedule: _Schedule, way: Way) -> PickedBatch:
         most_bytes = MAX_CASE_BYTES // 2 if schedule.very_slow else MAX_CASE_BYTES
-        drafts = schedule.leads.edits(max(self._fewest, schedule.size // 16), self._swarm)
-        fitting = (it for it in drafts if it.op == op and len(it.text) <= most_bytes)
-        cases = list(sendable(self._judge, fitting))
-        return PickedBatch(cases, op=op, tapes=[None] * len(cases)) if cases else None
+        make = schedule.leads.edits if way == "edited" else schedule.leads.stretches
+        drafts = make(schedule.paces[way].size, self._swarm)
+        cases = list(
+            sendable(self._judge, (it for it in drafts if it.op == op and len(it.text) <= most_bytes))
+        )
+        measured = len(cases) if way == "edited" else int(len(cases) / 16 + self._swarm.rng.random())
+        return PickedBatch(cases, op=op, tapes=[None] * measured, way=way, measured=measured)
 
-    def _generate(self, op: str, schedule: _Schedule) -> PickedBatch:
+    def _generate(self, op: str, schedule: _Schedule, way: Way) -> PickedBatch:
         swarm, generate, dialect = self._swarm, OPERATIONS[op].generate, self._judge.dialects[op]
         growth = min(swarm.pick(GROWTHS), 1 + schedule.cases // _CASES_PER_GROWTH)
         if schedule.very_slow:
             growth = min(growth, _GROWTH_IF_VERY_SLOW)
         swarm.regroup(growth, usual=swarm.chance(0.5))
-        size = max(1, schedule.size // growth)
+        size = max(1, schedule.paces[way].size // growth)
         tapes = []
         studied = int(size / (5 if schedule.slow else 30) + swarm.rng.random())
-        for _ in range(studied if self._constants is None else size):
+        for _ in range(size if way == "measured" else studied):
             child = self.corpus.offspring(op, swarm) if swarm.chance(0.6) else None
             tapes.append(child or Tape(swarm, growth, constant=self._some_constant()))
         cases = [generate(tape, dialect) for tape in tapes]
-        cases += [generate(swarm, dialect) for _ in range(size - len(tapes))]
+        for _ in range(size - len(tapes)):
+            swarm.constant = self._some_constant() if self._constants else 0
+            cases.append(generate(swarm, dialect))
         if self._judge.ordinary:
             tapes = [tape for tape, case in zip(tapes, cases, strict=False) if not case.extreme]
             cases = [case for case in cases if not case.extreme]
-        return PickedBatch(cases, op=op, tapes=tapes, sampled=min(studied, len(tapes)))
+        measured = len(tapes) if way == "measured" else 0
+        return PickedBatch(
+            cases, op=op, tapes=tapes, sampled=min(studied, len(tapes)), way=way, measured=measured
+        )
 
     def _some_constant(self) -> int:
         """The nearer to the code that has run, the likelier."""
@@ -187,22 +220,25 @@ class CasePicker:
             batch.scope_pass.answered += len(batch.cases)
         if batch.cases:
             schedule.breakdowns = 0
-        if batch.edited:
-            schedule.leads.credit -= batch.seconds
-        elif batch.cases:
-            schedule.seconds += batch.seconds
-            schedule.answered += len(batch.cases)
+            pace = schedule.paces[batch.way]
+            pace.seconds += batch.seconds
+            pace.answered += len(batch.cases)
+            pace.under_way = max(0, pace.under_way - len(batch.cases))
             each = max(batch.seconds / len(batch.cases), 1e-6)
-            schedule.slow = each > _SLOW
-            fitting = max(self._fewest, int(_BATCH_SECONDS / each))
-            schedule.size = max(schedule.size * 3 // 4, min(_MAX_BATCH, schedule.size * 3 // 2 + 1, fitting))
+            if batch.way == "usual":
+                schedule.slow = each > _SLOW
+            turn = _BATCH_SECONDS if self._constants is None else _GUIDED_TURN
+            fitting = max(self._fewest, int(turn / each))
+            pace.size = max(pace.size * 3 // 4, min(_MAX_BATCH, pace.size * 3 // 2 + 1, fitting))
 
     def broke(self, op: str, seconds: float) -> None:
         """Smaller batches lose less to the next breakdown. A rest leaves most time to other operations."""
         if schedule := self._schedules.get(op):
-            schedule.size = max(1, schedule.size // 4)
+            for pace in schedule.paces.values():
+                pace.size = max(1, pace.size // 4)
+                pace.seconds += seconds * (pace.under_way > 0 and pace is not schedule.paces["usual"])
+                pace.under_way = 0
             schedule.breakdowns += 1
-            schedule.leads.credit = min(schedule.leads.credit, 0)
             schedule.rests_until = time.monotonic() + 5 * seconds
 
     @property

@@ -65,6 +65,11 @@ class Search:
         self._judge = judge = check.judge
         check.min_judged = job.min_judged
         self._inspector = inspector = Inspector.of(check, other) if job.coverage else None
+        if inspector:
+            inspector.meter.only_watched = True
+            check.notes.append(
+                "Coverage is that of the cases that guided the search; the others ran unmeasured."
+            )
         if job.ordinary:
             check.limit_to_ordinary()
         check.require(job.required)
@@ -128,7 +133,7 @@ class Search:
                 return
             batch = self.picker.next()
             if self._inspector:
-                batch.lines = self._inspector.meter.watch(batch.cases[: len(batch.tapes)])
+                batch.lines = self._inspector.meter.watch(batch.cases[: batch.measured])
             yield batch
 
     def _sorting_budget(self, requests: int) -> Budget:
@@ -183,7 +188,7 @@ class Search:
         picker.took(batch)
         for number, (tape, verdict) in enumerate(zip(batch.tapes, batch.verdicts, strict=False)):
             own = marks(verdict, classes_of(verdict)) if number < (batch.sampled or 0) else set()
-            if self._guide:
+            if self._guide and number < batch.measured:
                 own |= self._guide.marks(batch.op, batch.lines[number])
             if new := own - picker.corpus.seen:
                 entry = CorpusEntry.of(batch.op, tape, new, batch.cases[number].text)

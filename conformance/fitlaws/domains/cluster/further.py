@@ -1,18 +1,18 @@
 """Cases that go further the way that a given one goes, for a search that climbs through a system's code."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from attrs import evolve
 
 from fitlaws.core.source import Source
 from fitlaws.core.wire import exact
 from fitlaws.domains.cluster.arithmetic import LISTED
-from fitlaws.domains.cluster.cases import ClusterCase, Enforce, History
+from fitlaws.domains.cluster.cases import ClusterCase, Enforce, HasResource, History
 from fitlaws.domains.cluster.contents import Contents
 from fitlaws.domains.cluster.near import near
-from fitlaws_models import Task
+from fitlaws_models import Constraint, Node, Task
 from fitlaws_models.events import (
     BurstEvent,
     CancelEvent,
@@ -24,17 +24,27 @@ from fitlaws_models.events import (
     RemoveEvent,
     ResizeEvent,
     RestartEvent,
+    SubmitEvent,
 )
 
-TaskT = TypeVar("TaskT", bound=Task)
+StepT = TypeVar("StepT", bound=Task | Event)
 
 
 def further(case: ClusterCase, source: Source) -> ClusterCase:
     """It may be invalid, or outside the dialect."""
-    for _ in range(source.pick((1, 1, 2))):
+    for _ in range(source.pick((1, 1, 2, 3))):
         edit = source.pick(_EDITS)
         case = edit(Contents(case), source)
     return case
+
+
+def stretched(case: ClusterCase, source: Source) -> ClusterCase:
+    """It passes through every smaller size, and so meets limits and counters that no generator fills."""
+    times = source.pick((6, 12, 12, 24, 24, 40))
+    if isinstance(case, HasResource) or source.chance(0.3):
+        case = _multiply_supply(Contents(case), source, times)
+    edit = _cycle if isinstance(case, History) and source.chance(0.5) else _repeat_run
+    return case if isinstance(case, HasResource) else edit(Contents(case), source, times)
 
 
 def _nudge(found: Contents, source: Source) -> ClusterCase:
@@ -43,41 +53,59 @@ def _nudge(found: Contents, source: Source) -> ClusterCase:
 
 def _some_run(steps: Sequence[object], source: Source) -> tuple[int, int]:
     start = source.below(len(steps))
-    return start, min(len(steps), start + source.pick((1, 1, 2, 3, 4, 6, len(steps))))
+    return start, min(len(steps), start + source.pick((1, 1, 1, 2, 3, 4)))
 
 
-def _repeat_run(found: Contents, source: Source) -> ClusterCase:
-    """Some steps again, right after themselves. The tasks that they bring are new each time."""
+def _repeated(found: Contents, steps: Sequence[StepT], times: int) -> list[StepT]:
+    """The tasks that the steps bring are new each time."""
     taken = {it.id for it in found.tasks}
     fresh = (name for number in count(len(taken) + 1) if (name := f"t{number}") not in taken)
     names: dict[str, str] = {}
 
-    def new(task: TaskT) -> TaskT:
-        names[task.id] = next(fresh)
-        return evolve(task, id=names[task.id])
+    def again(step: Any) -> Any:
+        if isinstance(step, Task):
+            names[step.id] = next(fresh)
+            return evolve(step, id=names[step.id])
+        if isinstance(step, BurstEvent):
+            return BurstEvent(tuple(map(again, step.events)))
+        if isinstance(step, GangEvent):
+            tasks = tuple(map(again, step.gang.tasks))
+            return GangEvent(evolve(step.gang, id=f"g{tasks[0].id}", tasks=tasks))
+        if (task := getattr(step, "task", None)) is None:
+            return step
+        return evolve(step, task=again(task) if isinstance(task, Task) else names.get(task, task))
 
-    def again(event: Event) -> Event:
-        if isinstance(event, BurstEvent):
-            return BurstEvent(tuple(map(again, event.events)))
-        if isinstance(event, GangEvent):
-            tasks = tuple(map(new, event.gang.tasks))
-            return GangEvent(evolve(event.gang, id=f"g{tasks[0].id}", tasks=tasks))
-        if (task := getattr(event, "task", None)) is None:
-            return event
-        changed = {"task": new(task) if isinstance(task, Task) else names.get(task, task)}
-        return evolve(event, **changed)
+    return [again(it) for _ in range(times) for it in steps]
 
-    times = range(source.pick((1, 1, 2, 4)))
+
+def _repeat_run(found: Contents, source: Source, times: int = 0) -> ClusterCase:
+    """Some steps again, right after themselves."""
+    times = times or source.pick((1, 1, 2))
     if isinstance(case := found.case, Enforce) and case.tasks:
         start, end = _some_run(tasks := case.tasks, source)
-        twins = [new(it) for _ in times for it in tasks[start:end]]
-        return Enforce(case.node, (*tasks[:end], *twins, *tasks[end:]))
+        return Enforce(case.node, (*tasks[:end], *_repeated(found, tasks[start:end], times), *tasks[end:]))
     if events := found.events:
         start, end = _some_run(events, source)
-        return History(
-            (*events[:end], *(again(it) for _ in times for it in events[start:end]), *events[end:])
-        )
-    return _double_supply(found, source)
+        return History((*events[:end], *_repeated(found, events[start:end], times), *events[end:]))
+    return _multiply_supply(found, source)
+
+
+def _cycle(found: Contents, source: Source, times: int = 1) -> ClusterCase:
+    """At some point a task comes and goes, or a node changes and changes back."""
+    if not (events := found.events):
+        return _nudge(found, source)
+    place = source.between(1, len(events))
+    nodes = {it.id: it for it in Contents(History(events[:place])).nodes}
+    cycles: list[tuple[Event, ...]] = [(RestartEvent(),)]
+    if found.tasks:
+        task = source.pick(found.tasks)
+        cycles += [(SubmitEvent(task), FinishEvent(task.id))] * 3
+    if nodes:
+        node = source.pick(list(nodes.values()))
+        other = evolve(source.pick(found.nodes), id=node.id)
+        changes = NodeEvent(evolve(node, availability="drain")), NodeEvent(other), RemoveEvent(node.id)
+        cycles += [(it, NodeEvent(node)) for it in changes]
+    return History((*events[:place], *_repeated(found, source.pick(cycles), times), *events[place:]))
 
 
 def _drop_run(found: Contents, source: Source) -> ClusterCase:
@@ -90,15 +118,15 @@ def _drop_run(found: Contents, source: Source) -> ClusterCase:
     return History((*events[:start], *rest))
 
 
-def _double_supply(found: Contents, source: Source) -> ClusterCase:
-    """Twice as much of every kind. New devices stand before the old."""
+def _multiply_supply(found: Contents, source: Source, times: int = 2) -> ClusterCase:
+    """Of every kind. New devices stand before the old."""
     maps = found.copy_maps()
     for supply in maps[: len(found.supplies)]:
         for kind, have in supply.items():
             if isinstance(have, LISTED):
-                supply[kind] = [*(f"x{len(have) + it}" for it in range(len(have))), *have]
+                supply[kind] = [*(f"x{it}" for it in range(len(have), times * len(have))), *have]
             else:
-                supply[kind] = exact(2 * have)
+                supply[kind] = exact(times * have)
     return found.with_maps(maps)
 
 
@@ -120,4 +148,28 @@ def _add_event(found: Contents, source: Source) -> ClusterCase:
     return History((*events[:place], source.pick(options), *events[place:]))
 
 
-_EDITS = (*[_repeat_run] * 3, *[_add_event] * 2, *[_nudge] * 2, _double_supply, _drop_run)
+def _add_feature(found: Contents, source: Source) -> ClusterCase:
+    """The nodes get a limit on tasks, a reserved share or a broken device, or the tasks a constraint."""
+    if not found.kinds or not found.nodes:
+        return _nudge(found, source)
+    kind, limit = source.pick(found.kinds), source.between(1, 6)
+
+    def withholding(node: Node) -> Node:
+        if isinstance(have := node.resources.get(kind), LISTED):
+            return evolve(node, unhealthy={kind: have[-1:]})
+        return (
+            evolve(node, resources={**node.resources, kind: have + 1}, reserved={kind: 1}) if have else node
+        )
+
+    if source.chance(0.25):
+        return found.with_pieces(tasks=[evolve(it, constraints=(_ANYWHERE,)) for it in found.tasks])
+    return found.with_nodes(withholding if source.chance(0.6) else lambda it: evolve(it, max_tasks=limit))
+
+
+_ANYWHERE = Constraint("zone", "!=", "none")
+_EDITS: tuple[Callable[[Contents, Source], ClusterCase], ...] = (
+    *[_repeat_run, _add_event, _nudge, _add_feature] * 2,
+    _add_event,
+    _multiply_supply,
+    _drop_run,
+)

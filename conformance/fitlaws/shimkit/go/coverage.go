@@ -12,8 +12,8 @@ type lines map[string]map[int]int
 
 // meter measures the requests of a program that was built with `-cover -covermode=atomic`.
 type meter struct {
-	sync.Mutex // The counters are the whole program's, so one request runs at a time.
-	packages   [][]function
+	sync.RWMutex // The counters are the whole program's, so a measured request runs alone.
+	packages     [][]function
 	// owners gives, for each function, the block whose count each of its lines takes.
 	owners [][]map[int]int
 }

@@ -44,6 +44,10 @@ func (a Adapter) responder() responder {
 			encoded, _ := json.Marshal(counts) // numbers always encode
 			ran = append([]byte(`,"coverage":`), encoded...)
 		default:
+			if meter != nil {
+				meter.RLock()
+				defer meter.RUnlock()
+			}
 			result, err = call(handler, it.line)
 		}
 		if err != nil {
