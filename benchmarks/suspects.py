@@ -18,6 +18,7 @@ import tokenize
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import swarmkit_changes
 from fuzz_common import installed_package, table
@@ -25,7 +26,9 @@ from swarmkit_changes import CHEAPEST_FIRST, Change, Record, Scratch, load, save
 
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import trusted_case
-from fitlaws.core.wire import decode
+from fitlaws.core.wire import decode, digest, encode
+from fitlaws.coverage import inspector
+from fitlaws.coverage.suspects import weigh_up
 from fitlaws.engine.check import Check
 from fitlaws.engine.sources import in_batches
 from fitlaws.errors import AdapterError, SetupError
@@ -120,7 +123,7 @@ def regression(target: Target, operations: Sequence[str]) -> Case | None:
     return None
 
 
-def try_out(system: SwarmKit | InPython, change: Change) -> Record | None:
+def try_out(system: SwarmKit | InPython, change: Change, work: Path) -> Record | None:
     """None if the change does not compile."""
     target = Target(system.target)
     try:
@@ -131,10 +134,19 @@ def try_out(system: SwarmKit | InPython, change: Change) -> Record | None:
         return {"outcome": "hangs"}
     if case is None:
         return {"outcome": "green"}
-    found = replay_on(target, [case], None, SETTINGS, baseline=False)["findings"]
+    with patch.object(inspector, "rank", wraps=inspector.rank) as rank:
+        found = replay_on(target, [case], None, SETTINGS, baseline=False)["findings"]
     suspects = found[0]["suspects"] if found else []
     own = [it["file"].endswith(change.file) and it["line"] == change.line for it in suspects]
-    return {"outcome": "caught", "rank": own.index(True) + 1 if any(own) else None, "suspects": suspects}
+    record = {"outcome": "caught", "rank": own.index(True) + 1 if any(own) else None, "suspects": suspects}
+    if found:  # For suspect_weights.py.
+        failing, passing, sources, _, crash = rank.call_args_list[0].args
+        clues = weigh_up(failing, passing, sources, crash)[1]
+        right = [
+            at for at, (file, line) in enumerate(clues) if file.endswith(change.file) and line == change.line
+        ]
+        (work / f"clues-{digest(str(change))}.json").write_bytes(encode([right, list(clues.values())]))
+    return record
 
 
 def main() -> int:
@@ -153,7 +165,7 @@ def main() -> int:
     for change in changes:
         if (name := str(change)) not in results:
             with system.changed(change):
-                results[name] = try_out(system, change)
+                results[name] = try_out(system, change, work)
             save(path, results)
         if results[name]:
             tried[name] = results[name]

@@ -45,7 +45,7 @@ def test_python(source, saved):
     file = source("a.py", PYTHON, **saved)
     assert file.constants == {31337, 1024, 16, 2**40}
     assert file.guards == {5: 4, 6: 5, 7: 4, 8: 7, 10: 7, 11: 7, 12: 7}
-    assert [it for it in file.lines if not file.acts(it)] == [1, 3, 9, 11, 14]
+    assert [it for it in file.lines if not file.acts(it)] == [1, 2, 3, 9, 11, 14]
 
 
 def test_go(source):
@@ -73,3 +73,10 @@ def test_a_go_file_is_found_in_its_innermost_module(tmp_path):
     assert sources["x.io/a/b/c.go"].path == tmp_path / "inner/c.go"
     assert sources["x.io/a/bb/c.go"].path == tmp_path / "outer/bb/c.go"
     assert sources["elsewhere/c.go"].lines == {}
+
+
+def test_a_label_does_not_end_its_function_and_a_docstring_is_no_code(tmp_path):
+    (go := tmp_path / "a.go").write_text("func a() {\nloop:\n\tfor {\n\t\tbreak loop\n\t}\n}\n")
+    assert SourceFile(go).functions[4] == [1, 3, 4, 5]
+    (python := tmp_path / "a.py").write_text('def a():\n    """Fits."""\n    try:\n        b()\n')
+    assert list(SourceFile(python).code) == [1, 3, 4]

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from fitlaws.adapters.base import Adapter
 from fitlaws.coverage.account import Account
+from fitlaws.coverage.contrast import contrast
 from fitlaws.coverage.meter import Meter
 from fitlaws.coverage.source import SourceFile
-from fitlaws.coverage.suspects import contrast, rank
+from fitlaws.coverage.suspects import rank
 from fitlaws.engine.against import Other
 from fitlaws.engine.check import Check
 from fitlaws.engine.finding import Finding

@@ -5,31 +5,27 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
-from math import sqrt
+from functools import cache
+from math import log, sqrt
+from operator import mul
+from typing import NamedTuple
 
 from fitlaws.adapters.lines import Lines
-from fitlaws.core.operation import Case
-from fitlaws.core.source import RandomSource
-from fitlaws.core.wire import digest
-from fitlaws.coverage.meter import Meter
 from fitlaws.coverage.source import SourceFile, Sources
-from fitlaws.engine.finding import Finding, Suspect
-from fitlaws.engine.form import crash_of
-from fitlaws.engine.judge import Judge
-from fitlaws.engine.sources import generated, sendable
+from fitlaws.engine.finding import Suspect
 
 MOST = 5
-_ROUNDS = 3
-_LENT = 0.7
-"""How far a condition goes by the best of its branches, and not by its own score."""
-_DECIDES = re.compile(r"[<>!=]=|[-+*/%]=| [-+*/<>%] |&&|\|\||!\w|\b(?:and|or|not|min|max)\b")
-_ASKS = re.compile(r"\b(?:if|elif|while)\b")
+_CHOICE = re.compile(
+    r"[<>!=]=|[-+*/%]=| [-+*/<>%] |&&|\|\|"
+    r"|\b(?:if|elif|while|and|or|min|max|[Tt]rue|[Ff]alse|break|continue|[01])\b"
+)
 _CHECKS = re.compile(r"\s*(?:assert\b|if err != nil \{)")
-_OBEYS = re.compile(r"\b(?:[Tt]rue|[Ff]alse|break|continue)\b")
+_HAS_EFFECT = re.compile(r"\breturn \S|^\s*\w+\.\S+ [-+]?= ")
+_LEAVES = re.compile(r"\s*(?:return|continue|break|raise)\b")
+_CHARGES = re.compile(r"[-+]= ")
 _TOPIC = re.compile(
     "resource|reserv|capacit|availab|allocat|quota|cpu|gpu|device|constrain|restrict|enough|fits?\\b|claim"
-    "|acquire|release|decide|candidate|valid|filter|assign|place|bind|evict|preempt|steal|amount|free\\b",
+    "|acquire|release|decide|candidate|valid(?!at)|filter|assign|place|bind|evict|preempt|steal|amount|free\\b",
     re.IGNORECASE,
 )
 
@@ -38,38 +34,121 @@ Changes = Callable[[SourceFile], set[int]]
 """The lines of a file that another version lacks."""
 
 
-def contrast(judge: Judge, meter: Meter, finding: Finding, count: int) -> tuple[list[Lines], list[Lines]]:
-    """The lines of about `count` runs: those that fail as the finding does, and those beside them that pass.
+class Clues(NamedTuple):
+    """What speaks for or against a line."""
 
-    Each round goes on from the failures of those before, so that in the end they have little else in common.
-    """
-    first, operation = finding.verdict, finding.verdict.operation
-    shown = [first, *(it for form, it in finding.forms.items() if form not in finding.unsure)]
-    shown = [it for it in shown if it.operation is operation]
-    signs = {(it.key, crash_of(it)) for it in shown}
-    source, dialect, size = RandomSource(digest(first.case.data)), judge.dialects[finding.op], count // 6
-    failing: list[Lines] = []
-    passing: list[Lines] = []
-    parents, tried = [it.case for it in shown], set[bytes]()
-    drafts = [*parents, *islice(operation.shrinks(first.case, False), size)]
-    drafts += generated(operation, dialect, size, source)
-    for _ in range(1 + _ROUNDS):
-        cases, drafts = list(sendable(judge, drafts, tried)), list[Case]()
-        tried.update(it.text for it in cases)
-        for ran, verdict in zip(meter.watch(cases), judge.judge(cases, not first.direct), strict=True):
-            if verdict.passed:
-                passing.append(ran)
-            elif not (verdict.broken and (verdict.key, crash_of(verdict)) in signs):
-                continue
-            elif (cut := verdict.trimmed().case) != verdict.case:
-                drafts.append(cut)  # What ran after the broken step is no evidence.
-            else:
-                failing.append(ran)
-                parents.append(cut)
-                drafts += filter(None, [operation.before(cut, verdict.violation.step)])
-        if near := operation.family.near:
-            drafts = drafts[:size] + [near(source.pick(parents), source) for _ in range(size)]
-    return failing, passing
+    score: float
+    """The logarithm of Ochiai's measure, for the line or for the best of its branches."""
+    best_beside: float
+    """The highest such in its function."""
+    passing: float
+    """The share of the passing cases that run it."""
+    in_finding: float
+    """Whether the finding's own case runs it."""
+    before_crash: float
+    """Whether it leads up to the line that raised, in the same function."""
+    cuts_off: float
+    """How much of its function never runs, because the branch that it guards always leaves."""
+    choices: float
+    """The logarithm of how many operators and small constants it has, each of which could be another."""
+    on_topic: float
+    """How much its function speaks of resources and placement."""
+    charges: float
+    """Whether it adds to a resource or takes from one. Every case runs a wrong sum, so scores miss it."""
+    only_checks: float
+    """Whether it, or its whole function, only tests what other code has done."""
+
+
+WEIGHTS = Clues(
+    score=4.1,
+    best_beside=6.4,
+    passing=-3.6,
+    in_finding=2.7,
+    before_crash=2.9,
+    cuts_off=4.1,
+    choices=1.6,
+    on_topic=4.2,
+    charges=0.9,
+    only_checks=-2.6,
+)
+"""Fitted by benchmarks/suspect_weights.py."""
+
+
+def rank(
+    failing: Sequence[Lines],
+    passing: Sequence[Lines],
+    sources: Sources,
+    changes: Changes | None = None,
+    crash: str = "",
+) -> list[Suspect]:
+    """The first failing run is the finding's own. `crash` is the message, if the system crashed."""
+    scores, clues = weigh_up(failing, passing, sources, crash)
+    changed = {file: changes(sources[file]) if changes else set() for file in {file for file, _ in clues}}
+
+    def order(place: Place) -> tuple[bool, bool, float]:
+        file, line = place
+        raised = crash.endswith(f" {sources[file].path.name}:{line})")
+        return line in changed[file], raised, sum(map(mul, WEIGHTS, clues[place]))
+
+    orders = {it: order(it) for it in sorted(clues, key=order, reverse=True)[:MOST]}
+    for file, line in orders:  # An exit only does as it is told, so its condition comes just before it.
+        guard = file, sources[file].guards.get(line, 0)
+        if guard in orders and _LEAVES.match(sources[file].code.get(line, "")):
+            orders[guard] = *orders[guard][:2], max(orders[guard][2], orders[file, line][2])
+    return [
+        Suspect(str(it.path), line, it.lines.get(line, "").strip(), line in changed[file], scores[file, line])
+        for file, line in sorted(sorted(orders), key=orders.__getitem__, reverse=True)
+        for it in [sources[file]]
+    ]
+
+
+def weigh_up(
+    failing: Sequence[Lines], passing: Sequence[Lines], sources: Sources, crash: str
+) -> tuple[dict[Place, float], dict[Place, Clues]]:
+    """The score and the clues of each line that could hold the fault."""
+    in_failing, in_passing = (
+        Counter(sign for ran in runs for sign in _signs(ran, sources)) for runs in (failing, passing)
+    )
+    scores = defaultdict[Place, float](float)
+    for (file, line, ran), count in in_failing.items():
+        score = count / sqrt(len(failing) * (count + in_passing[file, line, ran]))
+        for each in filter(None, [ran and line, sources[file].guards.get(line)]):
+            scores[file, each] = max(scores[file, each], score)  # A branch lends its score to its condition.
+    raised = re.search(r" ([^ ]+):(\d+)\)$", crash)
+
+    @cache
+    def about_function(file: str, head: int) -> tuple[float, float, bool, Counter[int]]:
+        source = sources[file]
+        lines = source.functions.get(head, [head])
+        texts = [source.code.get(it, "") for it in lines]
+        live = {it for it in lines if in_failing[file, it, True] or in_passing[file, it, True]}
+        return (
+            max(scores.get((file, it), 0) for it in lines),
+            min(1, 4 * sum(bool(_TOPIC.search(it)) for it in texts) / len(texts)),
+            any("assert " in it for it in texts) and not any(map(_HAS_EFFECT.search, texts)),
+            Counter(_cut_off(source, lines, live)),
+        )
+
+    def clues(file: str, line: int) -> Clues:
+        source = sources[file]
+        text, function = source.code.get(line, ""), source.functions.get(line, [line])
+        best, on_topic, only_checks, cut_off = about_function(file, function[0])
+        return Clues(
+            score=log(scores[file, line]),
+            best_beside=log(best),
+            passing=in_passing[file, line, True] / max(1, len(passing)),
+            in_finding=line in failing[0].get(file, ()),
+            before_crash=bool(
+                raised and raised[1] == source.path.name and line <= int(raised[2]) <= function[-1]
+            ),
+            cuts_off=sqrt(cut_off[line] / len(function)),
+            choices=log(0.1 + len(_CHOICE.findall(text))),
+            on_topic=on_topic,
+            charges=bool(_CHARGES.search(text) and _TOPIC.search(text)),
+            only_checks=only_checks or bool(_CHECKS.match(text)),
+        )
+
+    return scores, {it: clues(*it) for it in sorted(scores) if sources[it[0]].acts(it[1])}
 
 
 def _signs(ran: Lines, sources: Sources) -> Iterator[tuple[str, int, bool]]:
@@ -81,44 +160,11 @@ def _signs(ran: Lines, sources: Sources) -> Iterator[tuple[str, int, bool]]:
                 yield file, body, False
 
 
-def rank(
-    failing: Sequence[Lines],
-    passing: Sequence[Lines],
-    sources: Sources,
-    changes: Changes | None = None,
-    crash: str = "",
-) -> list[Suspect]:
-    """By Ochiai's measure, and by what the line says. `crash` is the message, if the system crashed."""
-    in_failing, in_passing = (
-        Counter(sign for ran in runs for sign in _signs(ran, sources)) for runs in (failing, passing)
-    )
-    own, best = dict[Place, float](), defaultdict[Place, float](float)
-    for (file, line, ran), count in in_failing.items():
-        score = count / sqrt(len(failing) * (count + in_passing[file, line, ran]))
-        own |= {(file, line): score} if ran else {}
-        for each in filter(None, [ran and line, sources[file].guards.get(line)]):
-            best[file, each] = max(best[file, each], score)  # A branch lends its score to its condition.
-    changed = {file: changes(sources[file]) if changes else set() for file in {file for file, _ in best}}
-
-    def weight(place: Place) -> tuple[bool, bool, float]:
-        source, line = sources[place[0]], place[1]
-        evidence = best[place] ** _LENT * own.get(place, best[place]) ** (1 - _LENT)
-        raised = crash.endswith(f" {source.path.name}:{line})")
-        return line in changed[place[0]], raised, evidence * _likelihood(source, line)
-
-    places = sorted((it for it in sorted(best) if sources[it[0]].acts(it[1])), key=weight, reverse=True)
-    return [
-        Suspect(str(it.path), line, it.lines.get(line, "").strip(), line in changed[file], best[file, line])
-        for file, line in places[:MOST]
-        for it in [sources[file]]
-    ]
-
-
-def _likelihood(source: SourceFile, line: int) -> float:
-    """How apt a line is to hold a fault of resource logic, whatever ran."""
-    text, function = source.code.get(line, ""), source.functions.get(line, ())
-    on_topic = sum(bool(_TOPIC.search(source.code[it])) for it in function) / max(1, len(function))
-    kinds = (_DECIDES, 1.0), (_ASKS, 0.99), (_OBEYS, 0.8)  # A bare condition may have lost its `!`.
-    decides = next((weight for pattern, weight in kinds if pattern.search(text)), 0.7)
-    decides *= 0.8 if _CHECKS.match(text) else 1
-    return decides * (0.7 + 0.3 * min(1, 4 * on_topic))
+def _cut_off(source: SourceFile, function: list[int], live: set[int]) -> Iterator[int]:
+    """For each line that never ran and that follows an exit which did, the condition of that exit."""
+    guard = None
+    for line in filter(source.acts, function):
+        if line in live:
+            guard = source.guards.get(line) if _LEAVES.match(source.code.get(line, "")) else None
+        elif guard:
+            yield guard
