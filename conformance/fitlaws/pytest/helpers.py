@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import copyreg
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from io import BytesIO
+from multiprocessing.connection import Connection, wait
+from operator import attrgetter
+from pickle import HIGHEST_PROTOCOL, Pickler
 from queue import Empty, SimpleQueue
+from typing import Any, cast
 
-from attrs import define
+from attrs import define, fields
 
 from fitlaws.core.operation import Case
 from fitlaws.core.verdict import Verdict
 from fitlaws.engine.judge import Batch, Judge
 from fitlaws.engine.pipeline import Pipeline
+from fitlaws_models import Node, Part, Task
+from fitlaws_models.events import FinishEvent, NodeEvent, Observation, Placement, SubmitEvent
 
 _PIECE = 16
 """Cases. Few enough that no process waits long for the last piece, even of a slow system."""
@@ -27,7 +34,7 @@ class _Piece(Batch):
 
 
 class Helpers:
-    """The side of the process that searches. Each helper has a thread here, which hands it pieces."""
+    """The side of the process that searches. A thread here hands pieces to each connection."""
 
     def __init__(self) -> None:
         self._waiting: SimpleQueue[_Piece | None] = SimpleQueue()
@@ -40,7 +47,7 @@ class Helpers:
         with connection:
             while piece := self._waiting.get():
                 try:
-                    connection.send((piece.cases, piece.follow))
+                    _send(connection, (piece.cases, piece.follow))
                     outcomes, piece.requests = connection.recv()
                     piece.verdicts = [
                         Verdict(case, *it) for case, it in zip(piece.cases, outcomes, strict=True)
@@ -115,13 +122,32 @@ def _in_pieces(cases: Sequence[Case]) -> list[Sequence[Case]]:
     return [cases[start : start + _PIECE] for start in range(0, len(cases), _PIECE)]
 
 
-def help_out(connection: Connection, judge: Judge) -> None:
-    """The helper's side. It ends with the search, or at the first trouble."""
+def help_out(connections: Sequence[Connection], judge: Judge) -> None:
+    """The helper's side. It ends with the search, or at the first trouble.
+
+    With two connections, the next piece is there as soon as it has answered one.
+    """
     with suppress(Exception):
         while True:
-            cases, follow = connection.recv()
-            before = judge.requests
-            outcomes = [
-                (it.answer, it.held, it.broken, it.direct, it.witness) for it in judge.judge(cases, follow)
-            ]
-            connection.send((outcomes, judge.requests - before))
+            for connection in cast("list[Connection]", wait(connections)):
+                cases, follow = connection.recv()
+                before, verdicts = judge.requests, judge.judge(cases, follow)
+                outcomes = [(it.answer, it.held, it.broken, it.direct, it.witness) for it in verdicts]
+                _send(connection, (outcomes, judge.requests - before))
+
+
+def _reducer(kind: type) -> Callable[[Any], tuple[type, tuple[object, ...]]]:
+    values = attrgetter(*(names := [it.name for it in fields(kind)]))
+    return (lambda it: (kind, values(it))) if len(names) > 1 else lambda it: (kind, (values(it),))
+
+
+_COMMONEST = Node, Task, Part, NodeEvent, SubmitEvent, FinishEvent, Placement, Observation
+_REDUCERS = copyreg.dispatch_table | {kind: _reducer(kind) for kind in _COMMONEST}
+"""As calls of their classes, these are pickled in half the time that attrs takes."""
+
+
+def _send(connection: Connection, message: object) -> None:
+    pickler = Pickler(buffer := BytesIO(), HIGHEST_PROTOCOL)
+    pickler.dispatch_table = _REDUCERS
+    pickler.dump(message)
+    connection.send_bytes(buffer.getbuffer())

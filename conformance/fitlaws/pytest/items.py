@@ -213,6 +213,8 @@ class SuiteCollector(pytest.Collector):
             self.warn(pytest.PytestWarning(safe(note)))
         count = self.settings.cases or max(1, check.new_cases(op) * profile.max_examples // _USUAL_EXAMPLES)
         check.search(op, count if hypothesis.Phase.generate in profile.phases else 0, first)
+        for triage in check.comparison.triages:
+            triage.judge.passes.clear()  # At its end, pytest would search them for garbage five times over.
 
 
 class NamedItem(pytest.Item):

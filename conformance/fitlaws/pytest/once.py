@@ -37,8 +37,8 @@ def once(
         if not helped and address.exists():
             helped = True
             # The adapter comes first, so that no piece waits for it to start.
-            with suppress(OSError, FitlawsError), judge() as own, Client(str(address)) as connection:
-                help_out(connection, own)
+            with suppress(OSError, FitlawsError), judge() as own, ExitStack() as stack:
+                help_out([stack.enter_context(Client(str(address))) for _ in range(2)], own)
     try:
         if not result.exists():
             Path(f"{place}.part").write_bytes(pickle.dumps(_lead(address, search)))

@@ -61,7 +61,7 @@ def check_on(
 def collecting_rarely() -> Iterator[None]:
     """Thousands of verdicts are kept, and they form no cycles, so frequent collections would find nothing."""
     before = gc.get_threshold()
-    gc.set_threshold(50_000, 5, 5)
+    gc.set_threshold(50_000, 50, 50)
     try:
         yield
     finally:

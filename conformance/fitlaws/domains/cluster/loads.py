@@ -1,13 +1,14 @@
 """What each node carries. It is worked out again only for the nodes that a step has changed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import filterfalse
 
 from attrs import define
 
-from fitlaws_models import Node
+from fitlaws.domains.cluster.arithmetic import LISTED, as_held
+from fitlaws_models import Node, Task
 from fitlaws_models.events import Placement
-from fitlaws_models.resources import Resources
+from fitlaws_models.resources import Reservation, Resources
 
 Places = Mapping[str, Placement]
 
@@ -15,6 +16,16 @@ Places = Mapping[str, Placement]
 def newly_placed(old: Places, new: Places) -> list[str]:
     """The tasks whose placement is new or has changed in any way."""
     return [*dict(filterfalse(old.items().__contains__, new.items()))]
+
+
+def holding(task: Task, wanted: Reservation, place: Placement) -> Resources:
+    """What a task takes from its node: the ids that it was given, and the numbers that it reserved."""
+    if not (given := place.assignment) or given == wanted:
+        return wanted
+    return {
+        kind: as_held(task, kind, ids) if isinstance(ids := given.get(kind), LISTED) else it
+        for kind, it in wanted.items()
+    }
 
 
 @define
@@ -27,8 +38,8 @@ class Load:
 
 
 class Loads:
-    def __init__(self, holding: Callable[[str, Placement], Resources]) -> None:
-        self._holding = holding
+    def __init__(self, tasks: Mapping[str, Task], demands: Mapping[str, Reservation]) -> None:
+        self._tasks, self._demands = tasks, demands
         self._loads: dict[str, Load] = {}
         self.nowhere: set[str] = set()
         """The waiting tasks that are known to fit on no node."""
@@ -36,16 +47,18 @@ class Loads:
     def of(self, node: Node, running: Places) -> Load:
         load = self._loads.get(name := node.id)
         if load is None:
-            held = {task: self._holding(task, it) for task, it in running.items() if it.node == name}
-            load = self._loads[name] = Load(node, held, set())
+            load = self._loads[name] = Load(node, {}, set())
+            for task, place in running.items():
+                if place.node == name:
+                    load.held[task] = holding(self._tasks[task], self._demands[task], place)
         elif load.node is not node:
             load.node, load.without_room = node, set()
         return load
 
     def add(self, task: str, place: Placement) -> None:
         """What had no room before a start has none after it."""
-        if load := self._loads.get(place.node):
-            load.held[task] = self._holding(task, place)
+        if (load := self._loads.get(place.node)) and task in self._tasks:  # A law reports one that is not.
+            load.held[task] = holding(self._tasks[task], self._demands[task], place)
 
     def forget(self, node: str) -> None:
         self._loads.pop(node, None)

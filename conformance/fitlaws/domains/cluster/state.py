@@ -10,18 +10,9 @@ from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Number
 from fitlaws.domains.cluster import hooks
-from fitlaws.domains.cluster.arithmetic import (
-    LISTED,
-    as_held,
-    demand,
-    left_of,
-    normalised,
-    offered,
-    sizes,
-    takes,
-)
+from fitlaws.domains.cluster.arithmetic import LISTED, demand, left_of, normalised, offered, sizes, takes
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODES
-from fitlaws.domains.cluster.loads import Load, Loads, newly_placed
+from fitlaws.domains.cluster.loads import Load, Loads, holding, newly_placed
 from fitlaws.errors import Invalid
 from fitlaws_models import Gang, Node, Queue, Task
 from fitlaws_models.events import BurstEvent, Event, NodeEvent, Observation, Placement, SubmitEvent, Trouble
@@ -137,7 +128,7 @@ class State:
 
     def follow(self, events: Iterable[Event], observations: Iterable[Observation]) -> Iterator[int]:
         """Advances one step at a time, and yields its number."""
-        loads, simple = Loads(self.holding), True
+        loads, simple = Loads(self.tasks, self.demands), True
         for step, (event, seen) in enumerate(zip(events, observations, strict=True)):
             self._loads = None
             self.event, self.uneventful, self.changed, self.news = event, False, {}, {}
@@ -223,14 +214,7 @@ class State:
         return name in self.granted_earlier or name in self.imposed
 
     def holding(self, name: str, place: Placement) -> Resources:
-        """What a task takes from its node: the ids that it was given, and the numbers that it reserved."""
-        wanted, given = self.demands[name], place.assignment
-        if not given or given == wanted:
-            return wanted
-        return {
-            kind: as_held(self.tasks[name], kind, ids) if isinstance(ids := given.get(kind), LISTED) else it
-            for kind, it in wanted.items()
-        }
+        return holding(self.tasks[name], self.demands[name], place)
 
     def together(self, name: str) -> list[str]:
         """The members of the task's gang, or the task alone."""
@@ -252,7 +236,7 @@ class State:
         return list(self._load(node).held)
 
     def _load(self, node: Node) -> Load:
-        return (self._loads or Loads(self.holding)).of(node, self.running)
+        return (self._loads or Loads(self.tasks, self.demands)).of(node, self.running)
 
     def held_on(self, node: Node, but: list[str] | tuple[()] = ()) -> list[Resources]:
         held = self._load(node).held

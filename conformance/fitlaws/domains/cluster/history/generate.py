@@ -31,7 +31,10 @@ def generate(source: Source, dialect: Dialect) -> History:
         history.go_on()
     if history.ending and source.chance(history.ending_odds):
         history.ending()
-    return History(tuple(history.events))
+    case = History(tuple(history.events))
+    for it in (*history.nodes, *history.removed, history):
+        vars(it).clear()  # They and their moves form cycles, and collecting those took a tenth of a search.
+    return case
 
 
 class HistoryBuilder:
