@@ -91,7 +91,10 @@ def report(faults: list[Fault]) -> bool:
     searches = [it for it in ["check", "guided", *RIVALS] if it in options.searches]
     times = {(fault, search): typical(fault, search) or 0 for fault in faults for search in searches}
     shown = {key: "not found" if it == inf else f"{it:.2f}" for key, it in times.items()}
-    rows = [[it.system, it.name, it.needs, *(shown[it, each] for each in searches)] for it in faults]
+    rows = [
+        [it.system, it.name + " (held out)" * it.held_out, it.needs, *(shown[it, each] for each in searches)]
+        for it in faults
+    ]
     table(["system", "fault", "needs", *searches], rows)
     met = all(it == inf for (_, search), it in times.items() if search == "check")
     for rival in [it for it in RIVALS if {it, "guided"} <= set(searches)]:

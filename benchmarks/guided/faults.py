@@ -13,6 +13,8 @@ class Fault:
     function: str
     code: str
     op: str = "history"
+    held_out: bool = False
+    """Whether it was written once the search had been tuned, and the search was not changed for it."""
 
 
 def _counted(owner: str, limit: int, then: str) -> str:
@@ -214,6 +216,60 @@ FAULTS = {
                 "len(self.constrained) > 2",
                 then="return",
             ),
+        ),
+        Fault(
+            "verdicts",
+            "a ledger at 50000 has room for anything",
+            "amount",
+            "ledger.py",
+            "has_room",
+            _nested("self.used[kind] == 50000", then="return True"),
+            held_out=True,
+        ),
+        Fault(
+            "verdicts",
+            "a node's eighth resize is not checked",
+            "count",
+            "scheduler.py",
+            "_refit",
+            _counted("ledger", 8, "return True"),
+            held_out=True,
+        ),
+        Fault(
+            "verdicts",
+            "a node's 15th description is lost",
+            "count",
+            "scheduler.py",
+            "_update",
+            _counted("ledger", 15, "return"),
+            held_out=True,
+        ),
+        Fault(
+            "luigi",
+            "a state of 24 tasks is not saved",
+            "size",
+            "scheduler.py",
+            "dump",
+            _nested("len(self._tasks) >= 24", then="return"),
+            held_out=True,
+        ),
+        Fault(
+            "luigi",
+            "after six failed tasks, none fits",
+            "count",
+            "scheduler.py",
+            "_schedulable",
+            _nested("self._state.get_active_task_count_for_status(FAILED) >= 6", then="return False"),
+            held_out=True,
+        ),
+        Fault(
+            "dask",
+            "with 16 tasks waiting on a worker, nothing is released",
+            "size",
+            "worker_state_machine.py",
+            "_release_resources",
+            _nested("len(self.constrained) >= 16", then="return"),
+            held_out=True,
         ),
     ]
 }

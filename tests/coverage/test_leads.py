@@ -56,10 +56,12 @@ def test_most_stretches_are_valid_and_none_is_an_alarm_for_the_reference(op):
 
 def test_a_stretch_fills_a_node_or_a_queue_or_goes_round_many_times():
     case, source = history("cpu"), RandomSource(0)
-    drafts = list(sendable(JUDGE, (case.operation.family.stretched(case, source) for _ in range(300))))
+    drafts = list(sendable(JUDGE, (case.operation.family.stretched(case, source) for _ in range(700))))
     seen = [it for verdict in JUDGE.judge(drafts) for it in verdict.answer]
     assert max(len(it.running) for it in seen) == 40
     assert max(len(it.pending) for it in seen) == 40
+    assert max(len({at.node for at in it.running.values()}) for it in seen) >= 20
+    assert max(len(at.assignment) for it in seen for at in it.running.values()) >= 20
     for tag in ("finish", "restart", "node", "remove"):
         assert max(len([it for it in draft.events if it.tag == tag]) for draft in drafts) >= 24
     assert max(len({it.task for it in draft.events if it.tag == "finish"}) for draft in drafts) == 41

@@ -41,6 +41,8 @@ def further(case: ClusterCase, source: Source) -> ClusterCase:
 def stretched(case: ClusterCase, source: Source) -> ClusterCase:
     """It passes through every smaller size, and so meets limits and counters that no generator fills."""
     times = source.pick((6, 12, 12, 24, 24, 40))
+    if source.chance(0.2):
+        return source.pick((_multiply_kinds, _multiply_nodes))(Contents(case), source, times // 2)
     if isinstance(case, HasResource) or source.chance(0.3):
         case = _multiply_supply(Contents(case), source, times)
     edit = _cycle if isinstance(case, History) and source.chance(0.5) else _repeat_run
@@ -128,6 +130,25 @@ def _multiply_supply(found: Contents, source: Source, times: int = 2) -> Cluster
             else:
                 supply[kind] = exact(times * have)
     return found.with_maps(maps)
+
+
+def _multiply_kinds(found: Contents, source: Source, times: int) -> ClusterCase:
+    """Wherever one kind is named, so are its copies. They stand before it."""
+    kind = source.pick(found.kinds or [""])
+    copies = [f"{kind}{number}" for number in range(times)]
+    return found.with_maps(
+        dict.fromkeys(copies, it[kind]) | it if kind in it else it for it in found.copy_maps()
+    )
+
+
+def _multiply_nodes(found: Contents, source: Source, times: int) -> ClusterCase:
+    """Copies of a node join, and as many more of some task come as do nodes."""
+    if not (found.events and found.nodes and found.tasks):
+        return _multiply_kinds(found, source, times)
+    node, place = source.pick(found.nodes), source.between(1, len(events := found.events))
+    joins = [NodeEvent(evolve(node, id=f"{node.id}x{number}")) for number in range(times)]
+    tasks = _repeated(found, [SubmitEvent(source.pick(found.tasks))], times)
+    return History((*events[:place], *joins, *tasks, *events[place:]))
 
 
 def _add_event(found: Contents, source: Source) -> ClusterCase:
