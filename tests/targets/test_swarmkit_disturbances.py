@@ -70,6 +70,18 @@ SERVICES = {
         (disturb("failed-call"), "", ""),
         (burst(node(), submit("a")), "", "a"),
     ],
+    "a new leader may crash as it starts": [
+        (burst(node(), submit("a")), "a@n1", ""),
+        (disturb("crash"), "a@n1", ""),
+        (disturb("crash"), "a@n1", ""),
+        (burst(node(cpu=2), tell("cancel", "a")), "a@n1", ""),
+        (submit("b"), "b@n1", ""),
+    ],
+    "a node may come back again and again": [
+        (disturb("late-news"), "", ""),
+        *[(it, "", "") for it in (node(), {"event": "remove", "node": "n1"}) * 6],
+        (burst(node(), submit("a")), "a@n1", ""),
+    ],
     # Only a new leader deletes a task that is still stopping.
     "a lost reply keeps the assignment and changes the leader": [
         (burst(node(cpu=2), submit("a")), "a@n1", ""),

@@ -168,7 +168,7 @@ func (c *cluster) Observe() (none shimkit.Observation, err error) {
 		before := len(c.journal.entries)
 		time.Sleep(spell)
 		synctest.Wait()
-		if err := c.connect(); err != nil {
+		if err := c.connect(); err != nil && !c.journal.deposed {
 			return none, err
 		}
 		if c.journal.deposed {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"testing/synctest"
 
 	"fitlaws/shimkit"
@@ -37,7 +38,8 @@ func startManager(saved *journal, with parts, crashed func(error)) *manager {
 	start := func(run func() error, stop func()) {
 		m.stops = append(m.stops, stop)
 		go func() {
-			if err := guarded(run); err != nil {
+			// One that fails because the manager was deposed as it started has done nothing wrong.
+			if err := guarded(run); err != nil && !errors.Is(err, errDeposed) {
 				crashed(err)
 			}
 		}()

@@ -31,6 +31,7 @@ func newSessions(state *store.MemoryStore, crashed func(error)) *sessions {
 	s := &sessions{dispatcher: dispatcher.New(), store: state, open: map[string]*session{}, crashed: crashed}
 	config := dispatcher.DefaultConfig()
 	config.HeartbeatPeriod = 10000 * time.Hour // No node goes down, so none needs to send heartbeats.
+	config.RateLimitPeriod = 0                 // Or a node that keeps coming back is turned away, and its agent has to try again.
 	s.dispatcher.Init(s, config, nil, &ca.SecurityConfig{ClientTLSCreds: &ca.MutableTLSCreds{}})
 	return s
 }
