@@ -28,7 +28,7 @@ def seconds(cases: int, workers: int) -> float:
 
 
 if __name__ == "__main__":
-    count, ratios = int(sys.argv[1]) if sys.argv[1:] else 40_000, []
+    count, ratios = int(sys.argv[1]) if sys.argv[1:] else 65_000, []
     for _ in range(ROUNDS):
         serial, shared = seconds(count, 0), seconds(count, 2)
         ratios.append(shared / serial)

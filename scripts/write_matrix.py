@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from fitlaws.reports.coverage import share_of_functions
 from fitlaws.reports.record import NO_CASE
 from fitlaws.targets._target import named_targets
 
@@ -70,7 +71,7 @@ def cell(laws: list[dict[str, Any]], reasons: list[str]) -> str:
 def reach(target: dict[str, Any]) -> str:
     if not (coverage := target.get("coverage")) or not coverage["functions"]:
         return "not measured"
-    return f"{coverage['ran'] / coverage['functions']:.0%} of {coverage['functions']:,}"
+    return f"{share_of_functions(coverage)} of {coverage['functions']:,}"
 
 
 def table(targets: list[dict[str, Any]]) -> str:

@@ -7,6 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from fitlaws.core.registry import read_case
+from fitlaws.coverage.meter import Meter
+from fitlaws.reports.coverage import share_of_functions
+from fitlaws.targets._target import Target
+
 STRICT = ("want > have", "want >= have")
 QUICK = ("--seed", 0, "--cases", 200, "--no-saved", "--json", "report.json")
 SERVE = f"cmd:{shlex.quote(sys.executable)} -m fitlaws.adapters.serve "
@@ -138,3 +143,21 @@ def test_findings_with_one_telling_suspect_are_joined(pool, command, fault, find
         len(command("check", target, *more, *options).report["findings"]) for more in ([], ["--coverage"])
     ]
     assert counts == [2, findings]
+
+
+@pytest.mark.parametrize(
+    ("ran", "share"), [(0, "0%"), (4, "under 1%"), (500, "50%"), (996, "over 99%"), (1000, "100%")]
+)
+def test_a_share_of_functions_is_not_rounded_to_none_or_all(ran, share):
+    assert share_of_functions({"ran": ran, "functions": 1000, "files": []}) == share
+
+
+@pytest.mark.parametrize("prefix", ["", SERVE])
+def test_a_search_can_leave_cases_unmeasured(pool, prefix):
+    asked = [read_case({"op": "has_resource", "want": {"a": it}, "available": {"a": 1}}) for it in (1, 2, 1)]
+    with Target(prefix + pool()).open() as adapter:
+        meter = Meter.on(adapter)
+        meter.only_watched = True
+        (ran,) = meter.watch([asked[1]])
+        assert adapter.ask(asked) == [True, False, True]
+    assert meter.drain()["pool.py"] == ran[str(Path("pool.py").resolve())] == {6: 1, 8: 1, 10: 1, 11: 1}

@@ -49,12 +49,19 @@ def by_reach(coverage: CoverageRecord) -> list[tuple[str, int, FileRecord]]:
     return sorted(rows, key=lambda row: -row[1])
 
 
+def share_of_functions(coverage: CoverageRecord) -> str:
+    """Only none is 0%, and only all is 100%."""
+    ran, total = coverage["ran"], coverage["functions"]
+    share = f"{ran / total:.0%}"
+    return {"0%": "under 1%", "100%": "over 99%"}.get(share, share) if 0 < ran < total else share
+
+
 def coverage_lines(coverage: CoverageRecord, verbose: bool) -> Iterator[str]:
     if not coverage["ran"]:
         yield "Coverage: none of the system's code ran. If it is installed, list its packages in `packages`."
         return
     ran, total = coverage["ran"], coverage["functions"]
-    yield f"Coverage: {ran:,} of {total:,} functions ran ({ran / total:.0%})."
+    yield f"Coverage: {ran:,} of {total:,} functions ran ({share_of_functions(coverage)})."
     rows = by_reach(coverage)
     shown = rows if verbose else [row for row in rows if row[1]][:_FILES_SHOWN]
     table = []
