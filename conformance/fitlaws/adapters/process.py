@@ -148,7 +148,7 @@ class ProcessAdapter(Adapter):
             except Invalid as error:
                 self._reject(error)
             case = self._asked.popleft()
-            if ran and self._on_lines:
+            if ran is not None and self._on_lines:
                 self._on_lines.note(case, ran)
             if case.op == "enforce" and answers[-1] is None:
                 answers[-1] = []  # Go and others write an empty list as null.

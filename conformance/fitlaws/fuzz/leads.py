@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from functools import cached_property
+from functools import lru_cache
 from heapq import heapify, heappush, heapreplace, nsmallest
 
 from attrs import define, field
@@ -28,12 +28,13 @@ class _Lead:
     step: float = field(order=False)
     text: bytes = field(order=False)
 
-    @cached_property
-    def case(self) -> Case | None:
-        try:
-            return read_case(decode(self.text))
-        except (Invalid, ValueError):  # Another machine, or another release, may have written it.
-            return None
+
+@lru_cache(maxsize=512)
+def _read(text: bytes) -> Case | None:
+    try:
+        return read_case(decode(text))
+    except (Invalid, ValueError):  # Another machine, or another release, may have written it.
+        return None
 
 
 class Leads:
@@ -61,12 +62,12 @@ class Leads:
             lead = self._heap[0]
             lead.spent += lead.step
             heapreplace(self._heap, lead)
-            if lead.case and (further := lead.case.operation.family.further):
-                yield further(lead.case, source)
+            if (case := _read(lead.text)) and (further := case.operation.family.further):
+                yield further(case, source)
 
     def stretches(self, count: int, source: Source) -> Iterator[Case]:
         for _ in range(count):
             rivals = source.pick(self._first_runs or self._heap), source.pick(self._heap)
-            case = min(rivals, key=lambda it: len(it.text)).case
+            case = _read(min((it.text for it in rivals), key=len))
             if case and (stretched := case.operation.family.stretched):
                 yield stretched(case, source)

@@ -236,7 +236,8 @@ class CasePicker:
         if schedule := self._schedules.get(op):
             for pace in schedule.paces.values():
                 pace.size = max(1, pace.size // 4)
-                pace.seconds += seconds * (pace.under_way > 0 and pace is not schedule.paces["usual"])
+                if pace.under_way and pace is not schedule.paces["usual"]:
+                    pace.seconds += seconds  # Or a way whose cases hang the adapter would never fall behind.
                 pace.under_way = 0
             schedule.breakdowns += 1
             schedule.rests_until = time.monotonic() + 5 * seconds

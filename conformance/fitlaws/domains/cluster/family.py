@@ -10,8 +10,9 @@ from fitlaws.domains.cluster import hooks, variants
 from fitlaws.domains.cluster.arithmetic import LISTED, numbers_in
 from fitlaws.domains.cluster.cases import ClusterCase
 from fitlaws.domains.cluster.contents import Contents, contents
-from fitlaws.domains.cluster.further import further, stretched
+from fitlaws.domains.cluster.further import further
 from fitlaws.domains.cluster.near import near
+from fitlaws.domains.cluster.stretch import stretched
 from fitlaws_models import Allocator, Scheduler
 from fitlaws_models.disturbances import Disturbed
 from fitlaws_models.resources import Amount, Resources
