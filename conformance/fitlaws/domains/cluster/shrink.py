@@ -22,6 +22,8 @@ from fitlaws_models import Node
 from fitlaws_models.resources import Amount, Resources
 
 _PLAIN_NODE = Node("", {})
+_SMALL = 256
+"""An amount up to this is lowered one by one."""
 
 
 def take_from_supplies(case: ClusterCase, request: Resources) -> ClusterCase:
@@ -58,6 +60,9 @@ def shrinks(case: ClusterCase, bold: bool, leap: bool = False) -> Iterator[Clust
         for smaller in _smaller(numbers, bold or leap) if numbers else ():
             if smaller != numbers:
                 yield _with_numbers(found, kind, map(exact, smaller))
+    for kind, numbers in found.numbers.items() if bold else ():
+        for tighter in _tighter(numbers):
+            yield _with_numbers(found, kind, map(exact, tighter))
 
 
 def _changed(found: Contents, kind: str, change: Callable[[Amount], Amount]) -> ClusterCase:
@@ -197,6 +202,18 @@ def _smaller(numbers: list[Number], bold: bool) -> Iterator[list[Number]]:
             yield each(lambda it: it - cut, group.__contains__)  # noqa: B023
 
 
+def _tighter(numbers: list[Number]) -> Iterator[list[Number]]:
+    """Lowers one large amount until it, or all the others together, just reach or pass one that stays."""
+    large = [(at, number) for at, number in enumerate(numbers) if number > _SMALL][:4]
+    for bound in dict.fromkeys(number for _, number in large):
+        rest = sum(numbers) - bound
+        for at, number in large:
+            for excess in dict.fromkeys([number - bound, rest - bound]):
+                for cut in (excess, excess - 1):
+                    if 0 < cut < number:
+                        yield [*numbers[:at], number - cut, *numbers[at + 1 :]]
+
+
 def _cuts(number: Number, leap: bool) -> list[Number]:
     """What to take off a number, most first, leaving more than zero."""
     if number.denominator > 1:
@@ -207,5 +224,5 @@ def _cuts(number: Number, leap: bool) -> list[Number]:
         below_top_bit = whole - (1 << whole.bit_length() - 1)
         cuts = [whole - 1] if leap else []
         cuts += [whole - whole // 16, whole // 2, below_top_bit, below_top_bit - 1]
-        cuts += [1] if whole <= 256 else [whole % 16]
+        cuts += [1] if whole <= _SMALL else [whole % 16]
     return [cut for cut in dict.fromkeys(cuts) if 0 < cut < number]
