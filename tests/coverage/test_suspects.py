@@ -43,3 +43,41 @@ def test_a_line_that_the_findings_own_case_does_not_run_comes_after_one_that_it_
     (path := tmp_path / "system.py").write_text("def fits():\n    a = b > c\n    d = e > f\n")
     own, other = ({str(path): {line: 1}} for line in (3, 2))
     assert [it.line for it in rank([own, other], [{}], Sources({}))] == [3, 2]
+
+
+HELPED = """\
+def enough(want, have):
+    return all(
+        want[kind] < have[kind] for kind in want
+    )
+
+
+def place(task, node):
+    node.rounds = node.rounds + 1
+    if enough(task, node):
+        node.start(task)
+    else:
+        task.waits(node)
+"""
+
+
+def test_a_helper_without_a_branch_is_as_suspect_as_the_condition_that_asks_it(tmp_path):
+    (path := tmp_path / "system.py").write_text(HELPED)
+    failing, passing = ({str(path): dict.fromkeys([2, 3, 8, 9, last], 1)} for last in (12, 10))
+    first, second, *_ = rank([failing], [passing] * 3, Sources({}))
+    assert {first.line, second.line} == {3, 9}
+    # Findings are joined by this score, and two faults may well share a helper.
+    assert {it.line: it.score for it in (first, second)} == {3: 0.5, 9: 1}
+
+
+def test_a_name_that_two_functions_have_points_at_neither(tmp_path):
+    (path := tmp_path / "system.py").write_text(HELPED + "\n\ndef enough(a, b):\n    return a < b\n")
+    failing, passing = ({str(path): dict.fromkeys([2, 3, 8, 9, 16, last], 1)} for last in (12, 10))
+    assert [it.line for it in rank([failing], [passing] * 3, Sources({}))[:2]] == [9, 12]
+
+
+def test_of_equal_lines_before_a_crash_the_nearest_comes_first(tmp_path):
+    (path := tmp_path / "system.py").write_text("def pick():\n" + "    a = b > c\n" * 8 + "    min(a)\n")
+    ran = {str(path): dict.fromkeys(range(2, 11), 1)}
+    suspects = rank([ran], [{}], Sources({}), crash="crashed: ValueError: empty (in pick, system.py:10)")
+    assert [it.line for it in suspects] == [10, 9, 8, 7, 6]

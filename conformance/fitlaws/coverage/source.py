@@ -22,6 +22,8 @@ _NUMERAL = re.compile(
     r"(?<![\w.])(?:([12]|10) ?(<<|\*\*) ?(\d\d?)|(0x[\da-fA-F_]{1,20}|[1-9][\d_]{0,24}))(?![\w.])"
 )
 _HEAD = re.compile(r"\s*(?:async def|def|func)\b")
+_NAME = re.compile(r"\s*(?:async def|def|func(?: \([^)]*\))?) (\w+)")
+_COMPUTES = re.compile(r"\s*return (?!(?:[Tt]rue|[Ff]alse|nil|None)$)")
 _USUAL = 6
 """Amounts up to this are generated all the time."""
 
@@ -97,6 +99,25 @@ class SourceFile:
                 functions[number] = around[-1][1]
                 functions[number].append(number)
         return functions
+
+    @cached_property
+    def results(self) -> dict[int, str]:
+        """The lines of each `return` that computes its value, with the name of their function."""
+        results: dict[int, str] = {}
+        opened = None
+        for number, text in self.code.items():
+            depth = len(text) - len(text.lstrip())
+            if opened is None or depth <= opened:
+                opened = depth if _COMPUTES.match(text) else None
+            function = self.functions.get(number)
+            if opened is not None and function and (name := _NAME.match(self.code[function[0]])):
+                results[number] = name[1]
+        return results
+
+    def asks(self, line: int) -> list[str]:
+        """The names of the functions that a condition calls."""
+        text = self.code.get(line, "")
+        return re.findall(r"(\w+)\(", text) if _CHOOSES.match(text) else []
 
     @cached_property
     def constants(self) -> set[int]:

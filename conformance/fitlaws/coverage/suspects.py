@@ -38,7 +38,7 @@ class Clues(NamedTuple):
     """What speaks for or against a line."""
 
     score: float
-    """The logarithm of Ochiai's measure, for the line or for the best of its branches."""
+    """The logarithm of Ochiai's measure, for the line, its best branch, or a condition that asks for it."""
     best_beside: float
     """The highest such in its function."""
     passing: float
@@ -85,16 +85,18 @@ def rank(
     scores, clues = weigh_up(failing, passing, sources, crash)
     changed = {file: changes(sources[file]) if changes else set() for file in {file for file, _ in clues}}
 
-    def order(place: Place) -> tuple[bool, bool, float]:
+    def order(place: Place) -> tuple[bool, bool, float, float]:
+        """Of equal lines that lead up to a crash, the last is the likeliest."""
         file, line = place
         raised = crash.endswith(f" {sources[file].path.name}:{line})")
-        return line in changed[file], raised, sum(map(mul, WEIGHTS, clues[place]))
+        weight = sum(map(mul, WEIGHTS, clues[place]))
+        return line in changed[file], raised, weight, line * clues[place].before_crash
 
     orders = {it: order(it) for it in sorted(clues, key=order, reverse=True)[:MOST]}
     for file, line in orders:  # An exit only does as it is told, so its condition comes just before it.
         guard = file, sources[file].guards.get(line, 0)
         if guard in orders and _LEAVES.match(sources[file].code.get(line, "")):
-            orders[guard] = *orders[guard][:2], max(orders[guard][2], orders[file, line][2])
+            orders[guard] = max(orders[guard], orders[guard][:2] + orders[file, line][2:])
     return [
         Suspect(str(it.path), line, it.lines.get(line, "").strip(), line in changed[file], scores[file, line])
         for file, line in sorted(sorted(orders), key=orders.__getitem__, reverse=True)
@@ -114,6 +116,7 @@ def weigh_up(
         score = count / sqrt(len(failing) * (count + in_passing[file, line, ran]))
         for each in filter(None, [ran and line, sources[file].guards.get(line)]):
             scores[file, each] = max(scores[file, each], score)  # A branch lends its score to its condition.
+    lent = scores | _lent_to_helpers(scores, sources)
     raised = re.search(r" ([^ ]+):(\d+)\)$", crash)
 
     @cache
@@ -123,7 +126,7 @@ def weigh_up(
         texts = [source.code.get(it, "") for it in lines]
         live = {it for it in lines if in_failing[file, it, True] or in_passing[file, it, True]}
         return (
-            max(scores.get((file, it), 0) for it in lines),
+            max(lent.get((file, it), 0) for it in lines),
             min(1, 4 * sum(bool(_TOPIC.search(it)) for it in texts) / len(texts)),
             any("assert " in it for it in texts) and not any(map(_HAS_EFFECT.search, texts)),
             Counter(_cut_off(source, lines, live)),
@@ -134,7 +137,7 @@ def weigh_up(
         text, function = source.code.get(line, ""), source.functions.get(line, [line])
         best, on_topic, only_checks, cut_off = about_function(file, function[0])
         return Clues(
-            score=log(scores[file, line]),
+            score=log(lent[file, line]),
             best_beside=log(best),
             passing=in_passing[file, line, True] / max(1, len(passing)),
             in_finding=line in failing[0].get(file, ()),
@@ -149,6 +152,20 @@ def weigh_up(
         )
 
     return scores, {it: clues(*it) for it in sorted(scores) if sources[it[0]].acts(it[1])}
+
+
+def _lent_to_helpers(scores: dict[Place, float], sources: Sources) -> dict[Place, float]:
+    """A function that only computes an answer runs alike whatever that is. Its caller's branch tells more."""
+    results = defaultdict[str, list[Place]](list)
+    for file, line in scores:
+        if name := sources[file].results.get(line):
+            results[name].append((file, line))
+    lent: dict[Place, float] = {}
+    for (file, line), score in scores.items():
+        for places in filter(None, map(results.get, sources[file].asks(line))):
+            if len({(it, sources[it].functions[at][0]) for it, at in places}) == 1:  # No other has its name.
+                lent |= {it: max(score, lent.get(it, scores[it])) for it in places}
+    return lent
 
 
 def _signs(ran: Lines, sources: Sources) -> Iterator[tuple[str, int, bool]]:
