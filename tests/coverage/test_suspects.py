@@ -1,3 +1,5 @@
+import pytest
+
 from fitlaws.coverage.source import Sources
 from fitlaws.coverage.suspects import rank
 
@@ -81,3 +83,16 @@ def test_of_equal_lines_before_a_crash_the_nearest_comes_first(tmp_path):
     ran = {str(path): dict.fromkeys(range(2, 11), 1)}
     suspects = rank([ran], [{}], Sources({}), crash="crashed: ValueError: empty (in pick, system.py:10)")
     assert [it.line for it in suspects] == [10, 9, 8, 7, 6]
+
+
+@pytest.mark.parametrize(
+    ("name", "wrapped"),
+    [
+        ("a.py", "def f():\n    node.free[kind] += (\n        new - old\n    )\n    node.free = a + b\n"),
+        ("a.go", "func f() {\n\tok = free == nil ||\n\t\tfree.gpu == nil\n\n\tok = free > b && c\n}\n"),
+    ],
+)
+def test_wrapping_an_expression_does_not_lower_its_rank(tmp_path, name, wrapped):
+    (path := tmp_path / name).write_text(wrapped)
+    ran = {str(path): dict.fromkeys([2, 3, 5], 1)}
+    assert [it.line for it in rank([ran], [{}], Sources({}))] == [2, 3, 5]

@@ -24,6 +24,8 @@ _NUMERAL = re.compile(
 _HEAD = re.compile(r"\s*(?:async def|def|func)\b")
 _NAME = re.compile(r"\s*(?:async def|def|func(?: \([^)]*\))?) (\w+)")
 _COMPUTES = re.compile(r"\s*return (?!(?:[Tt]rue|[Ff]alse|nil|None)$)")
+_GOES_ON = re.compile(r"(?:[(\[]|&&|\|\|| [-+*/%<>]|[<>!=]=)$")
+_WENT_ON = re.compile(r"\s*(?:and|or|[-+*/%<>]|[<>!=]=) ")
 _USUAL = 6
 """Amounts up to this are generated all the time."""
 
@@ -113,6 +115,17 @@ class SourceFile:
             if opened is not None and function and (name := _NAME.match(self.code[function[0]])):
                 results[number] = name[1]
         return results
+
+    @cached_property
+    def unwrapped(self) -> dict[int, str]:
+        """For each line, the whole expression that it is a part of, as if it had been written on one."""
+        groups: list[list[int]] = []
+        for number, text in self.code.items():
+            if not (groups and (_GOES_ON.search(self.code[groups[-1][-1]]) or _WENT_ON.match(text))):
+                groups.append([])
+            groups[-1].append(number)
+        texts = (" ".join(self.code[it].strip() for it in group) for group in groups)
+        return {number: text for group, text in zip(groups, texts, strict=True) for number in group}
 
     def asks(self, line: int) -> list[str]:
         """The names of the functions that a condition calls."""

@@ -135,6 +135,8 @@ def weigh_up(
     def clues(file: str, line: int) -> Clues:
         source = sources[file]
         text, function = source.code.get(line, ""), source.functions.get(line, [line])
+        if _CHOICE.search(text):
+            text = source.unwrapped[line]
         best, on_topic, only_checks, cut_off = about_function(file, function[0])
         return Clues(
             score=log(lent[file, line]),
