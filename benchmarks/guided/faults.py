@@ -246,11 +246,11 @@ FAULTS = {
         ),
         Fault(
             "luigi",
-            "a state of 24 tasks is not saved",
+            "a state of 48 tasks is not saved",
             "size",
             "scheduler.py",
             "dump",
-            _nested("len(self._tasks) >= 24", then="return"),
+            _nested("len(self._tasks) >= 48", then="return"),
             held_out=True,
         ),
         Fault(
