@@ -255,12 +255,13 @@ class State:
     def any_fits(self, names: list[str]) -> bool:
         """Has some node room for one of these waiting tasks?"""
         nowhere = self._loads.nowhere if self._loads else set()
-        for name in () if nowhere.issuperset(names) else names:
-            if name not in nowhere:
-                for node in self.nodes.values():
+        if not nowhere.issuperset(names):
+            wanting = set(names) - nowhere
+            for node in self.nodes.values():
+                for name in wanting - self._load(node).without_room:
                     if self._fits(node, name):
                         return True
-                nowhere.add(name)
+            nowhere |= wanting
         return False
 
     def newcomers(self) -> list[tuple[str, Node]]:

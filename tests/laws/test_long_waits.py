@@ -1,0 +1,17 @@
+from unittest.mock import patch
+
+from fitlaws.core.registry import read_case
+from fitlaws.domains.cluster.state import State
+from fitlaws.engine.judge import Judge
+from fitlaws.targets._target import Target
+
+
+def test_a_waiting_task_is_not_tried_again_on_nodes_that_have_not_changed(case):
+    nodes = [f"node n{number} gpu=1" for number in range(20)]
+    tasks = [f"submit t{number} gpu=2" for number in range(20)]
+    history = read_case(case(*nodes, *tasks, *nodes))
+    counting = patch.object(State, "_fits", autospec=True, side_effect=State._fits)
+    with Target("reference").open() as adapter, counting as tried:
+        (verdict,) = Judge(adapter).judge([history], follow=False)
+    assert verdict.passed
+    assert tried.call_count <= 2 * 20 * 20
