@@ -82,10 +82,10 @@ def test_a_label_does_not_end_its_function_and_a_docstring_is_no_code(tmp_path):
     assert list(SourceFile(python).code) == [1, 3, 4]
 
 
-def test_the_results_of_a_go_method_and_the_condition_that_asks_for_them(tmp_path):
-    (path := tmp_path / "filter.go").write_text(
+def test_the_results_of_a_go_method_and_the_condition_that_asks_for_them(source):
+    go = source(
+        "filter.go",
         "func (f *Filter) Check(n *Node) bool {\n\tif !n.Ready() {\n\t\treturn false\n\t}\n"
-        "\treturn f.cpu <= n.cpu &&\n\t\tf.gpu <= n.gpu\n}\n"
+        "\treturn f.cpu <= n.cpu &&\n\t\tf.gpu <= n.gpu\n}\n",
     )
-    go = SourceFile(path)
     assert (go.results, go.asks(2), go.asks(1)) == ({5: "Check", 6: "Check"}, ["Ready"], [])

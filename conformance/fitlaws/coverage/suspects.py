@@ -162,11 +162,15 @@ def _lent_to_helpers(scores: dict[Place, float], sources: Sources) -> dict[Place
     for file, line in scores:
         if name := sources[file].results.get(line):
             results[name].append((file, line))
+    unambiguous = {
+        name: places
+        for name, places in results.items()
+        if len({(file, sources[file].functions[line][0]) for file, line in places}) == 1
+    }
     lent: dict[Place, float] = {}
     for (file, line), score in scores.items():
-        for places in filter(None, map(results.get, sources[file].asks(line))):
-            if len({(it, sources[it].functions[at][0]) for it, at in places}) == 1:  # No other has its name.
-                lent |= {it: max(score, lent.get(it, scores[it])) for it in places}
+        for name in sources[file].asks(line):
+            lent |= {it: max(score, lent.get(it, scores[it])) for it in unambiguous.get(name, ())}
     return lent
 
 
