@@ -113,11 +113,22 @@ def test_runs_share_corpus_and_findings_through_a_redis_that_goes_away_and_comes
     assert password not in far_run.out + far_run.err + far_run.json_path.read_text()
 
 
+FILLS_THE_DISK = """
+try:
+    with open(".fitlaws/filler", "ab") as filler:
+        filler.write(bytes(120_000))
+except OSError:
+    pass
+"""
+"""So that the store's next write fails, however slowly its corpus grows."""
+
+
 def test_a_full_disk_ends_the_run_with_a_clear_error(folder):
     (folder.path / ".fitlaws").mkdir()
     small_disk = 'mount -t tmpfs -o size=120k tmpfs .fitlaws && exec "$@"'
     prefix = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", small_disk, "sh"]
-    run = folder.fuzz("reference", "--op", "history", prefix=prefix)
+    target, _ = folder.adapter(FILLS_THE_DISK)
+    run = folder.fuzz(target, prefix=prefix)
     assert run.wait() == 2
     assert "the disk is full" in run.err
     assert "Traceback" not in run.err
