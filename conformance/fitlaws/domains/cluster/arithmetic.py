@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Final
 
+from attrs import define
+
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Number, exact, show_number
 from fitlaws.domains.cluster import hooks
@@ -145,6 +147,19 @@ def left_over(capacity: Resources, holdings: list[Resources]) -> Resources:
     }
 
 
+@define
+class _Excess:
+    """Most sums that do not fit are rightly refused, so their words are made only for a violation."""
+
+    kind: str
+    holdings: Sequence[Resources]
+    have: Number
+
+    def __str__(self) -> str:
+        amounts = map(show_number, numbers_in(self.holdings, self.kind))
+        return f"{self.kind} {' + '.join(amounts)} > {show_number(self.have)}"
+
+
 def misfit(holdings: Sequence[Resources], capacity: Resources, dialect: Dialect) -> Misfit | None:
     """Why the capacity does not cover all these holdings together, if it does not."""
     totals: dict[str, Number] = {}
@@ -166,8 +181,7 @@ def misfit(holdings: Sequence[Resources], capacity: Resources, dialect: Dialect)
         if type(have) is not int:
             have = number_in(capacity, kind, dialect)
         if total > have:
-            amounts = map(show_number, numbers_in(holdings, kind))
-            return "over-capacity", f"{kind} {' + '.join(amounts)} > {show_number(have)}"
+            return "over-capacity", _Excess(kind, holdings, have)
         if kind not in capacity and not total and dialect[ZERO_REQUEST] == "listed":
             return "kind-unlisted", f"{kind} is not listed"
     return None
@@ -195,18 +209,32 @@ def overload(node: Node, holdings: list[Resources], dialect: Dialect) -> Misfit 
     return misfit(holdings, usable(node), dialect)
 
 
-def takes(node: Node, task: Task, wanted: Reservation, held: list[Resources], dialect: Dialect) -> bool:
-    """Has the node room for a new task beside these holdings, and may the task be there?"""
-    capacity = offered(node)
-    for kind, count in wanted.items():
-        if isinstance(capacity.get(kind), LISTED) and capacity[kind] and is_share(task, kind):
-            if not devices_for(node, task, kind, held):
+class Room:
+    """What a node has for new tasks beside some holdings. Each kind is added up once, for all tasks."""
+
+    def __init__(self, node: Node, held: list[Resources], dialect: Dialect) -> None:
+        self._node, self._held, self._dialect = node, held, dialect
+        self._capacity = offered(node)
+        self._left: dict[str, Number] = {}
+
+    def takes(self, task: Task, wanted: Reservation) -> bool:
+        """Is there enough for the task, and may it be on the node?"""
+        node, held, dialect, capacity, left = (
+            self._node,
+            self._held,
+            self._dialect,
+            self._capacity,
+            self._left,
+        )
+        for kind, count in wanted.items():
+            if kind not in left:
+                left[kind] = left_of(capacity, kind, held, dialect)
+            if (have := capacity.get(kind)) and isinstance(have, LISTED) and is_share(task, kind):
+                if not devices_for(node, task, kind, held):
+                    return False
+            elif count > left[kind] or (have is None and not count and dialect[ZERO_REQUEST] == "listed"):
                 return False
-        elif count > left_of(capacity, kind, held, dialect) or (
-            kind not in capacity and not count and dialect[ZERO_REQUEST] == "listed"
-        ):
-            return False
-    return not (exclusion(node, task, dialect) or overload(node, [*held, {}], dialect))
+        return not (exclusion(node, task, dialect) or overload(node, [*held, {}], dialect))
 
 
 def exclusion(node: Node, task: Task, dialect: Dialect) -> Misfit | None:

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from fitlaws.domains.cluster.state import State
 
 T = TypeVar("T")
-Misfit: TypeAlias = tuple[str, str]
-"""A symptom, and what is wrong in words."""
+Misfit: TypeAlias = tuple[str, object]
+"""A symptom, and what is wrong: `str` gives that in words."""
 
 
 class Hook(list[T]):

@@ -5,7 +5,7 @@ from itertools import filterfalse
 
 from attrs import define
 
-from fitlaws.domains.cluster.arithmetic import LISTED, as_held
+from fitlaws.domains.cluster.arithmetic import LISTED, Room, as_held
 from fitlaws_models import Node, Task
 from fitlaws_models.events import Placement
 from fitlaws_models.resources import Reservation, Resources
@@ -35,6 +35,8 @@ class Load:
     """By task."""
     without_room: set[str]
     """The waiting tasks that are known not to fit beside these."""
+    room: Room | None = None
+    """Beside these, once some task has been tried."""
 
 
 class Loads:
@@ -52,13 +54,13 @@ class Loads:
                 if place.node == name:
                     load.held[task] = holding(self._tasks[task], self._demands[task], place)
         elif load.node is not node:
-            load.node, load.without_room = node, set()
+            load.node, load.without_room, load.room = node, set(), None
         return load
 
     def add(self, task: str, place: Placement) -> None:
         """What had no room before a start has none after it."""
         if (load := self._loads.get(place.node)) and task in self._tasks:  # A law reports one that is not.
-            load.held[task] = holding(self._tasks[task], self._demands[task], place)
+            load.held[task], load.room = holding(self._tasks[task], self._demands[task], place), None
 
     def forget(self, node: str) -> None:
         self._loads.pop(node, None)

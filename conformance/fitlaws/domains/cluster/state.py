@@ -10,7 +10,7 @@ from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Number
 from fitlaws.domains.cluster import hooks
-from fitlaws.domains.cluster.arithmetic import LISTED, demand, left_of, normalised, offered, sizes, takes
+from fitlaws.domains.cluster.arithmetic import LISTED, Room, demand, left_of, normalised, offered, sizes
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODES
 from fitlaws.domains.cluster.loads import Load, Loads, holding, newly_placed
 from fitlaws.errors import Invalid
@@ -245,11 +245,11 @@ class State:
     def rooms(self, names: Iterable[str]) -> dict[str, list[Node]]:
         """For each of these waiting tasks, the nodes that must take it as they are."""
         rooms: dict[str, list[Node]] = {name: [] for name in names}
-        for name, nodes in rooms.items():
-            if self.any_fits([name]):
-                nodes += [
-                    it for it in self.nodes.values() if self._fits(it, name) and self._is_promised(it, name)
-                ]
+        wanting = rooms.keys() - self._loads.nowhere if self._loads else rooms.keys()
+        for load in map(self._load, self.nodes.values() if wanting else ()):
+            for name in wanting - load.without_room:
+                if self._fits(load, name) and self._is_promised(load.node, name):
+                    rooms[name].append(load.node)
         return rooms
 
     def any_fits(self, names: list[str]) -> bool:
@@ -257,9 +257,9 @@ class State:
         nowhere = self._loads.nowhere if self._loads else set()
         if not nowhere.issuperset(names):
             wanting = set(names) - nowhere
-            for node in self.nodes.values():
-                for name in wanting - self._load(node).without_room:
-                    if self._fits(node, name):
+            for load in map(self._load, self.nodes.values()):
+                for name in wanting - load.without_room:
+                    if self._fits(load, name):
                         return True
             nowhere |= wanting
         return False
@@ -273,13 +273,14 @@ class State:
 
     def has_room(self, node: Node, name: str, held: list[Resources]) -> bool:
         """Must the node take this task beside these holdings?"""
-        fits = takes(node, self.tasks[name], self.demands[name], held, self.dialect)
+        fits = Room(node, held, self.dialect).takes(self.tasks[name], self.demands[name])
         return fits and self._is_promised(node, name)
 
-    def _fits(self, node: Node, name: str) -> bool:
-        if name in (load := self._load(node)).without_room:
+    def _fits(self, load: Load, name: str) -> bool:
+        if name in load.without_room:
             return False
-        if takes(node, self.tasks[name], self.demands[name], [*load.held.values()], self.dialect):
+        room = load.room = load.room or Room(load.node, [*load.held.values()], self.dialect)
+        if room.takes(self.tasks[name], self.demands[name]):
             return True
         load.without_room.add(name)
         return False
