@@ -162,7 +162,7 @@ def test_a_store_that_cannot_grow_ends_the_run_with_a_summary(folder):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
-    run = folder.fuzz("reference", "--op", "history", preexec_fn=limit)
+    run = folder.fuzz("reference", "--op", "enforce", preexec_fn=limit)
     assert run.wait() == 2
     assert "is the disk full" in run.err
     assert "Traceback" not in run.err
