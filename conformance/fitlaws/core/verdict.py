@@ -23,6 +23,7 @@ class Verdict:
     """If this answer is right, a further request whose answer is wrong by itself."""
     _traits: frozenset[str] | None = None
     _conditions: frozenset[str] | None = None
+    _classes: frozenset[str] | None = None
 
     @property
     def operation(self) -> AnyOperation:
@@ -58,6 +59,13 @@ class Verdict:
         if self._conditions is None:
             self._conditions = self.traits | self.operation.family.details(self.case)
         return self._conditions
+
+    @property
+    def classes(self) -> frozenset[str]:
+        """Of input: the traits, and those that only show what a run reached."""
+        if self._classes is None:
+            self._classes = self.traits.union(self.operation.classes(self.case))
+        return self._classes
 
     def trimmed(self) -> Verdict:
         """A failure without the steps after the broken one, which change nothing before them."""

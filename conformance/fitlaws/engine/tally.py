@@ -61,7 +61,7 @@ class Tally:
             self.refused.update([] if verdict.held else [op])
         sample = [it for it in verdicts[:sampled] if it.judged]
         self.sampled[op] += len(sample)
-        self.classes(op).update(chain(*map(classes_of, sample)))
+        self.classes(op).update(chain(*[it.classes for it in sample]))
 
     def shortfall(self, op: str, least: float, drawn: bool = True) -> str | None:
         """Why an operation was hardly judged, if it was. Its cases were `drawn` at random, or given."""
@@ -71,7 +71,3 @@ class Tally:
         cause = f" One was turned down: {self.refusals[op]}" if op in self.refusals else ""
         judged = f"only {tested:,}" if tested else "none"
         return f"{judged} of {sent:,} cases could be judged, and min_judged asks for {least:.0%}.{cause}"
-
-
-def classes_of(verdict: Verdict) -> set[str]:
-    return {*verdict.traits, *verdict.operation.classes(verdict.case)}

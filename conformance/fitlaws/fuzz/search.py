@@ -16,7 +16,6 @@ from fitlaws.engine.against import Other
 from fitlaws.engine.behaviour import marks
 from fitlaws.engine.check import Check
 from fitlaws.engine.events import BatchJudged, Event, Found
-from fitlaws.engine.tally import classes_of
 from fitlaws.engine.triage import Budget
 from fitlaws.errors import AdapterError, SetupError
 from fitlaws.fuzz.corpus import CorpusEntry
@@ -187,7 +186,7 @@ class Search:
         picker = self.picker
         picker.took(batch)
         for number, (tape, verdict) in enumerate(zip(batch.tapes, batch.verdicts, strict=False)):
-            own = marks(verdict, classes_of(verdict)) if number < (batch.sampled or 0) else set()
+            own = marks(verdict, verdict.classes) if number < (batch.sampled or 0) else set()
             if self._guide and number < batch.measured:
                 own |= self._guide.marks(batch.op, batch.lines[number])
             if new := own - picker.corpus.seen:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import ClassVar
 
+from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.choices import MAX_DEVICES
 from fitlaws.domains.cluster.options import CaseOptions, Kind
@@ -35,7 +36,8 @@ class NodeExtra:
         """How many of the kind's steps or devices a new task cannot have."""
         return 0
 
-    def added_to(self, node: Node) -> Node:
+    def fields(self) -> Data:
+        """Those that it gives the node now."""
         raise NotImplementedError
 
 
@@ -116,9 +118,12 @@ class NodePlan:
 
     def node(self) -> Node:
         have = self.have.items()
-        node = Node(
-            self.id, {kind.name: it[:] if isinstance(it, list) else kind.amount(it) for kind, it in have}
-        )
+        resources = {kind.name: it[:] if isinstance(it, list) else kind.amount(it) for kind, it in have}
+        return Node(self.id, resources, **self.fields())
+
+    def fields(self) -> Data:
+        """The node's optional ones."""
+        fields: Data = {}
         for extra in self._extras:
-            node = extra.added_to(node)
-        return node
+            fields |= extra.fields()
+        return fields

@@ -7,6 +7,7 @@ from attrs import evolve
 from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import law, mutant, trait
+from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.cases import Enforce
 from fitlaws.domains.cluster.contents import Contents
@@ -55,8 +56,8 @@ class _Availability(NodeExtra):
         every: list[Availability] = ["active", *self.plan.options.dialect[AVAILABILITY]]
         self._now = self.source.pick([it for it in every if it != self._now])
 
-    def added_to(self, node: Node) -> Node:
-        return evolve(node, availability=self._now)
+    def fields(self) -> Data:
+        return {"availability": self._now}
 
 
 @hooks.enforce_cases

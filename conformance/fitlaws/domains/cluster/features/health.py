@@ -7,6 +7,7 @@ from attrs import evolve
 from fitlaws.core.dialect import Choice
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import mutant, trait
+from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import LISTED, ids_in, left_over, show_resources
 from fitlaws.domains.cluster.choices import NAMED, NODE_UPDATE
@@ -76,10 +77,8 @@ class _Health(NodeExtra):
     def withheld(self, kind: Kind) -> int:
         return len(self._listed(kind))
 
-    def added_to(self, node: Node) -> Node:
-        return evolve(
-            node, unhealthy={kind.name: ids for kind in self.plan.have if (ids := self._listed(kind))}
-        )
+    def fields(self) -> Data:
+        return {"unhealthy": {kind.name: ids for kind in self.plan.have if (ids := self._listed(kind))}}
 
 
 @start_law(

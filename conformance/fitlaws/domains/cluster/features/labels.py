@@ -8,6 +8,7 @@ from attrs import evolve
 from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import law, mutant, trait
+from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.cases import ClusterCase, Enforce
 from fitlaws.domains.cluster.contents import Contents
@@ -83,14 +84,15 @@ class _Labels(NodeExtra):
     def change(self) -> None:
         self._labels = _labels(self.plan.options)
 
-    def added_to(self, node: Node) -> Node:
-        return evolve(node, labels=self._labels)
+    def fields(self) -> Data:
+        return {"labels": self._labels}
 
 
 @hooks.new_tasks
 def _constrain(history: HistoryBuilder, plan: NodePlan | None, request: dict[Kind, int], task: Task) -> Task:
     if _Labels in history.extras and history.source.chance(0.6):
-        return evolve(task, constraints=_constraints(history.options, plan.node().labels if plan else {}))
+        labels = plan.fields()["labels"] if plan else {}
+        return evolve(task, constraints=_constraints(history.options, labels))
     return task
 
 

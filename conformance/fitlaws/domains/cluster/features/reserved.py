@@ -5,6 +5,7 @@ from attrs import evolve
 from fitlaws.core.dialect import Choice
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import mutant, trait
+from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import LISTED, show_resources, size, usable
 from fitlaws.domains.cluster.cases import Enforce
@@ -59,9 +60,9 @@ class _Share(NodeExtra):
         have = self.plan.have.get(kind, 0)
         return 0 if isinstance(have, list) else min(self._steps.get(kind, 0), have)
 
-    def added_to(self, node: Node) -> Node:
+    def fields(self) -> Data:
         shares = {kind.name: kind.amount(steps) for kind in self.plan.have if (steps := self.withheld(kind))}
-        return evolve(node, reserved=shares)
+        return {"reserved": shares}
 
 
 @hooks.enforce_cases

@@ -7,6 +7,7 @@ from attrs import evolve
 from fitlaws.core.dialect import Choice
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import mutant, trait
+from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.cases import HOLDING, ClusterCase, Enforce
 from fitlaws.domains.cluster.contents import Contents
@@ -41,8 +42,8 @@ class _Limit(NodeExtra):
     def change(self) -> None:
         self._limit = self.source.between(1, 3)
 
-    def added_to(self, node: Node) -> Node:
-        return evolve(node, max_tasks=self._limit)
+    def fields(self) -> Data:
+        return {"max_tasks": self._limit}
 
 
 @hooks.enforce_cases

@@ -6,12 +6,13 @@ from fractions import Fraction
 from attrs import evolve
 
 from fitlaws.core.dialect import MAX_AMOUNT
+from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.features.shares.cases import SHARES
 from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.nodes import NodeExtra, NodePlan
 from fitlaws.domains.cluster.options import Kind
-from fitlaws_models import Node, Task
+from fitlaws_models import Task
 
 _MEBIBYTES = (15360, 16384, 24576, 46068, 81920)
 _HUNDREDTHS = (50, 60, 40, 25, 10, 30, 70, 20, 75, 33, 34, 51)
@@ -31,9 +32,9 @@ class _Memory(NodeExtra):
     def change(self) -> None:
         pass
 
-    def added_to(self, node: Node) -> Node:
-        kinds = (it.name for it in self.plan.options.kinds if it.named and it.name in node.resources)
-        return evolve(node, device_memory=dict.fromkeys(kinds, self._size))
+    def fields(self) -> Data:
+        kinds = (it.name for it in self.plan.options.kinds if it.named and it in self.plan.have)
+        return {"device_memory": dict.fromkeys(kinds, self._size)}
 
 
 class _Shares:
