@@ -115,8 +115,7 @@ class SuiteCollector(pytest.Collector):
             finding = check.identify(verdict) if verdict.broken else None
         except AdapterError as error:
             save_case(SavedCases(), error.case or case.data, [])
-            self._started.close()
-            self._check = None
+            self._stop()
             raise
         if finding and finding.is_new:
             path = save_case(SavedCases(), finding.verdict.case.data, [])
@@ -167,7 +166,7 @@ class SuiteCollector(pytest.Collector):
             ops = [it.op for it in self.session.items if isinstance(it, _SuiteItem) and it.parent is self]
             return {op: self._own_record(op) for op in ops}
         finally:
-            self._started.close()
+            self._stop()
 
     @contextmanager
     def _helping(self) -> Iterator[Judge]:
@@ -198,6 +197,11 @@ class SuiteCollector(pytest.Collector):
         check.load_baseline(entries)
         check.require_entries(self.ops)
         return check
+
+    def _stop(self) -> None:
+        """The check is let go too, or pytest would search its verdicts for garbage many times at its end."""
+        self._check = None
+        self._started.close()
 
     @collecting_rarely()
     def _search(self, op: str | None, saved: SavedCases) -> None:
