@@ -78,6 +78,26 @@ def test_nobody_goes_while_another_node_has_room(h, full):
     assert h.broken(steps)[:1] == ["preempts-for-a-purpose"]
 
 
+@pytest.mark.parametrize("change", [{"unhealthy": {"gpu": ["A"]}}, {"labels": {"zone": "b"}}])
+@pytest.mark.parametrize(
+    ("priority", "said", "due"), [(0, "!t1 !t2", []), (0, "", []), (1, "!t1", ["preempts-for-a-purpose"])]
+)
+def test_a_victim_that_its_node_might_have_evicted_may_have_held_the_quota(h, change, priority, said, due):
+    first = {"id": "n1", "resources": {"cpu": 1, "gpu": ["A", "B"]}, "labels": {"zone": "a"}}
+    holder = h.submit("t2", gpu=1, queue="a", priority=priority)
+    holder["task"]["constraints"] = [{"label": "zone", "op": "==", "value": "a"}]
+    steps = [
+        ({"event": "node", "node": first}, ""),
+        (h.quotas(a={"limit": {"gpu": 1}}), ""),
+        (h.submit("t1", cpu=1, queue="a"), "t1@n1"),
+        (holder, "t1@n1 t2@n1:A"),
+        ({"event": "node", "node": first | change}, "t1@n1 t2@n1:A"),
+        (h.node("n2", cpu=1, gpu=["C"]), "t1@n1 t2@n1:A"),
+        (h.submit("t3", cpu=1, gpu=1, queue="a", priority=1), f"t1@n2 t2 t3@n1:B {said}"),
+    ]
+    assert h.broken(steps, node_update="either")[:1] == due
+
+
 def test_a_system_may_be_unable_to_free_devices(h):
     steps = [
         (h.node("n1", gpu=["A"]), ""),

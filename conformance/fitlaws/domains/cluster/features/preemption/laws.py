@@ -95,9 +95,13 @@ def _gets_the_room(now: State) -> LawResult:
 
 
 def earlier(now: State) -> Layout:
-    """What ran when the first victim was chosen."""
-    left = [it for it in now.before if it in now.ended or (it in now.evicted and forced_out(now, it))]
-    return Layout(now, now.before).without(left)
+    """What may have run when the first victim was chosen.
+
+    A system need not evict each task that it may, so one that could be a victim may have stayed till then.
+    """
+    waiting = contenders(now)
+    left = [it for it in now.evicted if forced_out(now, it) and not entitled(now, waiting, it)]
+    return Layout(now, now.before).without({*left, *now.ended})
 
 
 def plain_preemption(now: State) -> tuple[list[str], list[str]] | None:
