@@ -36,9 +36,10 @@ class Sharing(Allocator):
         if not (shares := self.shares(node, task)):
             return super().offer(node, task)
         rest = {kind: count for kind, count in task.reservation.items() if kind not in shares}
-        assignment = super().offer(node, evolve(task, reservation=rest))
+        if (assignment := super().offer(node, evolve(task, reservation=rest))) is None:
+            return None
         devices = {kind: self.devices_for(node, kind, part)[:1] for kind, part in shares.items()}
-        return {**assignment, **devices} if assignment is not None and all(devices.values()) else None
+        return {**assignment, **devices} if all(devices.values()) else None
 
     def devices_for(self, node: Node, kind: str, part: Count) -> list[str]:
         """The devices with room for a share. Any order is right."""
