@@ -10,7 +10,7 @@ from fitlaws_models import events
 from fitlaws_models.cluster import Node, Task
 from fitlaws_models.gangs import Gangs
 from fitlaws_models.quotas import Quotas
-from fitlaws_models.resources import Count
+from fitlaws_models.resources import Count, ids_of
 
 RESTLESS = 10
 """A system that has preempted one task this often after one event is taken never to come to rest."""
@@ -87,13 +87,23 @@ class Preemption(Quotas, Gangs):
 
     def with_borrowers(self, node: Node, task: Task, victims: list[Task], rest: list[Task]) -> list[Task]:
         """The victims, with such of the rest as make room and leave every queue its guarantee; or none."""
+        rest = [it for it in rest if self.leaves_guarantees(task, [*victims, it])]
         if not (victims or rest) or not self.makes_room(node, task, victims + rest):
             return []
-        if not rest:
-            return victims
-        more = [*victims, rest[0]]
-        found = self.leaves_guarantees(task, more) and self.with_borrowers(node, task, more, rest[1:])
-        return found or self.with_borrowers(node, task, victims, rest[1:])
+        if self.leaves_guarantees(task, victims + rest):
+            return victims + rest
+        # If no way with the first makes room, then none does with one like it in its place.
+        first, *others = rest
+        unlike = [it for it in others if self.frees(node, it) != self.frees(node, first)]
+        found = self.with_borrowers(node, task, [*victims, first], others)
+        return found or self.with_borrowers(node, task, victims, unlike)
+
+    def frees(self, node: Node, task: Task) -> tuple[object, ...]:
+        """What evicting the task gives back. One whole, healthy device is as good as another."""
+        demand, held = self.demand(task), self.consume(task.assignment, node.unhealthy)
+        whole = {kind for kind, count in demand.items() if count >= 1 and kind not in task.device_memory}
+        amounts = {kind: len(ids_of(it)) or it if kind in whole else it for kind, it in held.items()}
+        return task.queue, demand, task.device_memory, amounts
 
     def reprieve(self, node: Node, task: Task, victims: list[Task]) -> list[Task]:
         """Spare each that can be spared, the most important first."""

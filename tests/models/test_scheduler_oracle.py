@@ -165,3 +165,22 @@ def test_no_slice_of_a_device_has_two_holders_and_nothing_waits_that_has_slices(
             for name in seen.pending:
                 roomy = [it for it in free.values() if len(it) >= min(4, quarters[name])]
                 assert len(roomy) < (2 if quarters[name] == 8 else 1), story
+
+
+@pytest.mark.parametrize("gpus", [30, [f"g{at}" for at in range(30)]], ids=["discrete", "named"])
+@pytest.mark.parametrize(("wanted", "victims"), [(15, 15), (16, 0)])
+def test_a_reclaim_does_not_try_every_set_of_like_borrowers(gpus, wanted, victims):
+    trials = iter(range(200))
+
+    class Counted(Scheduler):
+        def makes_room(self, *plan):
+            assert next(trials, None) is not None
+            return super().makes_room(*plan)
+
+    scheduler = Counted()
+    scheduler.handle(NodeEvent(Node("n", {"gpu": gpus})))
+    scheduler.handle(QuotasEvent((Queue("a", guarantee={"gpu": 16}), Queue("b", guarantee={"gpu": 15}))))
+    for at in range(30):
+        scheduler.handle(SubmitEvent(Task(f"t{at}", {"gpu": 1}, queue="b")))
+    seen = scheduler.handle(SubmitEvent(Task("new", {"gpu": wanted}, queue="a")))
+    assert (len(seen.preempted), "new" in seen.running) == (victims, bool(victims))
