@@ -17,6 +17,7 @@ from fitlaws.domains.cluster.features.disturbances.declared import WORDS
 from fitlaws.domains.cluster.mutants.policies import ALLOCATORS, ENFORCERS
 from fitlaws.engine.judge import Judge
 from fitlaws.fuzz.corpus import MAX_CASE_BYTES
+from fitlaws.fuzz.sources import Swarm
 
 THREE = {name: ALLOCATORS[name] for name in ("first fit", "least used first", "all or nothing")}
 """They differ in each of quotas, preemption, gangs and shares, and in how they lag."""
@@ -24,6 +25,10 @@ DISTURBED = "disturbed"
 """Stands for one to three disturbances, drawn anew for each hundred cases."""
 EDITED = "edited"
 """Stands for cases that have been edited a few times, as in a guided search."""
+STRETCHED = "stretched"
+"""Stands for cases in which one piece comes many times over, as in a guided search."""
+GROWN = "grown"
+"""Stands for cases of two or three times the usual sizes, each with its own mix of features."""
 PLAN = (
     ("has_resource", {"reference": ()}, 100_000, ()),
     ("enforce", ENFORCERS, 100_000, ()),
@@ -32,16 +37,24 @@ PLAN = (
     ("history", THREE, 20_000, (DISTURBED,)),
     ("enforce", ENFORCERS, 20_000, (EDITED,)),
     ("history", THREE, 20_000, (EDITED,)),
+    ("history", THREE, 5_000, (STRETCHED,)),
+    ("history", THREE, 2_000, (GROWN,)),
 )
 """The last of each row are features that are always on."""
 
 
-def descendants(case: Case, source: RandomSource, dialect: Dialect) -> Iterator[Case]:
-    operation = case.operation
-    for _ in range(6):
-        for draft in valid_cases([operation.family.further(case, source)]):
+def descendants(case: Case, source: RandomSource, dialect: Dialect, stretch: bool) -> Iterator[Case]:
+    operation, family = case.operation, case.operation.family
+    for edit in [family.stretched] if stretch else [family.further] * 6:
+        for draft in valid_cases([edit(case, source)]):
             if len(draft.text) <= MAX_CASE_BYTES and not operation.outside(draft, dialect):
                 yield (case := draft)
+
+
+def grown(op: str, swarm: Swarm, dialect: Dialect) -> Iterator[Case]:
+    while True:
+        swarm.regroup(swarm.between(2, 3), usual=False)
+        yield OPERATIONS[op].generate(swarm, dialect)
 
 
 def main(seed: str, only: str | None) -> int:
@@ -49,7 +62,7 @@ def main(seed: str, only: str | None) -> int:
     for op, policies, count, pinned in (it for it in PLAN if only is None or only in it[3]):
         judges = {name: Judge(ReferenceAdapter(*changes)) for name, changes in policies.items()}
         pins: dict[str, bool] = dict.fromkeys(pinned, True)
-        source = RandomSource(f"{seed}/{op}", pins.get)
+        source, swarm = RandomSource(f"{seed}/{op}", pins.get), Swarm(seed)
         dialect = ReferenceAdapter().hello.dialects[op]
         judged, alarms = dict.fromkeys(judges, 0), dict.fromkeys(judges, 0)
         for _ in range(count // 100):
@@ -58,8 +71,12 @@ def main(seed: str, only: str | None) -> int:
                 chosen = source.sample(list(WORDS), source.between(1, 3))
                 pins.update({it: it in chosen for it in WORDS})
                 cases = (it for it in cases if OPERATIONS[op].traits(it) & WORDS.keys())
-            if EDITED in pinned:
-                cases = (it for case in cases for it in descendants(case, source, dialect))
+            if EDITED in pinned or STRETCHED in pinned:
+                cases = (
+                    it for case in cases for it in descendants(case, source, dialect, STRETCHED in pinned)
+                )
+            if GROWN in pinned:
+                cases = grown(op, swarm, dialect)
             cases = list(islice(cases, 100))
             for name, judge in judges.items():
                 for verdict in judge.judge(cases):
