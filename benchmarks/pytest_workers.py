@@ -19,7 +19,10 @@ SUITE = (
 
 def seconds(cases: int, workers: int) -> float:
     command = [sys.executable, "-m", "pytest", "-n", str(workers), "--hypothesis-seed", "0"]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parent)}
+    environment = os.environ | {
+        "PYTHONPATH": str(Path(__file__).resolve().parent),
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
     with TemporaryDirectory() as folder:
         Path(folder, "test_laws.py").write_text(SUITE.format(cases))
         started = time.perf_counter()
@@ -28,7 +31,8 @@ def seconds(cases: int, workers: int) -> float:
 
 
 if __name__ == "__main__":
-    count, ratios = int(sys.argv[1]) if sys.argv[1:] else 65_000, []
+    count, ratios = int(sys.argv[1]) if sys.argv[1:] else 90_000, []
+    seconds(100, 2)  # Caches the bytecode.
     for _ in range(ROUNDS):
         serial, shared = seconds(count, 0), seconds(count, 2)
         ratios.append(shared / serial)
