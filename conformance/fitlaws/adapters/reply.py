@@ -104,7 +104,7 @@ def _parse(line: bytes) -> Any:
         reply = decode(line.removeprefix(codecs.BOM_UTF8))
         if not _may_repeat_a_key(line, reply) and not _may_be_too_deep(line):
             return reply
-    except (msgspec.DecodeError, ValueError, RecursionError):
+    except (ValueError, RecursionError):
         pass
     if line.strip() in (b"{", b"["):
         raise _wrong("spread an answer over several lines; write each on one line, without indenting", line)

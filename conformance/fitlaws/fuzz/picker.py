@@ -51,9 +51,9 @@ class ScopePass:
         return self.drained and self.answered == self.issued
 
 
-@define(eq=False, kw_only=True)
+@define(eq=False)
 class PickedBatch(Batch):
-    op: str
+    op: str = field(kw_only=True)
     sampled: int | None = 0
     tapes: Sequence[Tape | None] = ()
     """The choices behind the first few cases, or None for an edited one. Only those cases can be kept."""
