@@ -92,17 +92,19 @@ class Preemption(Quotas, Gangs):
             return []
         if self.leaves_guarantees(task, victims + rest):
             return victims + rest
-        # If no way with the first makes room, then none does with one like it in its place.
         first, *others = rest
-        unlike = [it for it in others if self.frees(node, it) != self.frees(node, first)]
-        found = self.with_borrowers(node, task, [*victims, first], others)
-        return found or self.with_borrowers(node, task, victims, unlike)
+        if found := self.with_borrowers(node, task, [*victims, first], others):
+            return found
+        # No way with the first makes room, so none does with one like it in its place.
+        tried = self.frees(node, first)
+        unlike = [it for it in others if self.frees(node, it) != tried]
+        return self.with_borrowers(node, task, victims, unlike)
 
     def frees(self, node: Node, task: Task) -> tuple[object, ...]:
         """What evicting the task gives back. One whole, healthy device is as good as another."""
         demand, held = self.demand(task), self.consume(task.assignment, node.unhealthy)
         whole = {kind for kind, count in demand.items() if count >= 1 and kind not in task.device_memory}
-        amounts = {kind: len(ids_of(it)) or it if kind in whole else it for kind, it in held.items()}
+        amounts = {kind: (len(ids_of(it)) or it) if kind in whole else it for kind, it in held.items()}
         return task.queue, demand, task.device_memory, amounts
 
     def reprieve(self, node: Node, task: Task, victims: list[Task]) -> list[Task]:
