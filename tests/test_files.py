@@ -13,6 +13,7 @@ from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.core.registry import OPERATIONS, TRAITS
 from fitlaws.domains.cluster.cases import HasResource
 from fitlaws.engine.check import Check
+from fitlaws.engine.events import BatchJudged
 from fitlaws.errors import InputError
 from fitlaws.formats import files
 from fitlaws.formats.baseline import load_baseline
@@ -204,7 +205,12 @@ def test_a_baseline_entry_needs_an_id(saved):
 def test_a_baseline_may_name_every_trait_that_cases_have(op):
     check = Check(ReferenceAdapter())
     traits = set()
-    check.tally.count = lambda verdicts, sampled: traits.update(*(verdict.traits for verdict in verdicts))
+
+    def note(event):
+        if isinstance(event, BatchJudged):
+            traits.update(*(verdict.traits for verdict in event.batch.verdicts))
+
+    check.listener = note
     check.search(op, 300)
     assert traits
     assert traits | OPERATIONS[op].incidental <= TRAITS.keys()

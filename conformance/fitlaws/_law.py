@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, TypeVar
 from fitlaws.errors import Interruption, LawError
 
 if TYPE_CHECKING:
-    from fitlaws.core.law import Exchange, LawResult
+    from fitlaws.core.exchange import Exchange
+    from fitlaws.core.law import LawResult
     from fitlaws.core.operation import Case
 
 Predicate = Callable[..., object]

@@ -33,6 +33,7 @@ def test_it_may_print_and_change_its_arguments(check):
     [
         ("pass", {}, "expected true or false, found null"),
         ("return object()", {}, "not plain data"),
+        ("want['again'] = [want]; return want", {}, "it holds itself"),
         ("sys.exit(4)", {}, "called exit(4)"),
         ("raise fitlaws.AdapterError('no licence')", {}, "no licence"),
         ("return True", {"head": "async def", "parameters": "a"}, "must be has_resource(want, available)"),

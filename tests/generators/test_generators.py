@@ -1,3 +1,4 @@
+import gc
 from collections import Counter
 
 import pytest
@@ -121,3 +122,15 @@ def test_the_machine_shows_the_smallest_history():
     assert "never given back" in str(failure.value)
     assert "\n  4  " in str(failure.value)
     assert "\n  5 " not in str(failure.value)
+
+
+def test_making_histories_leaves_hardly_any_cycles_to_collect():
+    source, dialect = RandomSource(0), read_dialect(Reference.dialect, "history")
+    gc.collect()
+    gc.disable()
+    try:
+        for _ in range(300):
+            OPERATIONS["history"].generate(source, dialect)
+        assert gc.collect() < 300
+    finally:
+        gc.enable()

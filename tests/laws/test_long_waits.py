@@ -1,10 +1,16 @@
 from unittest.mock import patch
 
+import pytest
+
 from fitlaws.core.registry import read_case
 from fitlaws.domains.cluster import arithmetic
 from fitlaws.domains.cluster.state import State
 from fitlaws.engine.judge import Judge
 from fitlaws.targets._target import Target
+
+pytestmark = pytest.mark.skipif(
+    not arithmetic.__file__.endswith(".py"), reason="compiled calls cannot be counted"
+)
 
 
 def test_a_waiting_task_is_not_tried_again_on_nodes_that_have_not_changed(case):

@@ -16,7 +16,7 @@ from fitlaws.core.operation import Case, as_array
 from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.wire import Data, decode, plain
 from fitlaws.errors import AdapterError, Interruption, SetupError
-from fitlaws.shimkit.runner import FACTORY, complete, describe_exception, invoke, method_for, text_of
+from fitlaws.shimkit.runner import FACTORY, check_arguments, complete, describe_exception, method_for, text_of
 
 TIMEOUT = 20.0
 _HELLO = ("name", "version", "dialect", "cases", "operations")
@@ -85,7 +85,11 @@ class PythonAdapter(TracedAdapter):
     def _call(self, case: Case, fields: Data) -> object:
         op = fields.pop("op")
         try:
-            result = invoke(self._methods[op], op, fields)
+            try:
+                result = self._methods[op](**fields)
+            except TypeError as error:
+                check_arguments(error, self._methods[op], op, fields)
+                raise
             if type(result) is bool:
                 return result
             if type(result) is not list and isinstance(result := complete(result), Iterator):

@@ -7,6 +7,8 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib.machinery import ExtensionFileLoader
+from importlib.util import find_spec
 from typing import NoReturn
 
 import click
@@ -53,10 +55,15 @@ class _Commands(click.Group):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
 
+def _build() -> str:
+    hot = find_spec("fitlaws.core.source")
+    return " (compiled)" if hot and isinstance(hot.loader, ExtensionFileLoader) else ""
+
+
 @click.group(
     cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
 )
-@click.version_option(package_name="fitlaws")
+@click.version_option(package_name="fitlaws", message=f"%(prog)s, version %(version)s{_build()}")
 def cli() -> None:
     """Laws for the resource logic of schedulers: does this task fit, what does it hold, who must go?
 

@@ -1,15 +1,15 @@
-"""What a law is: what it looks at, and what it may answer."""
+"""What a law is: when it applies, and what it may answer."""
 
 from collections.abc import Callable, Generator, Hashable
 from enum import Enum
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from attrs import define, frozen
+from attrs import frozen
 
 from fitlaws.core.dialect import UNCHECKED, Dialect
 
-CaseT = TypeVar("CaseT")
-AnswerT = TypeVar("AnswerT")
+if TYPE_CHECKING:
+    from fitlaws.core.exchange import Expectation
 
 
 @frozen
@@ -48,16 +48,6 @@ LawResult: TypeAlias = Violation | Untested | None
 FollowUp: TypeAlias = Generator[Any, Any, LawResult]
 """A law that needs more answers yields each further case, and is sent its answer or a `Failure`."""
 
-
-@define
-class Exchange(Generic[CaseT, AnswerT]):
-    """A case with its answer. An operation's subclass works out, once, what several of its laws need."""
-
-    case: CaseT
-    answer: AnswerT
-    dialect: Dialect
-
-
 Skip: TypeAlias = Callable[[Dialect], str | None]
 """Says why a law does not apply under a dialect, if it does not."""
 
@@ -77,7 +67,7 @@ class Law:
     name: str
     meaning: str
     example: str
-    check: Callable[[Any], LawResult | FollowUp]
+    check: Callable[[Any], "LawResult | FollowUp | Expectation"]
     """Takes the operation's `Exchange`."""
     skip: Skip = ALWAYS
     rank: int = 100

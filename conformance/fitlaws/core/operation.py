@@ -11,7 +11,8 @@ from attrs import field, frozen
 
 from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.law import AnswerT, Exchange, Failure, Law, Violation
+from fitlaws.core.exchange import AnswerT, Exchange
+from fitlaws.core.law import Failure, Law, Violation
 from fitlaws.core.source import Source
 from fitlaws.core.wire import Data, encode
 from fitlaws.errors import Invalid

@@ -1,13 +1,18 @@
 """Every operation, law, mutant and trait. The bundled domains register theirs as a third party does."""
 
+import ast
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from importlib import import_module
+from importlib.resources import files
+from inspect import isbuiltin
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from attrs import frozen
 
 from fitlaws.core import codec, shape
 from fitlaws.core.dialect import CHOICES, UNCHECKED, Dialect
+from fitlaws.core.exchange import Expectation
 from fitlaws.core.law import ALWAYS, FollowUp, Law, LawResult, Skip
 from fitlaws.core.operation import AnyOperation, Case
 from fitlaws.core.wire import Data
@@ -16,7 +21,7 @@ from fitlaws.errors import Invalid
 T = TypeVar("T")
 Role: TypeAlias = Literal["route", "decisive", "disturbance", None]
 Change = TypeVar("Change", bound=type)
-Check = TypeVar("Check", bound=Callable[[Any], LawResult | FollowUp])
+Check = TypeVar("Check", bound=Callable[[Any], LawResult | FollowUp | Expectation])
 
 
 class Register(Mapping[str, T], Generic[T]):
@@ -103,11 +108,23 @@ def known_law(value: object, place: str) -> str:
     return name
 
 
+def meaning_of(check: Callable[..., object]) -> str:
+    """Its docstring. A compiled function has lost that, but its source is installed beside it."""
+    return _docstrings(check.__module__)[check.__name__] if isbuiltin(check) else check.__doc__ or ""
+
+
+@cache
+def _docstrings(module: str) -> dict[str, str]:
+    package, _, name = module.rpartition(".")
+    tree = ast.parse(files(package).joinpath(f"{name}.py").read_bytes())
+    return {it.name: ast.get_docstring(it) or "" for it in tree.body if isinstance(it, ast.FunctionDef)}
+
+
 def law(name: str, example: str, skip: Skip = ALWAYS, rank: int = 10) -> Callable[[Check], Check]:
     """Registers a function as a law. Its docstring says what the law means."""
 
     def register(check: Check) -> Check:
-        add_law(Law(name, check.__doc__ or "", example, check, skip, rank))
+        add_law(Law(name, meaning_of(check), example, check, skip, rank))
         return check
 
     return register

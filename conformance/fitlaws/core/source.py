@@ -11,9 +11,12 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import TypeVar
 
+from mypy_extensions import mypyc_attr
+
 T = TypeVar("T")
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Source(ABC):
     constant = 0
     """If above 0, an amount that the system's code names, and that this case should often have."""

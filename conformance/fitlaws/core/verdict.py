@@ -2,28 +2,36 @@
 
 from __future__ import annotations
 
+from copy import copy
 from typing import Any
 
-from attrs import define, field
+from mypy_extensions import mypyc_attr
 
 from fitlaws.core.law import Failure, Violation
 from fitlaws.core.operation import AnyOperation, Case
 
 
-@define(eq=False)
+@mypyc_attr(serializable=True)
 class Verdict:
-    case: Case
-    answer: Any
-    held: list[str] = field(factory=list)
-    broken: dict[str, Violation] = field(factory=dict)
-    """The most telling first."""
-    direct: bool = True
-    """Whether the first law was broken by this answer alone, without further requests."""
-    witness: Verdict | None = None
-    """If this answer is right, a further request whose answer is wrong by itself."""
-    _traits: frozenset[str] | None = None
-    _conditions: frozenset[str] | None = None
-    _classes: frozenset[str] | None = None
+    def __init__(
+        self,
+        case: Case,
+        answer: Any,
+        held: list[str],
+        broken: dict[str, Violation],
+        direct: bool = True,
+        witness: Verdict | None = None,
+    ) -> None:
+        self.case, self.answer, self.held = case, answer, held
+        self.broken = broken
+        """The most telling first."""
+        self.direct = direct
+        """Whether the first law was broken by this answer alone, without further requests."""
+        self.witness = witness
+        """If this answer is right, a further request whose answer is wrong by itself."""
+        self._traits: frozenset[str] | None = None
+        self._conditions: frozenset[str] | None = None
+        self._classes: frozenset[str] | None = None
 
     @property
     def operation(self) -> AnyOperation:
@@ -66,6 +74,12 @@ class Verdict:
         if self._classes is None:
             self._classes = self.traits.union(self.operation.classes(self.case))
         return self._classes
+
+    def with_case(self, case: Case) -> Verdict:
+        """For a case that means the same."""
+        other = copy(self)
+        other.case = case
+        return other
 
     def trimmed(self) -> Verdict:
         """A failure without the steps after the broken one, which change nothing before them."""

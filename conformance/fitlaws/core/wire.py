@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any, Final, TypeAlias
 
 import msgspec
 
@@ -18,6 +18,8 @@ Number: TypeAlias = int | Fraction
 
 MAX_EXPONENT = 400
 """Beyond any float. It keeps a number such as 1e999999999 from being written out in full."""
+_TOO_DEEP: Final = 200
+"""Compiled code has no limit on recursion, and would overflow the stack."""
 
 
 def exact(number: Number) -> Number:
@@ -109,18 +111,24 @@ def digest(value: object) -> str:
     return hashlib.sha256(encode(value)).hexdigest()[:8]
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any, depth: int = 0) -> Any:
     """A copy of a Python value as it would be after a trip over the wire."""
+    if depth > _TOO_DEEP:
+        raise ValueError("it holds itself, or is nested too deeply")
     kind = type(value)
     if kind is dict:
         copy = {}
         for key, item in value.items():
             if type(item) is not int and not (type(item) is str and item.isascii()):
-                item = plain(item)
+                item = plain(item, depth + 1)
             copy[key if type(key) is str and key.isascii() else _key(key)] = item
         return copy
     if kind is list:
-        return [it if type(it) is str and it.isascii() else plain(it) for it in value] if value else []
+        return (
+            [it if type(it) is str and it.isascii() else plain(it, depth + 1) for it in value]
+            if value
+            else []
+        )
     if kind is str:
         return value if value.isascii() else _spelt_out(value)
     if kind is int or kind is bool or value is None:
@@ -128,7 +136,7 @@ def plain(value: Any) -> Any:
     if kind is Fraction:
         return exact(value)
     if isinstance(value, Mapping):
-        return plain(dict(value.items()))
+        return plain(dict(value.items()), depth)
     if isinstance(value, (float, Decimal)):
         return read_number(str(value))
     if isinstance(value, str):
@@ -136,11 +144,11 @@ def plain(value: Any) -> Any:
     if isinstance(value, Integral):
         return int(value)
     if isinstance(value, (set, frozenset)):
-        return sorted((plain(item) for item in value), key=str)
+        return sorted((plain(item, depth + 1) for item in value), key=str)
     if hasattr(value, "tolist"):  # NumPy's scalars and arrays
-        return plain(value.tolist())
+        return plain(value.tolist(), depth + 1)
     if isinstance(value, Iterable) and not isinstance(value, (bytes, bytearray)):
-        return [plain(item) for item in value]
+        return [plain(item, depth + 1) for item in value]
     raise ValueError(f"{kind.__name__} is not plain data")
 
 

@@ -17,11 +17,12 @@ from fitlaws.core.source import RandomSource, Source
 from fitlaws.core.verdict import Verdict
 from fitlaws.core.wire import digest
 from fitlaws.engine.against import Other
+from fitlaws.engine.batch import Batch
 from fitlaws.engine.comparison import Comparison, TargetComparison
 from fitlaws.engine.events import BatchJudged, Listener, OperationStarted, ignore
 from fitlaws.engine.explain import Explainer
 from fitlaws.engine.finding import Finding
-from fitlaws.engine.judge import Batch, Judge
+from fitlaws.engine.judge import Judge
 from fitlaws.engine.pipeline import Pipeline, PipelineMaker
 from fitlaws.engine.regressions import Rerun, SinceRecording
 from fitlaws.engine.sources import CaseSource, generated, in_batches, sendable
@@ -246,7 +247,7 @@ class Check:
 
     def complete(self, verdict: Verdict) -> Verdict:
         """The verdict with a case that holds all that replaying it takes."""
-        return evolve(verdict, case=self.judge.adapter.replayable(verdict.case, verdict.answer))
+        return verdict.with_case(self.judge.adapter.replayable(verdict.case, verdict.answer))
 
     def complete_findings(self) -> None:
         for finding in self.findings:

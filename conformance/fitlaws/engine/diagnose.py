@@ -109,7 +109,7 @@ class Diagnoser:
         try:
             return self._models[names].judge([case], follow)[0]
         except LawError:  # A user's law need not cope with a mutant's answers.
-            return Verdict(case, None)
+            return Verdict(case, None, [], {})
 
     def would_fail(self, names: Names, passed: Verdict) -> Verdict | None:
         """How these mutants fail a case that the system passed, if they do in every order that it may use."""

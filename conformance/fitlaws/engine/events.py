@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from attrs import frozen
 
+from fitlaws.engine.batch import Batch
 from fitlaws.engine.finding import Finding
-from fitlaws.engine.judge import Batch
 
 
 @frozen

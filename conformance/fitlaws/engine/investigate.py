@@ -87,7 +87,7 @@ class Investigator:
 
     def _in_another_order(self, small: Verdict, only: Filter) -> Finding | None:
         """A system's order is its own choice, so it neither refutes a diagnosis nor makes a further form."""
-        reordered = (evolve(small, case=it) for it in small.operation.rarer_orders(small.case))
+        reordered = (small.with_case(it) for it in small.operation.rarer_orders(small.case))
         return next(filter(None, (self.faults.explain(it, only) for it in reordered)), None)
 
     def _changes_fault(self, old: Verdict, new: Verdict) -> bool:

@@ -5,16 +5,17 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Generator, Mapping, Sequence
-from types import GeneratorType
 
-from attrs import define, field
+from mypy_extensions import mypyc_attr
 
 from fitlaws.adapters.base import Adapter
 from fitlaws.core.dialect import Dialect
+from fitlaws.core.exchange import Expectation
 from fitlaws.core.law import UNTESTED, Failure, FollowUp, LawResult, Violation
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import JUDGED
 from fitlaws.core.verdict import Verdict
+from fitlaws.engine.batch import Batch
 
 
 def _crash_symptom(message: str) -> str:
@@ -24,25 +25,35 @@ def _crash_symptom(message: str) -> str:
     return " ".join([kind[0] if kind else "crash", *([re.sub(r":\d+", "", place[0])] if place else [])])
 
 
-@define(eq=False)
-class Batch:
-    """Cases that are sent together, and what came of them."""
-
-    cases: Sequence[Case]
-    follow: bool = True
-    """Whether the laws that need further requests are checked too."""
-    sampled: int | None = None
-    """How many of the first cases have their classes of input counted, if not all."""
-    verdicts: list[Verdict] = field(factory=list)
-    requests: int = 0
-    seconds: float = 0.0
-
-
 Judging = Generator[Sequence[Case], list[object], None]
 """Yields requests and is sent their answers, until the batch has its verdicts."""
-_Pending = tuple[Verdict, str, FollowUp, Case]
 
 
+class _Round:
+    """The further requests that laws have made, to be sent together."""
+
+    def __init__(self) -> None:
+        self.requests: list[Case] = []
+        self.laws: list[tuple[Verdict, str, Expectation | FollowUp]] = []
+        """In the order of their requests."""
+
+    def advance(self, verdict: Verdict, law: str, follow_up: FollowUp, reply: object) -> bool:
+        """Returns whether the law has broken."""
+        try:
+            self.requests.append(follow_up.send(reply))
+        except StopIteration as stop:
+            outcome: LawResult = stop.value
+            if outcome is None:
+                verdict.held.append(law)
+            elif outcome is not UNTESTED:
+                verdict.broken[law] = outcome
+                return True
+        else:
+            self.laws.append((verdict, law, follow_up))
+        return False
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Judge:
     """`dialects` stand in for the adapter's own when it is a mutant that plays another system."""
 
@@ -104,20 +115,35 @@ class Judge:
     def judging(self, batch: Batch) -> Judging:
         """As `judge`, but the caller asks the adapter, and so can keep several batches under way."""
         answers = self._accept(batch, batch.cases, (yield batch.cases))
-        pending: list[_Pending] = []
-        queue = pending if batch.follow else None
-        batch.verdicts = [self.rule(*pair, queue) for pair in zip(batch.cases, answers, strict=True)]
-        while pending:
-            asked, pending = pending, []
-            requests = [request for _, _, _, request in asked]
-            replies = self._accept(batch, requests, (yield requests))
-            for (verdict, law, follow_up, request), reply in zip(asked, replies, strict=True):
-                outcome = _advance(verdict, law, follow_up, reply, pending)
-                if type(outcome) is Violation:
-                    self._find_witness(verdict, law, request, reply)
+        further = _Round() if batch.follow else None
+        batch.verdicts = [self.rule(case, answers[at], further) for at, case in enumerate(batch.cases)]
+        while further and further.requests:
+            further = self._settle(further, self._accept(batch, further.requests, (yield further.requests)))
 
-    def rule(self, case: Case, answer: object, pending: list[_Pending] | None = None) -> Verdict:
-        """The laws' verdict on an answer. Laws that need more are added to `pending`, if there is one."""
+    def _settle(self, asked: _Round, replies: list[object]) -> _Round:
+        """Gives each law the replies to its requests. Returns what the laws ask next."""
+        further, at = _Round(), 0
+        for verdict, law, waiting in asked.laws:
+            if not isinstance(waiting, Expectation):
+                if further.advance(verdict, law, waiting, replies[at]):
+                    self._find_witness(verdict, law, asked.requests[at], replies[at])
+                at += 1
+                continue
+            tested = False
+            for request in waiting.cases:
+                reply = replies[at]
+                at += 1
+                if reply == waiting.answer:
+                    tested = True
+                elif type(reply) is not Failure and law not in verdict.broken:
+                    verdict.broken[law] = waiting.violation(request, reply)
+                    self._find_witness(verdict, law, request, reply)
+            if tested and law not in verdict.broken:
+                verdict.held.append(law)
+        return further
+
+    def rule(self, case: Case, answer: object, further: _Round | None = None) -> Verdict:
+        """The laws' verdict on an answer. Laws that need more ask for it in `further`, if that is given."""
         operation, dialect, laws = case.operation, self.dialects[case.op], self._laws[case.op]
         held: list[str] = []
         verdict = Verdict(case, answer, held, {})
@@ -135,12 +161,14 @@ class Judge:
                 held.append(name)
             elif outcome is UNTESTED:
                 continue
-            elif type(outcome) is Violation:
+            elif isinstance(outcome, Expectation):
+                if further:
+                    further.requests.extend(outcome.cases)
+                    further.laws.append((verdict, name, outcome))
+            elif isinstance(outcome, Violation):
                 verdict.broken[name] = outcome
-            elif type(outcome) is GeneratorType and pending is not None:
-                at_once = _advance(verdict, name, outcome, None, pending)
-                if type(at_once) is Violation and verdict.law == name:
-                    verdict.direct = False  # It asked nothing, but is only run when follow-ups are followed.
+            elif further and further.advance(verdict, name, outcome, None) and verdict.law == name:
+                verdict.direct = False  # It asked nothing, but is only run when follow-ups are followed.
         if len(verdict.broken) > 1:
             first = min(violation.step for violation in verdict.broken.values())
             verdict.broken = {law: it for law, it in verdict.broken.items() if it.step == first}
@@ -158,18 +186,3 @@ class Judge:
         if request.op == verdict.case.op:
             witness = self.rule(request, reply)
             verdict.witness = witness if witness.broken else None
-
-
-def _advance(
-    verdict: Verdict, law: str, follow_up: FollowUp, reply: object, pending: list[_Pending]
-) -> LawResult:
-    try:
-        pending.append((verdict, law, follow_up, follow_up.send(reply)))
-    except StopIteration as stop:
-        outcome: LawResult = stop.value
-        if outcome is None:
-            verdict.held.append(law)
-        elif outcome is not UNTESTED:
-            verdict.broken[law] = outcome
-        return outcome
-    return UNTESTED

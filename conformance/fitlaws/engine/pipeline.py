@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from fitlaws.adapters.base import Ticket
-from fitlaws.engine.judge import Batch, Judge, Judging
+from fitlaws.engine.batch import Batch
+from fitlaws.engine.judge import Judge, Judging
 
 _DEPTH = 6
 """How many batches a program has been sent and has yet to answer, so that neither side waits."""

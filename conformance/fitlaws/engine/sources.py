@@ -8,7 +8,8 @@ from itertools import islice
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.operation import AnyOperation, Case, valid_cases
 from fitlaws.core.source import Source
-from fitlaws.engine.judge import Batch, Judge
+from fitlaws.engine.batch import Batch
+from fitlaws.engine.judge import Judge
 
 _BATCH = 250
 

@@ -13,17 +13,21 @@ from attrs import define, field
 from fitlaws.adapters.lines import Lines
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import OPERATIONS
-from fitlaws.engine.judge import Batch, Judge
+from fitlaws.engine.batch import Batch
+from fitlaws.engine.judge import Judge
 from fitlaws.engine.sources import sendable
 from fitlaws.fuzz.corpus import MAX_CASE_BYTES, MAX_GROWTH, Corpus, CorpusEntry
 from fitlaws.fuzz.leads import Leads
 from fitlaws.fuzz.scopes import Scope
 from fitlaws.fuzz.sources import Swarm, Tape
 
-_MAX_BATCH = 400
+_MAX_BATCH = 150
+"""A larger batch of histories no longer fits the processor's cache."""
 _BATCH_SECONDS = 0.15
 _SLOW = 0.001
 """Seconds for a case. With a slower adapter, recording more cases' choices adds little to the time."""
+_STUDIED_A_SECOND = 150
+"""With a quicker one, that and finding a case's classes take as long as judging several others."""
 GROWTHS = (1,) * 12 + (2, 2, 3, MAX_GROWTH)
 _CASES_PER_GROWTH = 500
 _VERY_SLOW, _GROWTH_IF_VERY_SLOW = 0.01, 3
@@ -89,7 +93,8 @@ class _Schedule:
     cases: int = 0
     batches: int = 0
     paces: dict[Way, _Pace] = field(factory=lambda: {way: _Pace() for way in _SHARES})
-    slow: bool = False
+    studied: float = 1 / 30
+    """The share of its generated cases whose choices are recorded."""
     breakdowns: int = 0
     rests_until: float = 0.0
 
@@ -190,7 +195,7 @@ class CasePicker:
         swarm.regroup(growth, usual=swarm.chance(0.5))
         size = max(1, schedule.paces[way].size // growth)
         tapes = []
-        studied = int(size / (5 if schedule.slow else 30) + swarm.rng.random())
+        studied = int(size * schedule.studied + swarm.rng.random())
         for _ in range(size if way == "measured" else studied):
             child = self.corpus.offspring(op, swarm) if swarm.chance(0.6) else None
             tapes.append(child or Tape(swarm, growth, constant=self._some_constant()))
@@ -226,7 +231,7 @@ class CasePicker:
             pace.under_way = max(0, pace.under_way - len(batch.cases))
             each = max(batch.seconds / len(batch.cases), 1e-6)
             if batch.way == "usual":
-                schedule.slow = each > _SLOW
+                schedule.studied = 1 / 5 if each > _SLOW else min(1 / 30, each * _STUDIED_A_SECOND)
             turn = _BATCH_SECONDS if self._constants is None else _GUIDED_TURN
             fitting = max(self._fewest, int(turn / each))
             pace.size = max(pace.size * 3 // 4, min(_MAX_BATCH, pace.size * 3 // 2 + 1, fitting))

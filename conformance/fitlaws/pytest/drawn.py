@@ -16,8 +16,8 @@ from fitlaws.core.dialect import Dialect
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.source import Source
+from fitlaws.engine.batch import Batch
 from fitlaws.engine.check import Check
-from fitlaws.engine.judge import Batch
 from fitlaws.errors import FitlawsError
 from fitlaws.fuzz.picker import GROWTHS
 from fitlaws.strategies._cluster import typed_cases

@@ -17,7 +17,8 @@ from attrs import define, fields
 
 from fitlaws.core.operation import Case
 from fitlaws.core.verdict import Verdict
-from fitlaws.engine.judge import Batch, Judge
+from fitlaws.engine.batch import Batch
+from fitlaws.engine.judge import Judge
 from fitlaws.engine.pipeline import Pipeline
 from fitlaws_models import Node, Part, Task
 from fitlaws_models.events import FinishEvent, NodeEvent, Observation, Placement, SubmitEvent

@@ -134,17 +134,23 @@ def method_for(adapter: object, operation: str) -> Callable[..., object] | None:
 
 
 def invoke(method: Callable[..., object], name: str, fields: Mapping[str, object]) -> object:
-    """A method that cannot take the request is the adapter's fault, not a crash of the system."""
     try:
         return method(**fields)
     except TypeError as error:
-        try:
-            if len(places(error)) == 1 or WRONG_ARGUMENTS.search(text_of(error)):
-                inspect.signature(method).bind(**fields)
-        except (TypeError, ValueError):
-            wanted = f"it must be {name}({', '.join(fields)}), with these names"
-            raise AdapterError(f"{name}() cannot take this request; {wanted}: {error}") from None
+        check_arguments(error, method, name, fields)
         raise
+
+
+def check_arguments(
+    error: TypeError, method: Callable[..., object], name: str, fields: Mapping[str, object]
+) -> None:
+    """A method that cannot take the request is the adapter's fault, not a crash of the system."""
+    try:
+        if len(places(error)) == 1 or WRONG_ARGUMENTS.search(text_of(error)):
+            inspect.signature(method).bind(**fields)
+    except (TypeError, ValueError):
+        wanted = f"it must be {name}({', '.join(fields)}), with these names"
+        raise AdapterError(f"{name}() cannot take this request; {wanted}: {error}") from None
 
 
 def complete(result: object) -> object:

@@ -84,7 +84,7 @@ class SchedulerMachine(RuleBasedStateMachine):
         own = {law.name: law.check(played) for law in case.operation.laws if law.required}
         for law, violation in {**played.results, **own}.items():
             if isinstance(violation, Violation):
-                verdict = Verdict(case, played.answer, broken={law: violation})
+                verdict = Verdict(case, played.answer, [], {law: violation})
                 if not (shrunk := self._shrunk) or shrunk[0] != case.text:
                     shrunk = type(self)._shrunk = case.text, self._smallest(verdict) or Finding(verdict)
                 record = finding_record(shrunk[1], type(self).__name__)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Final
 
-from attrs import define
+from mypy_extensions import mypyc_attr
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Number, exact, show_number
@@ -19,6 +19,7 @@ LISTED: Final = (list, tuple)
 UNLIMITED = 10**500
 
 
+@mypyc_attr(native_class=False)
 class Share(tuple[str, ...]):
     """The id of a device that a task holds only in part. To a task that wants it whole, it is taken."""
 
@@ -147,13 +148,11 @@ def left_over(capacity: Resources, holdings: list[Resources]) -> Resources:
     }
 
 
-@define
 class _Excess:
     """Most sums that do not fit are rightly refused, so their words are made only for a violation."""
 
-    kind: str
-    holdings: Sequence[Resources]
-    have: Number
+    def __init__(self, kind: str, holdings: Sequence[Resources], have: Number) -> None:
+        self.kind, self.holdings, self.have = kind, holdings, have
 
     def __str__(self) -> str:
         amounts = map(show_number, numbers_in(self.holdings, self.kind))

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from itertools import filterfalse
 
-from attrs import define
-
 from fitlaws.domains.cluster.arithmetic import LISTED, Room, as_held
 from fitlaws_models import Node, Task
 from fitlaws_models.events import Placement
@@ -28,15 +26,15 @@ def holding(task: Task, wanted: Reservation, place: Placement) -> Resources:
     }
 
 
-@define
 class Load:
-    node: Node
-    held: dict[str, Resources]
-    """By task."""
-    without_room: set[str]
-    """The waiting tasks that are known not to fit beside these."""
-    room: Room | None = None
-    """Beside these, once some task has been tried."""
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.held: dict[str, Resources] = {}
+        """By task."""
+        self.without_room: set[str] = set()
+        """The waiting tasks that are known not to fit beside these."""
+        self.room: Room | None = None
+        """Beside these, once some task has been tried."""
 
 
 class Loads:
@@ -49,7 +47,7 @@ class Loads:
     def of(self, node: Node, running: Places) -> Load:
         load = self._loads.get(name := node.id)
         if load is None:
-            load = self._loads[name] = Load(node, {}, set())
+            load = self._loads[name] = Load(node)
             for task, place in running.items():
                 if place.node == name:
                     load.held[task] = holding(self._tasks[task], self._demands[task], place)

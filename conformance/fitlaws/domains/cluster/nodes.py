@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import ClassVar
 
+from mypy_extensions import mypyc_attr
+
 from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.choices import MAX_DEVICES
@@ -12,6 +14,7 @@ from fitlaws.domains.cluster.options import CaseOptions, Kind
 from fitlaws_models import Node
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class NodeExtra:
     """A feature's part of one generated node."""
 
@@ -63,7 +66,7 @@ class NodePlan:
             else:
                 self.have[kind] = self._fresh(kind, kind.named)
                 self._trim(kind)
-        self._extras = [extra(self) for extra in extras]
+        self.extras = [extra(self) for extra in extras]
 
     def _fresh(self, kind: Kind, named: bool) -> int | list[str]:
         most = 8 if self.options.everyday else 4
@@ -82,13 +85,13 @@ class NodePlan:
         """How many steps or devices the node has for new tasks."""
         have = self.have.get(kind, 0)
         count = len(have) if isinstance(have, list) else have
-        for extra in self._extras:
+        for extra in self.extras:
             count -= extra.withheld(kind)
         return count
 
     def change(self, in_use: Callable[[Kind], int]) -> None:
         """Change one thing. `in_use` guesses how much of a kind is held."""
-        if extra := self._source.pick([None, *sorted(self._extras, key=lambda it: it.trait)]):
+        if extra := self._source.pick([None, *sorted(self.extras, key=lambda it: it.trait)]):
             extra.change()
         else:
             kind = self._source.pick(self.options.kinds)
@@ -124,6 +127,6 @@ class NodePlan:
     def fields(self) -> Data:
         """The node's optional ones."""
         fields: Data = {}
-        for extra in self._extras:
+        for extra in self.extras:
             fields |= extra.fields()
         return fields

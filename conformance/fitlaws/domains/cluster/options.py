@@ -158,7 +158,7 @@ class CaseOptions:
         source, declared = self.source, self.dialect[KINDS]
         names = [name for name, kind in declared.items() if kind.required]
         named = [name for name, kind in declared.items() if kind.named and not kind.required]
-        counted = [name for name in declared if name not in (*names, *named)]
+        counted = [name for name in declared if name not in names + named]
         more = source.sample(named, source.between(1, 2)) if self.named else []
         more += source.sample(counted, count - len(more) - bool(names))
         names = [*names, *more] or source.sample(named, 1)

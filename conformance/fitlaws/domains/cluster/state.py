@@ -100,7 +100,7 @@ class State:
         """Whether no disturbance is under way after this step."""
         self.plain = True
         """Whether this step is one event, with no disturbance before or after it."""
-        self.imposed: Collection[str] = ()
+        self.imposed: list[str] = []
         """Tasks that run where they do through no decision that the system could have checked."""
         self.uneventful = False
         """Whether the event should change nothing. A law of its own then says so."""
@@ -147,7 +147,7 @@ class State:
     def _take_in(self, event: Event, seen: Observation) -> None:
         if self.lags and not self.troubles:
             self.outdated, self.crowded = {}, set()
-        self.lags, self.imposed = bool(self.troubles) or type(event) is BurstEvent, ()
+        self.lags, self.imposed = bool(self.troubles) or type(event) is BurstEvent, []
         self.backlog = len(event.singles) + (self.backlog if self.troubles else 0)
         self.apply(event)
         for hook in hooks.observes:

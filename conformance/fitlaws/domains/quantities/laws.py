@@ -9,7 +9,8 @@ from itertools import combinations
 from attrs import frozen
 
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.law import UNTESTED, Exchange, LawResult, Skip, Violation, only_if
+from fitlaws.core.exchange import Exchange
+from fitlaws.core.law import UNTESTED, LawResult, Skip, Violation, only_if
 from fitlaws.core.registry import law, no_crash
 from fitlaws.domains.quantities.cases import Counts, Quantity
 from fitlaws.domains.quantities.dialect import Notation, notation_of

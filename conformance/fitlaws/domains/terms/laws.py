@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.law import UNTESTED, Exchange, Failure, LawResult, Violation
+from fitlaws.core.exchange import Exchange
+from fitlaws.core.law import UNTESTED, Failure, LawResult, Violation
 from fitlaws.core.registry import law, no_crash
 from fitlaws.domains.cluster.arithmetic import show_resources
 from fitlaws.domains.terms.case import Parsed, ParseResources, Reading

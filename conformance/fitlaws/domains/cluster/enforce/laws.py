@@ -1,7 +1,8 @@
 """Laws of `enforce`. They accept every choice of victims that leaves a node full enough but not too full."""
 
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.law import UNTESTED, Exchange, Failure, FollowUp, LawResult, Violation
+from fitlaws.core.exchange import Exchange
+from fitlaws.core.law import UNTESTED, Failure, FollowUp, LawResult, Violation
 from fitlaws.core.registry import law, no_crash
 from fitlaws.domains.cluster.arithmetic import exclusion, overload, usable, why_it_fits
 from fitlaws.domains.cluster.cases import HOLDING, Enforce

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Final, TypeAlias
+
 from fitlaws.core.dialect import MAX_AMOUNT, Dialect
-from fitlaws.core.law import UNTESTED, Exchange, Failure, FollowUp, LawResult, Violation
+from fitlaws.core.exchange import Exchange, Expectation
+from fitlaws.core.law import UNTESTED, LawResult, Violation
 from fitlaws.core.registry import law, no_crash
 from fitlaws.core.wire import show
 from fitlaws.domains.cluster.arithmetic import LISTED, misfit, show_resources, why_it_fits
@@ -12,23 +16,28 @@ from fitlaws.domains.cluster.choices import KINDS, ZERO_REQUEST
 from fitlaws.domains.cluster.validate import outside
 from fitlaws_models.resources import Amount, Resources
 
+_Blame: TypeAlias = Callable[[HasResource, bool], Violation]
 
-def _expect(
-    dialect: Dialect, expected: bool, symptom: str, variants: list[tuple[Resources, Resources]]
-) -> FollowUp:
-    outcome: LawResult = UNTESTED
-    for want, available in variants:
-        case = HasResource(want, available)
-        if dialect[KINDS] and outside(case, dialect):
-            continue
-        answer = yield case
-        if type(answer) is Failure:
-            continue
-        if answer != expected:
-            asked = f"{show_resources(want)} out of {show_resources(available)}"
-            return Violation(symptom, f"answered {show(answer)} for {asked}", expected)
-        outcome = None
-    return outcome
+
+def _blame(symptom: str) -> _Blame:
+    def violation(case: HasResource, answer: bool) -> Violation:
+        asked = f"{show_resources(case.want)} out of {show_resources(case.available)}"
+        return Violation(symptom, f"answered {show(answer)} for {asked}", not answer)
+
+    return violation
+
+
+_REJECTS_EQUAL: Final = _blame("rejects-equal")
+_FLIPS: Final = _blame("flips")
+_BY_ORDER: Final = _blame("depends-on-order")
+_BY_NAMES: Final = _blame("depends-on-names")
+_BY_OTHER_KINDS: Final = _blame("depends-on-other-kinds")
+
+
+def _expect(dialect: Dialect, expected: bool, blame: _Blame, cases: list[HasResource]) -> Expectation:
+    if dialect[KINDS]:
+        cases = [it for it in cases if not outside(it, dialect)]
+    return Expectation(cases, expected, blame)
 
 
 def _more(resources: Resources, largest: int) -> Resources:
@@ -86,13 +95,14 @@ def agrees(exchange: Exchange[HasResource, bool]) -> LawResult:
 
 
 @law("has_resource.equality-fits", "gpu=5 is in gpu=5.")
-def equality_fits(exchange: Exchange[HasResource, bool]) -> FollowUp:
+def equality_fits(exchange: Exchange[HasResource, bool]) -> Expectation:
     """Resources cover themselves."""
-    return _expect(exchange.dialect, True, "rejects-equal", [(exchange.case.want, exchange.case.want)])
+    want = exchange.case.want
+    return _expect(exchange.dialect, True, _REJECTS_EQUAL, [HasResource(want, want)])
 
 
 @law("has_resource.monotone", "If gpu=5 is in gpu=5, so is gpu=4.")
-def monotone(exchange: Exchange[HasResource, bool]) -> FollowUp:
+def monotone(exchange: Exchange[HasResource, bool]) -> Expectation:
     """What fits still fits with more available or less wanted, and the other way round."""
     asked = want, available = exchange.case.want, exchange.case.available
     largest = exchange.dialect[MAX_AMOUNT]
@@ -102,32 +112,32 @@ def monotone(exchange: Exchange[HasResource, bool]) -> FollowUp:
         variants = [(want, _less(available)), (_more(want, largest), available)]
         if exchange.dialect[ZERO_REQUEST] == "listed":
             variants.pop()  # More than zero of an unlisted kind may fit where zero did not.
-    while asked in variants:
-        variants.remove(asked)
-    return _expect(exchange.dialect, exchange.answer, "flips", variants)
+    cases = [HasResource(it[0], it[1]) for it in variants if it != asked]
+    return _expect(exchange.dialect, exchange.answer, _FLIPS, cases)
 
 
 @law("has_resource.ignores-order", "gpu=[A] is in gpu=[A,B] and in gpu=[B,A].")
-def ignores_order(exchange: Exchange[HasResource, bool]) -> LawResult | FollowUp:
+def ignores_order(exchange: Exchange[HasResource, bool]) -> LawResult | Expectation:
     """The order of kinds and of ids does not matter."""
     want, available = exchange.case.want, exchange.case.available
     variant = _backwards(want), _backwards(available)
     if len(want) < 2 and len(available) < 2 and variant == (want, available):
         return UNTESTED
-    return _expect(exchange.dialect, exchange.answer, "depends-on-order", [variant])
+    return _expect(exchange.dialect, exchange.answer, _BY_ORDER, [HasResource(variant[0], variant[1])])
 
 
 @law("has_resource.ignores-names", "GPU-1 is no more in [GPU-10] than A is in [B].")
-def ignores_names(exchange: Exchange[HasResource, bool]) -> FollowUp:
+def ignores_names(exchange: Exchange[HasResource, bool]) -> Expectation:
     """Renaming kinds and ids, the same way on both sides, does not change the answer."""
     kinds = {kind: kind for kind in exchange.dialect[KINDS]}
     ids: dict[str, str] = {}
-    variant = _renamed(exchange.case.want, kinds, ids), _renamed(exchange.case.available, kinds, ids)
-    return _expect(exchange.dialect, exchange.answer, "depends-on-names", [variant])
+    want, available = exchange.case.want, exchange.case.available
+    variant = HasResource(_renamed(want, kinds, ids), _renamed(available, kinds, ids))
+    return _expect(exchange.dialect, exchange.answer, _BY_NAMES, [variant])
 
 
 @law("has_resource.ignores-other-kinds", "gpu=1 is in gpu=1, with or without vram=400 beside it.")
-def ignores_other_kinds(exchange: Exchange[HasResource, bool]) -> LawResult | FollowUp:
+def ignores_other_kinds(exchange: Exchange[HasResource, bool]) -> LawResult | Expectation:
     """A kind that is not wanted does not change the answer."""
     want, available = exchange.case.want, exchange.case.available
     variant = {kind: amount for kind, amount in available.items() if kind in want}
@@ -137,4 +147,4 @@ def ignores_other_kinds(exchange: Exchange[HasResource, bool]) -> LawResult | Fo
         spare = [(name, it) for name, it in exchange.dialect[KINDS].items() if name not in want]
         variant = {name: ["A"] if it.named else it.min or 1 for name, it in spare} or {"other": 1}
         variant |= available
-    return _expect(exchange.dialect, exchange.answer, "depends-on-other-kinds", [(want, variant)])
+    return _expect(exchange.dialect, exchange.answer, _BY_OTHER_KINDS, [HasResource(want, variant)])

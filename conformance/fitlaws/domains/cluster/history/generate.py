@@ -31,10 +31,7 @@ def generate(source: Source, dialect: Dialect) -> History:
         history.go_on()
     if history.ending and source.chance(history.ending_odds):
         history.ending()
-    case = History(tuple(history.events))
-    for it in (*history.nodes, *history.removed, history):
-        vars(it).clear()  # They and their moves form cycles, and collecting those took a tenth of a search.
-    return case
+    return history.finish()
 
 
 class HistoryBuilder:
@@ -83,6 +80,15 @@ class HistoryBuilder:
 
     def go_on(self) -> None:
         self.source.pick(self._moves)()
+
+    def finish(self) -> History:
+        """Also undoes the cycles between it, its nodes and its moves, which would be slow to collect."""
+        for plan in self.nodes + self.removed:
+            plan.extras.clear()
+        self._moves, self.changes, self.dressers = [], [], []
+        self.opening = self.ending = self.update_node = None
+        self.first_move = lambda: None
+        return History(tuple(self.events))
 
     def some_node(self) -> NodePlan | None:
         return self.source.pick(self.nodes) if self.nodes else None

@@ -10,8 +10,9 @@ from typing import Literal, TypeAlias
 from attrs import evolve
 
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.law import ALWAYS, UNTESTED, Exchange, Failure, FollowUp, Law, LawResult, Skip, Violation
-from fitlaws.core.registry import add_law
+from fitlaws.core.exchange import Exchange
+from fitlaws.core.law import ALWAYS, UNTESTED, Failure, FollowUp, Law, LawResult, Skip, Violation
+from fitlaws.core.registry import add_law, meaning_of
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.state import State
 from fitlaws.domains.cluster.validate import outside
@@ -104,11 +105,12 @@ def step_law(
     when: When = "plain",
     on: Collection[Cue] = (Event,),
     field: str | None = None,
+    meaning: str = "",
 ) -> Callable[[Rule], Rule]:
     """Registers a law that judges steps. `same_as` is for `Played.compare`, if another law breaks.
 
     `on` saves time: a step with none of these cues, on which the law would be untested, is not shown to it.
-    Nor is one before `field` is among `State.fields`.
+    Nor is one before `field` is among `State.fields`. `meaning` is by default the rule's docstring.
     """
     name = f"history.{name}"
 
@@ -120,7 +122,7 @@ def step_law(
 
     def register(rule: Rule) -> Rule:
         _RULES[name] = rule, when, on, field
-        add_law(Law(name, rule.__doc__ or "", example, check, skip, rank))
+        add_law(Law(name, meaning or meaning_of(rule), example, check, skip, rank))
         return rule
 
     return register
@@ -145,8 +147,8 @@ def start_law(
                     return own
             return result
 
-        rule.__doc__ = check.__doc__
-        step_law(name, example, skip, rank, when="always", on=["start"], field=field)(rule)
+        meaning = meaning_of(check)
+        step_law(name, example, skip, rank, when="always", on=["start"], field=field, meaning=meaning)(rule)
         _ABOUT_STARTS.add(f"history.{name}")
 
     return register

@@ -8,7 +8,8 @@ from functools import wraps
 from typing import TypeAlias
 
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.law import UNTESTED, Exchange, Failure, FollowUp, LawResult, Skip, Violation, only_if
+from fitlaws.core.exchange import Exchange
+from fitlaws.core.law import UNTESTED, Failure, FollowUp, LawResult, Skip, Violation, only_if
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import law, no_crash
 from fitlaws.core.wire import exact, show

@@ -11,7 +11,8 @@ from operator import eq
 from typing import Any, NamedTuple
 
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.law import UNTESTED, Exchange, Failure, FollowUp, LawResult, Violation
+from fitlaws.core.exchange import Exchange
+from fitlaws.core.law import UNTESTED, Failure, FollowUp, LawResult, Violation
 from fitlaws.core.operation import Case
 from fitlaws.core.registry import law, no_crash
 from fitlaws.core.wire import show

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from fitlaws.core.law import UNTESTED, Exchange, LawResult, Violation
+from fitlaws.core.exchange import Exchange
+from fitlaws.core.law import UNTESTED, LawResult, Violation
 from fitlaws.core.registry import law, no_crash
 from fitlaws.core.wire import show
 from fitlaws.domains.specs.cases import Upgrade, Upgraded

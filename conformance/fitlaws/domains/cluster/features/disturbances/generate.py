@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import groupby
+from operator import methodcaller
 
 from attrs import evolve
 
@@ -39,20 +40,11 @@ class _Disturber:
         self.history, self.source, self.events = history, history.source, history.events
         self.depth = 0
         self.troubles: list[Trouble] = []
-        self.moves: dict[str, Callable[[], None]] = {
-            "burst": self.burst,
-            "cancel": self.cancel,
-            "fail": self.fail,
-            "stray-news": self.misreport,
-            "pinned": partial(self.place, PinnedEvent),
-            "bound": partial(self.place, BoundEvent),
-        }
-        self.moves.update((how, partial(self.trouble, how)) for how in CALLS + NEWS)
 
     def play(self, name: str) -> None:
         if self.depth < _DEEPEST:
             self.depth += 1
-            self.moves[name]()
+            _MOVES[name](self)
             self.depth -= 1
             if self.source.chance(0.5):
                 self.probe()
@@ -179,6 +171,17 @@ class _Disturber:
         if early:
             history.nodes.append(plan)
             self.events.append(NodeEvent(plan.node()))
+
+
+_MOVES: dict[str, Callable[[_Disturber], None]] = {
+    "burst": _Disturber.burst,
+    "cancel": _Disturber.cancel,
+    "fail": _Disturber.fail,
+    "stray-news": _Disturber.misreport,
+    "pinned": methodcaller("place", PinnedEvent),
+    "bound": methodcaller("place", BoundEvent),
+    **{how: methodcaller("trouble", how) for how in CALLS + NEWS},
+}
 
 
 @hooks.moves

@@ -1,0 +1,30 @@
+"""What a law is shown, and what more it may ask for."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from mypy_extensions import mypyc_attr
+
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.law import Violation
+
+CaseT = TypeVar("CaseT")
+AnswerT = TypeVar("AnswerT")
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Exchange(Generic[CaseT, AnswerT]):
+    """A case with its answer. An operation's subclass works out, once, what several of its laws need."""
+
+    def __init__(self, case: CaseT, answer: AnswerT, dialect: Dialect) -> None:
+        self.case, self.answer, self.dialect = case, answer, dialect
+
+
+class Expectation:
+    """Further cases that must all get one answer. It costs less than a `FollowUp`, and one round trip.
+
+    `violation` is given a case and the other answer that it got. A `Failure` is no answer, and tests nothing.
+    """
+
+    def __init__(self, cases: list[Any], answer: object, violation: Callable[[Any, Any], Violation]) -> None:
+        self.cases, self.answer, self.violation = cases, answer, violation
