@@ -92,6 +92,11 @@ def installed_package(target):
     return next(environment.glob(f"lib/*/site-packages/{recipe.package}"))
 
 
+def build():
+    """Which one is being measured."""
+    return subprocess.check_output([*FITLAWS, "--version"], text=True).strip()
+
+
 def table(head, rows):
     for row in (head, ["---"] * len(head), *rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)

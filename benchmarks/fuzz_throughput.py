@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from fuzz_common import IN_PROCESS, PIPED, OneWorker, plain_settings, table
+from fuzz_common import IN_PROCESS, PIPED, OneWorker, build, plain_settings, table
 from hypothesis import given
 
 from fitlaws.core.registry import OPERATIONS
@@ -71,4 +71,5 @@ else:
     settings = [(name, spec, op) for name, spec in ways.items() for op in ("enforce", "has_resource")]
 with tempfile.TemporaryDirectory() as folder:
     rows = [compare(*setting, folder) for setting in settings]
+print(build())
 table(["adapter", "operation", "`@given` /s", "fitlaws /s", "ratio (range)", "bytes a case"], rows)

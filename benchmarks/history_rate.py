@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from fuzz_common import OneWorker
+from fuzz_common import OneWorker, build
 from verdicts.adapter import Adapter
 
 from fitlaws.core.operation import as_array
@@ -53,6 +53,7 @@ def alone() -> float:
 if __name__ == "__main__":
     rounds = [(rate(sys.executable), rate(sys.argv[1])) for _ in range(ROUNDS)]
     ours, theirs = map(median, zip(*rounds, strict=True))
+    print(build())
     print(f"{ours:,.0f} histories a second against {theirs:,.0f}: {ours / theirs:.2f} times")
     print(f"The scheduler alone answers {alone():,.0f}.")
     sys.exit(ours < GOAL * theirs)

@@ -29,7 +29,7 @@ class HasResource(ClusterCase):
 
     @property
     def data(self) -> Data:
-        return {"op": self.op, "want": self.want, "available": self.available}
+        return {"op": "has_resource", "want": self.want, "available": self.available}
 
 
 @frozen

@@ -68,7 +68,10 @@ class Kind:
                 self.unit = _part(1, 10 ** (places if options.many_digits else 1))
             elif options.many_digits:
                 self.scale = "thousands"
-        self.least, self.largest = _bounds(declared.min, most, *self.unit.as_integer_ratio())
+        if self.scale == "small" and type(most) is int and not declared.min:
+            self.least, self.largest = 0, most
+        else:
+            self.least, self.largest = _bounds(declared.min, most, self.unit.numerator, self.unit.denominator)
         if self.largest < (self.least or 1):
             self.unit = _part(1, 10**places)
             self.least, self.largest = _bounds(declared.min, most, 1, 10**places)
@@ -134,22 +137,21 @@ class CaseOptions:
     def __init__(self, source: Source, dialect: Dialect, *, device_kinds: tuple[str, ...] = ()) -> None:
         self.source = source
         self.dialect = dialect
-        feature = source.feature
-        several = feature("several-kinds", 0.4)
-        self.named = dialect[NAMED] and feature("named", 0.4)
-        self.many_digits = feature("many-digits", 0.3)
-        self.huge = dialect[MAX_AMOUNT] >= 2**31 - 1 and feature("huge", 0.2)
-        self.everyday = not self.huge and feature("everyday", 0.2)
+        several = source.feature("several-kinds", 0.4)
+        self.named = dialect[NAMED] and source.feature("named", 0.4)
+        self.many_digits = source.feature("many-digits", 0.3)
+        self.huge = dialect[MAX_AMOUNT] >= 2**31 - 1 and source.feature("huge", 0.2)
+        self.everyday = not self.huge and source.feature("everyday", 0.2)
         """Amounts as people write them: tenths of cores, and GiB or MiB of memory, on machines of today."""
-        self.fraction = dialect[FRACTIONS] > 0 and feature("fraction", 0.3)
-        self.zero_request = dialect[ZERO_REQUEST] != "unsupported" and feature("zero-request", 0.15)
-        self.zero_capacity = feature("zero-capacity", 0.12)
-        self.absent_kind = feature("absent-kind", 0.15)
+        self.fraction = dialect[FRACTIONS] > 0 and source.feature("fraction", 0.3)
+        self.zero_request = dialect[ZERO_REQUEST] != "unsupported" and source.feature("zero-request", 0.15)
+        self.zero_capacity = source.feature("zero-capacity", 0.12)
+        self.absent_kind = source.feature("absent-kind", 0.15)
         self.type_change = (
-            self.named and not device_kinds and not dialect[KINDS] and feature("type-change", 0.2)
+            self.named and not device_kinds and not dialect[KINDS] and source.feature("type-change", 0.2)
         )
-        self.lookalike = feature("lookalike", 0.2)
-        builtin = feature("builtin-kind", 0.3)
+        self.lookalike = source.feature("lookalike", 0.2)
+        builtin = source.feature("builtin-kind", 0.3)
         count = source.between(2, source.size(3)) if several else 1
         self.kinds = self._declared(count) if dialect[KINDS] else self._kinds(count, builtin, device_kinds)
 
