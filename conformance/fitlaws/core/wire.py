@@ -124,11 +124,9 @@ def plain(value: Any, depth: int = 0) -> Any:
             copy[key if type(key) is str and key.isascii() else _key(key)] = item
         return copy
     if kind is list:
-        return (
-            [it if type(it) is str and it.isascii() else plain(it, depth + 1) for it in value]
-            if value
-            else []
-        )
+        if not value:
+            return []
+        return [it if type(it) is str and it.isascii() else plain(it, depth + 1) for it in value]
     if kind is str:
         return value if value.isascii() else _spelt_out(value)
     if kind is int or kind is bool or value is None:
