@@ -85,7 +85,7 @@ class PythonAdapter(TracedAdapter):
     def _call(self, case: Case, fields: Data) -> object:
         op = fields.pop("op")
         try:
-            try:
+            try:  # As `invoke` does, but a call less, which shows on the quickest systems.
                 result = self._methods[op](**fields)
             except TypeError as error:
                 check_arguments(error, self._methods[op], op, fields)

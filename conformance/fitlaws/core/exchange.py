@@ -6,7 +6,6 @@ from typing import Any, Generic, TypeVar
 from mypy_extensions import mypyc_attr
 
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.law import Violation
 
 CaseT = TypeVar("CaseT")
 AnswerT = TypeVar("AnswerT")
@@ -23,8 +22,10 @@ class Exchange(Generic[CaseT, AnswerT]):
 class Expectation:
     """Further cases that must all get one answer. It costs less than a `FollowUp`, and one round trip.
 
-    `violation` is given a case and the other answer that it got. A `Failure` is no answer, and tests nothing.
+    `detail` is given a case and the other answer that it got. A `Failure` is no answer, and tests nothing.
     """
 
-    def __init__(self, cases: list[Any], answer: object, violation: Callable[[Any, Any], Violation]) -> None:
-        self.cases, self.answer, self.violation = cases, answer, violation
+    def __init__(
+        self, cases: list[Any], answer: object, symptom: str, detail: Callable[[Any, Any], str]
+    ) -> None:
+        self.cases, self.answer, self.symptom, self.detail = cases, answer, symptom, detail

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Generator, Hashable
 from enum import Enum
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from attrs import frozen
 
 from fitlaws.core.dialect import UNCHECKED, Dialect
-
-if TYPE_CHECKING:
-    from fitlaws.core.exchange import Expectation
+from fitlaws.core.exchange import Expectation
 
 
 @frozen
@@ -67,7 +65,7 @@ class Law:
     name: str
     meaning: str
     example: str
-    check: Callable[[Any], "LawResult | FollowUp | Expectation"]
+    check: Callable[[Any], LawResult | FollowUp | Expectation]
     """Takes the operation's `Exchange`."""
     skip: Skip = ALWAYS
     rank: int = 100

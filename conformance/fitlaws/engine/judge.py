@@ -116,7 +116,7 @@ class Judge:
         """As `judge`, but the caller asks the adapter, and so can keep several batches under way."""
         answers = self._accept(batch, batch.cases, (yield batch.cases))
         further = _Round() if batch.follow else None
-        batch.verdicts = [self.rule(case, answers[at], further) for at, case in enumerate(batch.cases)]
+        batch.verdicts = [self.rule(case, it, further) for case, it in zip(batch.cases, answers, strict=True)]
         while further and further.requests:
             further = self._settle(further, self._accept(batch, further.requests, (yield further.requests)))
 
@@ -136,7 +136,8 @@ class Judge:
                 if reply == waiting.answer:
                     tested = True
                 elif type(reply) is not Failure and law not in verdict.broken:
-                    verdict.broken[law] = waiting.violation(request, reply)
+                    detail = waiting.detail(request, reply)
+                    verdict.broken[law] = Violation(waiting.symptom, detail, waiting.answer)
                     self._find_witness(verdict, law, request, reply)
             if tested and law not in verdict.broken:
                 verdict.held.append(law)

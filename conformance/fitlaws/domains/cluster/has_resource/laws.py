@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Final, TypeAlias
-
 from fitlaws.core.dialect import MAX_AMOUNT, Dialect
 from fitlaws.core.exchange import Exchange, Expectation
 from fitlaws.core.law import UNTESTED, LawResult, Violation
@@ -16,28 +13,15 @@ from fitlaws.domains.cluster.choices import KINDS, ZERO_REQUEST
 from fitlaws.domains.cluster.validate import outside
 from fitlaws_models.resources import Amount, Resources
 
-_Blame: TypeAlias = Callable[[HasResource, bool], Violation]
+
+def _detail(case: HasResource, answer: bool) -> str:
+    return f"answered {show(answer)} for {show_resources(case.want)} out of {show_resources(case.available)}"
 
 
-def _blame(symptom: str) -> _Blame:
-    def violation(case: HasResource, answer: bool) -> Violation:
-        asked = f"{show_resources(case.want)} out of {show_resources(case.available)}"
-        return Violation(symptom, f"answered {show(answer)} for {asked}", not answer)
-
-    return violation
-
-
-_REJECTS_EQUAL: Final = _blame("rejects-equal")
-_FLIPS: Final = _blame("flips")
-_BY_ORDER: Final = _blame("depends-on-order")
-_BY_NAMES: Final = _blame("depends-on-names")
-_BY_OTHER_KINDS: Final = _blame("depends-on-other-kinds")
-
-
-def _expect(dialect: Dialect, expected: bool, blame: _Blame, cases: list[HasResource]) -> Expectation:
+def _expect(dialect: Dialect, expected: bool, symptom: str, cases: list[HasResource]) -> Expectation:
     if dialect[KINDS]:
         cases = [it for it in cases if not outside(it, dialect)]
-    return Expectation(cases, expected, blame)
+    return Expectation(cases, expected, symptom, _detail)
 
 
 def _more(resources: Resources, largest: int) -> Resources:
@@ -98,7 +82,7 @@ def agrees(exchange: Exchange[HasResource, bool]) -> LawResult:
 def equality_fits(exchange: Exchange[HasResource, bool]) -> Expectation:
     """Resources cover themselves."""
     want = exchange.case.want
-    return _expect(exchange.dialect, True, _REJECTS_EQUAL, [HasResource(want, want)])
+    return _expect(exchange.dialect, True, "rejects-equal", [HasResource(want, want)])
 
 
 @law("has_resource.monotone", "If gpu=5 is in gpu=5, so is gpu=4.")
@@ -113,7 +97,7 @@ def monotone(exchange: Exchange[HasResource, bool]) -> Expectation:
         if exchange.dialect[ZERO_REQUEST] == "listed":
             variants.pop()  # More than zero of an unlisted kind may fit where zero did not.
     cases = [HasResource(it[0], it[1]) for it in variants if it != asked]
-    return _expect(exchange.dialect, exchange.answer, _FLIPS, cases)
+    return _expect(exchange.dialect, exchange.answer, "flips", cases)
 
 
 @law("has_resource.ignores-order", "gpu=[A] is in gpu=[A,B] and in gpu=[B,A].")
@@ -123,7 +107,9 @@ def ignores_order(exchange: Exchange[HasResource, bool]) -> LawResult | Expectat
     variant = _backwards(want), _backwards(available)
     if len(want) < 2 and len(available) < 2 and variant == (want, available):
         return UNTESTED
-    return _expect(exchange.dialect, exchange.answer, _BY_ORDER, [HasResource(variant[0], variant[1])])
+    return _expect(
+        exchange.dialect, exchange.answer, "depends-on-order", [HasResource(variant[0], variant[1])]
+    )
 
 
 @law("has_resource.ignores-names", "GPU-1 is no more in [GPU-10] than A is in [B].")
@@ -133,7 +119,7 @@ def ignores_names(exchange: Exchange[HasResource, bool]) -> Expectation:
     ids: dict[str, str] = {}
     want, available = exchange.case.want, exchange.case.available
     variant = HasResource(_renamed(want, kinds, ids), _renamed(available, kinds, ids))
-    return _expect(exchange.dialect, exchange.answer, _BY_NAMES, [variant])
+    return _expect(exchange.dialect, exchange.answer, "depends-on-names", [variant])
 
 
 @law("has_resource.ignores-other-kinds", "gpu=1 is in gpu=1, with or without vram=400 beside it.")
@@ -147,4 +133,4 @@ def ignores_other_kinds(exchange: Exchange[HasResource, bool]) -> LawResult | Ex
         spare = [(name, it) for name, it in exchange.dialect[KINDS].items() if name not in want]
         variant = {name: ["A"] if it.named else it.min or 1 for name, it in spare} or {"other": 1}
         variant |= available
-    return _expect(exchange.dialect, exchange.answer, _BY_OTHER_KINDS, [HasResource(want, variant)])
+    return _expect(exchange.dialect, exchange.answer, "depends-on-other-kinds", [HasResource(want, variant)])

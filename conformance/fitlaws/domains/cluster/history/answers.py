@@ -16,7 +16,7 @@ from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NODES
 from fitlaws.domains.cluster.contents import Contents
 from fitlaws.domains.cluster.family import reference
-from fitlaws.domains.cluster.history.compact import Changes, Compact
+from fitlaws.domains.cluster.history.compact import Changes, Compact, is_compact
 from fitlaws.domains.cluster.state import WHOLE_CLUSTER, State
 from fitlaws.errors import Invalid
 from fitlaws_models.events import DisturbEvent, FinishEvent, Observation, Placement
@@ -24,7 +24,7 @@ from fitlaws_models.resources import Reservation, Resources
 
 Observations: TypeAlias = Sequence[Observation]
 SeenT = TypeVar("SeenT", bound=Observation)
-_TEXT, _WHOLE = frozenset([str]), frozenset([int])
+_TEXT = frozenset([str])
 
 
 def _assignment(value: object, place: str) -> Resources:
@@ -49,18 +49,9 @@ def read_answer(case: History, answer: object, dialect: Dialect) -> Observations
             _on_the_whole_cluster(it, f"result[{at}]") for at, it in enumerate(shape.array(answer, "result"))
         ]
     raw = shape.array(answer, "result")
-    if any("changes_only" in it for it in raw if type(it) is dict):
+    if is_compact(raw):
         return Compact(_with_assignments_as_declared(codec.read(raw, list[Changes], "result"), dialect))
     return _with_assignments_as_declared(list(_read_whole(raw)), dialect)
-
-
-def _placement(raw: Any, step: int, name: str) -> Placement:
-    """One with only a node and whole amounts needs no closer look."""
-    if type(raw) is dict and type(node := raw.get("node")) is str:
-        held = raw.get("assignment")
-        if type(held) is dict and _WHOLE.issuperset(map(type, held.values())):
-            return Placement(node, held)
-    return codec.read(raw, Placement, f"result[{step}].running.{name}")
 
 
 def _read_whole(answer: list[Any]) -> Iterator[Observation]:
@@ -73,7 +64,9 @@ def _read_whole(answer: list[Any]) -> Iterator[Observation]:
             continue
         if running != last:
             places = {
-                name: places[name] if it and it == last.get(name) else _placement(it, step, name)
+                name: places[name]
+                if it and it == last.get(name)
+                else codec.read(it, Placement, f"result[{step}].running.{name}")
                 for name, it in running.items()
             }
         last, pending = running, raw.get("pending")

@@ -55,6 +55,10 @@ codec.ANSWERS.add(Changes)
 codec.add_writer(Compact, lambda it: codec.write(it.steps))
 
 
+def is_compact(answer: list[object]) -> bool:
+    return any("changes_only" in it for it in answer if type(it) is dict)
+
+
 def whole(answer: object, place: str = "") -> list[Observation]:
     """The observations in a report, in whichever form the adapter gave them."""
     return list(Compact(codec.read(answer, list[Changes], place)))
