@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from fitlaws.domains.cluster.cases import ClusterCase, Enforce
     from fitlaws.domains.cluster.contents import Contents
     from fitlaws.domains.cluster.history.generate import HistoryBuilder
-    from fitlaws.domains.cluster.nodes import NodeExtra, NodePlan
-    from fitlaws.domains.cluster.options import CaseOptions, Kind
+    from fitlaws.domains.cluster.nodes import NodeExtra
+    from fitlaws.domains.cluster.options import CaseOptions
     from fitlaws.domains.cluster.state import State
 
 T = TypeVar("T")
@@ -69,8 +69,6 @@ enforce_cases: Hook[Callable[[CaseOptions, Enforce], Enforce]] = Hook()
 """May add the feature to a generated case."""
 moves: Hook[Callable[[HistoryBuilder], Iterable[Callable[[], None]]]] = Hook()
 """Decides whether a history uses the feature, and gives its moves. One that is listed twice is likelier."""
-new_tasks: Hook[Callable[[HistoryBuilder, NodePlan | None, dict[Kind, int], Task], Task]] = Hook()
-"""May add the feature to a task that is submitted with a node in mind."""
 
 # Reading, describing and shrinking cases.
 

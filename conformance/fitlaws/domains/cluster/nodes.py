@@ -122,7 +122,7 @@ class NodePlan:
     def node(self) -> Node:
         have = self.have.items()
         resources = {kind.name: it[:] if isinstance(it, list) else kind.amount(it) for kind, it in have}
-        return Node(self.id, resources, **self.fields())
+        return Node(self.id, resources, **self.fields()) if self.extras else Node(self.id, resources)
 
     def fields(self) -> Data:
         """The node's optional ones."""

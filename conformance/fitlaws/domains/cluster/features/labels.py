@@ -1,6 +1,7 @@
 """Labels on nodes, and the constraints that tasks put on them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Literal
 
 from attrs import evolve
@@ -17,7 +18,7 @@ from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.history.laws import start_law
 from fitlaws.domains.cluster.hooks import Misfit
 from fitlaws.domains.cluster.nodes import NodeExtra, NodePlan
-from fitlaws.domains.cluster.options import CaseOptions, Kind
+from fitlaws.domains.cluster.options import CaseOptions
 from fitlaws.domains.cluster.show import show_constraint
 from fitlaws.domains.cluster.state import State
 from fitlaws_models import Constraint, Enforcer, Node, Task
@@ -88,12 +89,16 @@ class _Labels(NodeExtra):
         return {"labels": self._labels}
 
 
-@hooks.new_tasks
-def _constrain(history: HistoryBuilder, plan: NodePlan | None, request: dict[Kind, int], task: Task) -> Task:
-    if _Labels in history.extras and history.source.chance(0.6):
-        labels = plan.fields()["labels"] if plan else {}
-        return evolve(task, constraints=_constraints(history.options, labels))
-    return task
+@hooks.moves
+def _choose(history: HistoryBuilder) -> list[Callable[[], None]]:
+    if _Labels in history.extras:
+        history.first_dressers.append(partial(_constrain, history.options))
+    return []
+
+
+def _constrain(options: CaseOptions, task: Data, plan: NodePlan | None) -> None:
+    if options.source.chance(0.6):
+        task["constraints"] = _constraints(options, plan.fields()["labels"] if plan else {})
 
 
 @hooks.enforce_cases

@@ -1,6 +1,7 @@
 """Tasks made of parts: containers that run in phases, and overhead. Such a task reserves their peak."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import cast
 
 from attrs import evolve
@@ -8,7 +9,7 @@ from attrs import evolve
 from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.law import UNTESTED, FollowUp, LawResult, only_if
 from fitlaws.core.registry import law, mutant, trait
-from fitlaws.core.wire import Number
+from fitlaws.core.wire import Data, Number
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import demand
 from fitlaws.domains.cluster.cases import ClusterCase, History
@@ -33,6 +34,7 @@ PARTS = Choice[tuple[Phase, ...]](
     reference=["main", "init", "sidecar", "overhead"],
     mistake=lambda phases: 'must include "main"' if phases and "main" not in phases else None,
 )
+_EARLY: tuple[Phase, ...] = ("init", "sidecar")
 
 trait("parts", "a task made of parts")
 hooks.traits(lambda found: ["parts"] if found.parts else [])
@@ -73,31 +75,30 @@ def _peak(task: Task) -> Reservation | None:
 
 @hooks.moves
 def _choose(history: HistoryBuilder) -> list[Callable[[], None]]:
-    history.uses["parts"] = bool(history.dialect[PARTS]) and history.source.feature("parts", 0.25)
+    if (allowed := history.dialect[PARTS]) and history.source.feature("parts", 0.25):
+        early = [it for it in _EARLY if it in allowed]
+        history.first_dressers.append(partial(_split, history, early))
     return []
 
 
-@hooks.new_tasks
-def _split(history: HistoryBuilder, plan: NodePlan | None, request: dict[Kind, int], task: Task) -> Task:
-    """Into parts whose peak is `request`, or one step more while an init part runs."""
-    source, allowed = history.source, history.dialect[PARTS]
-    if not (history.uses["parts"] and source.chance(0.7)):
-        return task
-    early: list[Phase] = sorted(phase for phase in set(allowed) if phase in ("init", "sidecar"))
+def _split(history: HistoryBuilder, early: list[Phase], task: Data, plan: NodePlan | None) -> None:
+    """Into parts whose peak is the request, or one step more while an init part runs."""
+    source, dialect = history.source, history.dialect
+    if not source.chance(0.7):
+        return
     phases = [source.pick(early) for _ in range(source.below(source.size(3) + 1))] if early else []
     phases += ["main"] * source.between(1, 2)
-    if "overhead" in allowed and source.chance(0.4):
+    if "overhead" in dialect[PARTS] and source.chance(0.4):
         phases.append("overhead")
     reservations: list[dict[str, Number]] = [{} for _ in phases]
-    for kind, total in request.items():
+    for kind, total in history.live[task["id"]].items():
         shares = _shares(history.options, kind, phases, min(total, kind.largest))
-        for phase, reservation, steps in zip(phases, reservations, shares, strict=True):
-            if steps or (not total and phase == "main"):
-                reservation[kind.name] = kind.amount(steps)
-    split = evolve(task, reservation={}, parts=tuple(map(Part, phases, reservations)))
-    return (
-        task if history.dialect[KINDS] and outside(History((SubmitEvent(split),)), history.dialect) else split
-    )
+        for at, steps in enumerate(shares):
+            if steps or (not total and phases[at] == "main"):
+                reservations[at][kind.name] = kind.amount(steps)
+    split: Data = {"reservation": {}, "parts": tuple(map(Part, phases, reservations))}
+    if not (dialect[KINDS] and outside(History((SubmitEvent(Task(**task | split)),)), dialect)):
+        task |= split
 
 
 def _shares(options: CaseOptions, kind: Kind, phases: list[Phase], total: int) -> list[int]:

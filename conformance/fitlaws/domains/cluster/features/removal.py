@@ -30,14 +30,16 @@ def _apply(state: State, event: RemoveEvent) -> None:
 
 @hooks.moves
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
+    if history.dialect[NODE_REMOVE] == "unsupported" or not history.source.feature("node-removal", 0.15):
+        return []
+
     def remove() -> None:
         if history.nodes:
             history.removed.append(plan := history.nodes.pop(history.source.below(len(history.nodes))))
             history.events.append(RemoveEvent(plan.id))
 
-    used = history.dialect[NODE_REMOVE] != "unsupported" and history.source.feature("node-removal", 0.15)
-    history.changes += [remove] * used
-    return [remove, history.add_node] if used else []
+    history.changes.append(remove)
+    return [remove, history.add_node]
 
 
 @mutant("removal-leaves-tasks", "tasks ran on after their node was removed", "node change")

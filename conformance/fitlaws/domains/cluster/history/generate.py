@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.source import Source
+from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.choices import DEVICE_KINDS, MAX_NODES, NODE_REMOVE, NODES
@@ -21,7 +22,8 @@ from fitlaws_models.resources import Reservation
 
 Request: TypeAlias = dict[Kind, int]
 """In steps."""
-Dresser: TypeAlias = Callable[[Task, NodePlan | None], Task]
+Dresser: TypeAlias = Callable[[Data, NodePlan | None], None]
+"""Sets fields of a task that is being made, given the node that the generator has in mind for it."""
 
 
 def generate(source: Source, dialect: Dialect) -> History:
@@ -46,8 +48,6 @@ class HistoryBuilder:
         self.tasks: dict[str, Task] = {}
         self.live: dict[str, Request] = {}
         """What each task that has not ended asks for."""
-        self.uses: dict[str, bool] = {}
-        """For a feature's own use."""
         self.ending: Callable[[], None] | None = None
         """A move that may close the history."""
         self.ending_odds = 0.4
@@ -58,6 +58,8 @@ class HistoryBuilder:
         """The kinds that no quota may name."""
         self.dressers: list[Dresser] = []
         """Each adds a feature to every task that is made."""
+        self.first_dressers: list[Dresser] = []
+        """These come before them, but only for a task that is made `with_features`."""
         self.changes: list[Callable[[], None]] = []
         """Those of the moves in use that end a task or change a node."""
         self.update_node: Callable[[NodePlan], None] | None = None
@@ -85,7 +87,7 @@ class HistoryBuilder:
         """Also undoes the cycles between it, its nodes and its moves, which would be slow to collect."""
         for plan in self.nodes + self.removed:
             plan.extras.clear()
-        self._moves, self.changes, self.dressers = [], [], []
+        self._moves, self.changes, self.dressers, self.first_dressers = [], [], [], []
         self.opening = self.ending = self.update_node = None
         self.first_move = lambda: None
         return History(tuple(self.events))
@@ -121,12 +123,16 @@ class HistoryBuilder:
 
     def make_task(self, request: Request, plan: NodePlan | None = None, with_features: bool = False) -> Task:
         """A task that counts as live, and that the caller submits."""
-        task = Task(f"t{len(self.tasks) + 1}", reservation_of(request))
-        for hook in hooks.new_tasks if with_features else ():
-            task = hook(self, plan, request, task)
-        for dress in self.dressers:
-            task = dress(task, plan)
-        self.tasks[task.id], self.live[task.id] = task, request
+        name, reservation = f"t{len(self.tasks) + 1}", reservation_of(request)
+        self.live[name] = request
+        if self.dressers or (with_features and self.first_dressers):
+            fields: Data = {"id": name, "reservation": reservation}
+            for dress in self.first_dressers + self.dressers if with_features else self.dressers:
+                dress(fields, plan)
+            task = Task(**fields)
+        else:
+            task = Task(name, reservation)
+        self.tasks[name] = task
         return task
 
     def pieces(self, kind: Kind, steps: int, most: int = 3) -> list[Request]:

@@ -1,6 +1,6 @@
 """Disturbances, each wrapped around a few other moves that give it something to spoil."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
 from operator import methodcaller
@@ -36,8 +36,9 @@ _DEEPEST = 2
 
 
 class _Disturber:
-    def __init__(self, history: HistoryBuilder) -> None:
+    def __init__(self, history: HistoryBuilder, used: Sequence[str]) -> None:
         self.history, self.source, self.events = history, history.source, history.events
+        self.used = used
         self.depth = 0
         self.troubles: list[Trouble] = []
 
@@ -108,7 +109,7 @@ class _Disturber:
         if self.source.chance(0.6):
             self.probe()
         self.meanwhile(0, 2)
-        fails = "fail" in self.history.uses and self.source.chance(0.5)
+        fails = "fail" in self.used and self.source.chance(0.5)
         self.events.append(FailEvent(name) if fails else FinishEvent(name))
         if self.source.chance(0.25):
             self.events.append(CancelEvent(name))
@@ -186,13 +187,13 @@ _MOVES: dict[str, Callable[[_Disturber], None]] = {
 
 @hooks.moves
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
-    declared = history.dialect[DISTURBANCES]
-    unit = _PER_HISTORY / (sum(_WEIGHTS.get(it, 1) for it in declared) or 1)
+    if not (declared := history.dialect[DISTURBANCES]):
+        return []
+    unit = _PER_HISTORY / sum(_WEIGHTS.get(it, 1) for it in declared)
     if not (used := [it for it in declared if history.source.feature(it, unit * _WEIGHTS.get(it, 1))]):
         return []
     history.ending_odds = 0.7  # That is where a leak shows.
-    history.uses |= dict.fromkeys(used, True)
-    disturber, first = _Disturber(history), history.first_move
+    disturber, first = _Disturber(history, used), history.first_move
     moves: list[Callable[[], None]] = [partial(disturber.play, it) for it in used]
 
     def begin() -> None:

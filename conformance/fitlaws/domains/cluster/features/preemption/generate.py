@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-from attrs import evolve
-
+from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.choices import NODES, PREEMPTION
 from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.nodes import NodePlan
-from fitlaws_models import Task
 
 _LEVELS: tuple[tuple[int, ...], ...] = ((0, 1, 2, 3), (0, 1, 2, 3), (0, 100, 1000, 10**9))
 
@@ -18,8 +16,8 @@ class _Priorities:
         self._history, self._source = history, history.source
         self._every = self._levels = self._source.pick(_LEVELS)
 
-    def dress(self, task: Task, plan: NodePlan | None) -> Task:
-        return evolve(task, priority=self._source.pick(self._levels))
+    def dress(self, task: Data, plan: NodePlan | None) -> None:
+        task["priority"] = self._source.pick(self._levels)
 
     def crowd_out(self) -> None:
         """Fills the nodes with lesser tasks, and then asks for part of one."""

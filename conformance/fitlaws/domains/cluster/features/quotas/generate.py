@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from attrs import define, evolve, field
+from attrs import define, field
 
-from fitlaws.core.wire import exact
+from fitlaws.core.wire import Data, exact
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.choices import NODES, PREEMPTION
 from fitlaws.domains.cluster.features.quotas.cases import BORROWING, QUOTA_UPDATE, QUOTAS, has_quotas
@@ -12,7 +12,7 @@ from fitlaws.domains.cluster.features.resize import RESIZE, resize
 from fitlaws.domains.cluster.history.generate import HistoryBuilder, Request
 from fitlaws.domains.cluster.nodes import NodePlan
 from fitlaws.domains.cluster.options import Kind
-from fitlaws_models import Queue, Task
+from fitlaws_models import Queue
 from fitlaws_models.events import QuotasEvent
 from fitlaws_models.resources import Reservation
 
@@ -121,8 +121,8 @@ class Queues:
                 used = more
         return used
 
-    def dress(self, task: Task, node: NodePlan | None) -> Task:
-        return evolve(task, queue=(self._next or self._source.pick(self._leaves)).id)
+    def dress(self, task: Data, plan: NodePlan | None) -> None:
+        task["queue"] = (self._next or self._source.pick(self._leaves)).id
 
     def _submit(self, leaf: _Plan, requests: list[Request]) -> None:
         self._next = leaf

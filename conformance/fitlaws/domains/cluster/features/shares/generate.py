@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from attrs import evolve
-
 from fitlaws.core.dialect import MAX_AMOUNT
 from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
@@ -12,7 +10,6 @@ from fitlaws.domains.cluster.features.shares.cases import SHARES
 from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.nodes import NodeExtra, NodePlan
 from fitlaws.domains.cluster.options import Kind
-from fitlaws_models import Task
 
 _MEBIBYTES = (15360, 16384, 24576, 46068, 81920)
 _HUNDREDTHS = (50, 60, 40, 25, 10, 30, 70, 20, 75, 33, 34, 51)
@@ -56,17 +53,15 @@ class _Shares:
             return 0
         return int(plan.node().device_memory[self._kind.name]) if self._memory else 100
 
-    def dress(self, task: Task, plan: NodePlan | None) -> Task:
+    def dress(self, task: Data, plan: NodePlan | None) -> None:
         source, name, whole = self._history.source, self._kind.name, self._whole(plan)
-        if not (whole and task.reservation.get(name) and (self._next or source.chance(0.7))):
-            return task
+        if not (whole and task["reservation"].get(name) and (self._next or source.chance(0.7))):
+            return
         steps = self._next or self._aim(whole)
         self._taken += steps
+        task["reservation"][name] = 1 if self._memory else Fraction(min(99, steps), 100)
         if self._memory:
-            memory = {name: min(steps, self._history.dialect[MAX_AMOUNT])}
-            return evolve(task, reservation={**task.reservation, name: 1}, device_memory=memory)
-        fraction = Fraction(min(99, steps), 100)
-        return evolve(task, reservation={**task.reservation, name: fraction})
+            task["device_memory"] = {name: min(steps, self._history.dialect[MAX_AMOUNT])}
 
     def _aim(self, whole: int) -> int:
         source, left = self._history.source, whole - self._taken % whole
