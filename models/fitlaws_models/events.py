@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar, Literal, TypeAlias
 
-from attrs import frozen
+from attrs import define, frozen
 
 from fitlaws_models.cluster import Gang, Node, Queue, Task
 from fitlaws_models.resources import Reservation, Resources
@@ -168,16 +168,16 @@ class BoundEvent(SubmitEvent):
     node: str
 
 
-@frozen
+@define
 class Placement:
     node: str
     assignment: Resources | None = None
     """None if the system keeps no record of what a task holds."""
 
 
-@frozen
+@define
 class Observation:
-    running: Mapping[str, Placement]
+    running: dict[str, Placement]
     pending: list[str]
     rejected: tuple[str, ...] = ()
     """Tasks that the system has turned down as too large."""

@@ -161,6 +161,7 @@ _converter.register_unstructure_hook_factory(attrs.has, _class_writer)
 _add_collection(list, shape.array, list, cols.list_structure_factory)
 _add_collection(tuple, shape.array, list, cols.homogenous_tuple_structure_factory)
 _add_collection(Mapping, shape.mapping, dict, cols.mapping_structure_factory)
+_add_collection(dict, shape.mapping, dict, cols.mapping_structure_factory)
 _converter.register_unstructure_hook_factory(_made_from(tuple), _tuple_writer)
 _converter.register_unstructure_hook_func(lambda it: it in (Resources, Reservation), _same)
 _converter.register_structure_hook_func(

@@ -90,6 +90,12 @@ def number_in(resources: Resources, kind: str, dialect: Dialect) -> Number:
     return 0 if isinstance(have, LISTED) else have
 
 
+def amount_in(resources: Resources, kind: str, dialect: Dialect) -> Number:
+    """How much of a kind there is, or how many devices."""
+    have = resources.get(kind)
+    return have if type(have) is int else number_in(resources, kind, dialect) if have is None else size(have)
+
+
 def ids_in(resources: Resources, kind: str) -> Ids:
     have = resources.get(kind)
     return have if isinstance(have, LISTED) else ()
@@ -127,17 +133,6 @@ def demand(task: Task) -> Reservation:
     return task.reservation
 
 
-def left_of(capacity: Resources, kind: str, held: list[Resources], dialect: Dialect) -> Number:
-    """How much of a kind, or how many devices, these holdings leave."""
-    if isinstance(have := capacity.get(kind), LISTED):
-        return len(set(have).difference(*[ids_in(holding, kind) for holding in held]))
-    left = number_in(capacity, kind, dialect) if have is None else have
-    for holding in held:
-        if (amount := holding.get(kind)) and (type(amount) is int or not isinstance(amount, LISTED)):
-            left -= amount
-    return left
-
-
 def left_over(capacity: Resources, holdings: list[Resources]) -> Resources:
     """What a capacity has beside these holdings."""
     return {
@@ -159,31 +154,67 @@ class _Excess:
         return f"{self.kind} {' + '.join(amounts)} > {show_number(self.have)}"
 
 
-def misfit(holdings: Sequence[Resources], capacity: Resources, dialect: Dialect) -> Misfit | None:
-    """Why the capacity does not cover all these holdings together, if it does not."""
-    totals: dict[str, Number] = {}
-    taken: dict[tuple[str, str], Ids] = {}
-    for holding in holdings:
+class Sum:
+    """Holdings, added up."""
+
+    def __init__(self, holdings: Sequence[Resources]) -> None:
+        self.holdings: list[Resources] = []
+        self._numbers: dict[str, Number] = {}
+        self._named: list[tuple[str, Ids]] = []
+        for holding in holdings:
+            self.add(holding)
+
+    def add(self, holding: Resources) -> None:
+        assert isinstance(holding, dict)  # Compiled, its items are then read in place.
+        self.holdings.append(holding)
+        numbers = self._numbers
         for kind, amount in holding.items():
             if type(amount) is int or not isinstance(amount, LISTED):
-                totals[kind] = totals[kind] + amount if kind in totals else amount
-                continue
+                numbers[kind] = numbers[kind] + amount if kind in numbers else amount
+            else:
+                self._named.append((kind, amount))
+
+    def left(self, capacity: Resources, kind: str, dialect: Dialect) -> Number:
+        """How much of a kind, or how many devices, they leave."""
+        have = capacity.get(kind)
+        if have is None:
+            have = number_in(capacity, kind, dialect)
+        elif type(have) is not int and isinstance(have, LISTED):
+            free = set(have)
+            for other, ids in self._named:
+                if other == kind:
+                    free.difference_update(ids)
+            return len(free)
+        return have - self._numbers[kind] if kind in self._numbers else have
+
+    def misfit(self, capacity: Resources, dialect: Dialect) -> Misfit | None:
+        """Why the capacity does not cover them, if it does not."""
+        if self._named and (reason := self._wrong_id(capacity)):
+            return reason
+        for kind, total in self._numbers.items():
+            listed = capacity.get(kind)
+            have = listed if type(listed) is int else number_in(capacity, kind, dialect)
+            if total > have:
+                return "over-capacity", _Excess(kind, self.holdings[:], have)
+            if listed is None and not total and dialect[ZERO_REQUEST] == "listed":
+                return "kind-unlisted", f"{kind} is not listed"
+        return None
+
+    def _wrong_id(self, capacity: Resources) -> Misfit | None:
+        taken: dict[tuple[str, str], Ids] = {}
+        for kind, ids in self._named:
             there = ids_in(capacity, kind)
-            for each in amount:
+            for each in ids:
                 if each not in there:
                     return "id-missing", f"{kind} {each} is not there"
-                if (kind, each) in taken and not type(amount) is type(taken[kind, each]) is Share:
+                if (kind, each) in taken and not type(ids) is type(taken[kind, each]) is Share:
                     return "two-holders", f"{kind} {each} is held twice"
-                taken[kind, each] = amount
-    for kind, total in totals.items():
-        have = capacity.get(kind)
-        if type(have) is not int:
-            have = number_in(capacity, kind, dialect)
-        if total > have:
-            return "over-capacity", _Excess(kind, holdings, have)
-        if kind not in capacity and not total and dialect[ZERO_REQUEST] == "listed":
-            return "kind-unlisted", f"{kind} is not listed"
-    return None
+                taken[kind, each] = ids
+        return None
+
+
+def misfit(holdings: Sequence[Resources], capacity: Resources, dialect: Dialect) -> Misfit | None:
+    return Sum(holdings).misfit(capacity, dialect)
 
 
 def why_it_fits(holding: Resources, beside: list[Resources], capacity: Resources, dialect: Dialect) -> str:
@@ -206,34 +237,6 @@ def overload(node: Node, holdings: list[Resources], dialect: Dialect) -> Misfit 
         if reason := hook(node, holdings):
             return reason
     return misfit(holdings, usable(node), dialect)
-
-
-class Room:
-    """What a node has for new tasks beside some holdings. Each kind is added up once, for all tasks."""
-
-    def __init__(self, node: Node, held: list[Resources], dialect: Dialect) -> None:
-        self._node, self._held, self._dialect = node, held, dialect
-        self._capacity = offered(node)
-        self._left: dict[str, Number] = {}
-
-    def takes(self, task: Task, wanted: Reservation) -> bool:
-        """Is there enough for the task, and may it be on the node?"""
-        node, held, dialect, capacity, left = (
-            self._node,
-            self._held,
-            self._dialect,
-            self._capacity,
-            self._left,
-        )
-        for kind, count in wanted.items():
-            if kind not in left:
-                left[kind] = left_of(capacity, kind, held, dialect)
-            if (have := capacity.get(kind)) and isinstance(have, LISTED) and is_share(task, kind):
-                if not devices_for(node, task, kind, held):
-                    return False
-            elif count > left[kind] or (have is None and not count and dialect[ZERO_REQUEST] == "listed"):
-                return False
-        return not (exclusion(node, task, dialect) or overload(node, [*held, {}], dialect))
 
 
 def exclusion(node: Node, task: Task, dialect: Dialect) -> Misfit | None:

@@ -1,19 +1,36 @@
 """What each node carries. It is worked out again only for the nodes that a step has changed."""
 
-from collections.abc import Mapping
-from itertools import filterfalse
+from itertools import compress
+from operator import is_not
+from typing import Final, TypeAlias
 
-from fitlaws.domains.cluster.arithmetic import LISTED, Room, as_held
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.wire import Number
+from fitlaws.domains.cluster.arithmetic import (
+    LISTED,
+    Sum,
+    as_held,
+    devices_for,
+    exclusion,
+    is_share,
+    offered,
+    overload,
+)
+from fitlaws.domains.cluster.choices import ZERO_REQUEST
 from fitlaws_models import Node, Task
 from fitlaws_models.events import Placement
 from fitlaws_models.resources import Reservation, Resources
 
-Places = Mapping[str, Placement]
+Places: TypeAlias = dict[str, Placement]
+_FEW: Final = 16
+"""Of more placements, those that are still the same object are sifted out without a loop in Python."""
 
 
 def newly_placed(old: Places, new: Places) -> list[str]:
     """The tasks whose placement is new or has changed in any way."""
-    return [*dict(filterfalse(old.items().__contains__, new.items()))]
+    if len(new) > _FEW:
+        new = dict(compress(new.items(), map(is_not, new.values(), map(old.get, new))))
+    return [name for name, it in new.items() if name not in old or (old[name] is not it and old[name] != it)]
 
 
 def holding(task: Task, wanted: Reservation, place: Placement) -> Resources:
@@ -27,19 +44,54 @@ def holding(task: Task, wanted: Reservation, place: Placement) -> Resources:
 
 
 class Load:
-    def __init__(self, node: Node) -> None:
-        self.node = node
-        self.held: dict[str, Resources] = {}
-        """By task."""
+    """A node with some holdings."""
+
+    def __init__(self, node: Node, held: list[Resources], dialect: Dialect) -> None:
+        self.node, self.sum, self._dialect = node, Sum(held), dialect
+        self.names: list[str] = []
+        """Whose holdings they are, for those that `add` has added."""
         self.without_room: set[str] = set()
         """The waiting tasks that are known not to fit beside these."""
-        self.room: Room | None = None
-        """Beside these, once some task has been tried."""
+        self._offered: Resources | None = None
+        self._left: dict[str, Number] = {}
+        """Of each kind that some task has asked for since the last change."""
+
+    def add(self, name: str, holding: Resources) -> None:
+        self.names.append(name)
+        self.sum.add(holding)
+        self._left.clear()
+
+    def describe(self, node: Node) -> None:
+        self.node, self._offered = node, None
+        self.without_room.clear()
+        self._left.clear()
+
+    def offered(self) -> Resources:
+        if self._offered is None:
+            self._offered = offered(self.node)
+        return self._offered
+
+    def takes(self, task: Task, wanted: Reservation) -> bool:
+        """Is there enough for the task, and may it be on the node?"""
+        assert isinstance(wanted, dict)
+        node, held, dialect, capacity = self.node, self.sum.holdings, self._dialect, self.offered()
+        for kind, count in wanted.items():
+            if kind not in self._left:
+                self._left[kind] = self.sum.left(capacity, kind, dialect)
+            have = capacity.get(kind)
+            if type(have) is not int and have and isinstance(have, LISTED) and is_share(task, kind):
+                if not devices_for(node, task, kind, held):
+                    return False
+            elif count > self._left[kind] or (
+                have is None and not count and dialect[ZERO_REQUEST] == "listed"
+            ):
+                return False
+        return not (exclusion(node, task, dialect) or overload(node, [*held, {}], dialect))
 
 
 class Loads:
-    def __init__(self, tasks: Mapping[str, Task], demands: Mapping[str, Reservation]) -> None:
-        self._tasks, self._demands = tasks, demands
+    def __init__(self, tasks: dict[str, Task], demands: dict[str, Reservation], dialect: Dialect) -> None:
+        self._tasks, self._demands, self._dialect = tasks, demands, dialect
         self._loads: dict[str, Load] = {}
         self.nowhere: set[str] = set()
         """The waiting tasks that are known to fit on no node."""
@@ -47,18 +99,42 @@ class Loads:
     def of(self, node: Node, running: Places) -> Load:
         load = self._loads.get(name := node.id)
         if load is None:
-            load = self._loads[name] = Load(node)
+            load = self._loads[name] = Load(node, [], self._dialect)
             for task, place in running.items():
                 if place.node == name:
-                    load.held[task] = holding(self._tasks[task], self._demands[task], place)
+                    self._put(load, task, place)
         elif load.node is not node:
-            load.node, load.without_room, load.room = node, set(), None
+            load.describe(node)
         return load
+
+    def fitting(
+        self, names: list[str], nodes: dict[str, Node], running: Places, every: bool
+    ) -> list[tuple[str, Node]]:
+        """Pairs of a waiting task and a node with room for it: `every` one, or the first."""
+        found: list[tuple[str, Node]] = []
+        if self.nowhere.issuperset(names):
+            return found
+        wanting = set(names) - self.nowhere
+        for node in nodes.values():
+            load = self.of(node, running)
+            for name in wanting - load.without_room:
+                if not load.takes(self._tasks[name], self._demands[name]):
+                    load.without_room.add(name)
+                    continue
+                found.append((name, node))
+                if not every:
+                    return found
+        if not found:
+            self.nowhere |= wanting
+        return found
 
     def add(self, task: str, place: Placement) -> None:
         """What had no room before a start has none after it."""
         if (load := self._loads.get(place.node)) and task in self._tasks:  # A law reports one that is not.
-            load.held[task], load.room = holding(self._tasks[task], self._demands[task], place), None
+            self._put(load, task, place)
+
+    def _put(self, load: Load, task: str, place: Placement) -> None:
+        load.add(task, holding(self._tasks[task], self._demands[task], place))
 
     def forget(self, node: str) -> None:
         self._loads.pop(node, None)

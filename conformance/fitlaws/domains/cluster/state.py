@@ -1,8 +1,8 @@
 """The one place where events are applied: the cluster as a history and its observations describe it."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 from attrs import evolve, fields
 
@@ -10,9 +10,9 @@ from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Number
 from fitlaws.domains.cluster import hooks
-from fitlaws.domains.cluster.arithmetic import LISTED, Room, demand, left_of, normalised, offered, sizes
+from fitlaws.domains.cluster.arithmetic import LISTED, Sum, demand, normalised, offered, sizes
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODES
-from fitlaws.domains.cluster.loads import Load, Loads, holding, newly_placed
+from fitlaws.domains.cluster.loads import Load, Loads, Places, holding, newly_placed
 from fitlaws.errors import Invalid
 from fitlaws_models import Gang, Node, Queue, Task
 from fitlaws_models.events import BurstEvent, Event, NodeEvent, Observation, Placement, SubmitEvent, Trouble
@@ -25,9 +25,10 @@ Effect = Callable[["State", EventT], None]
 WHOLE_CLUSTER = Node("cluster", {})
 """Where tasks run in a system that admits them, and leaves it to another to place them."""
 
+_NO_EVENT: Final = Event()
 _EVENTS: dict[str, type] = {}
-_EFFECTS: dict[type, Effect[Any]] = {}
-_SIMPLE: set[type] = set()
+_EFFECTS: Final[dict[type, Effect[Any]]] = {}
+_SIMPLE: Final[dict[type, Effect[Any]]] = {}
 _OPTIONAL = [it.name for it in fields(Node)[2:]]
 _optional = attrgetter(*_OPTIONAL)
 _DEFAULTS = _optional(WHOLE_CLUSTER)
@@ -42,7 +43,8 @@ def applies(kind: type[EventT], simple: bool = False) -> Callable[[Effect[EventT
 
     def register(effect: Effect[EventT]) -> Effect[EventT]:
         _EVENTS[kind.tag], _EFFECTS[kind] = kind, effect
-        _SIMPLE.update([kind] * simple)
+        if simple:
+            _SIMPLE[kind] = effect
         return effect
 
     return register
@@ -91,7 +93,7 @@ class State:
         self.crowded: set[str] = set()
         """Nodes that were given a task of which a system that lags may not know."""
 
-        self.event = Event()
+        self.event = _NO_EVENT
         self.lags = False
         """Whether the system may have acted before it knew of all events so far."""
         self.backlog = 1
@@ -108,10 +110,12 @@ class State:
         """Running tasks whose reservation the event asks to change, each with the one that it had."""
         self.news: dict[str, Reservation | None] = {}
         """Tasks that the system has just made smaller, each with what it asked for, or turned down."""
-        self.before: Mapping[str, Placement] = {}
-        self.running: Mapping[str, Placement] = {}
+        self.before: Places = {}
+        self.running: Places = {}
         self.was_pending: list[str] = []
         self.pending: list[str] = []
+        self.arrived: list[str] = []
+        """Tasks that this step has brought."""
         self.placed: list[str] = []
         """Tasks that run now, and did not run there with these devices before."""
         self.starts: list[tuple[Task, Node, list[Node]]] = []
@@ -120,29 +124,38 @@ class State:
         """Tasks that have not ended, and no longer run where and with what they did."""
         self.preempted: tuple[str, ...] = ()
         """Tasks that the system says it evicted for others in this step, even if they run again."""
-        self._loads: Loads | None = None
-        """None while a step is being taken in, as anything may still change."""
+        self._loads = Loads(self.tasks, self.demands, dialect)
+        self._settled = False
+        """Not while a step is being taken in, as anything may still change."""
+        self._simple = True
+        """Whether every event so far was."""
+        self._resized = False
 
     def apply(self, event: Event) -> None:
         _EFFECTS[type(event)](self, event)
 
     def follow(self, events: Iterable[Event], observations: Iterable[Observation]) -> Iterator[int]:
         """Advances one step at a time, and yields its number."""
-        loads, simple = Loads(self.tasks, self.demands), True
         for step, (event, seen) in enumerate(zip(events, observations, strict=True)):
-            self._loads = None
-            self.event, self.uneventful, self.changed, self.news = event, False, {}, {}
-            self.before, self.running = self.running, seen.running
-            self.was_pending, self.pending = self.pending, seen.pending
-            self.preempted = seen.preempted
-            for name in self.placed:
-                self.used_nodes.add(self.before[name].node)
-            if simple := simple and type(event) in _SIMPLE and not (seen.rejected or seen.clamped):
-                _EFFECTS[type(event)](self, event)
-            else:
-                self._take_in(event, seen)
-            self._note_moves(loads)
+            self.advance(event, seen)
             yield step
+
+    def advance(self, event: Event, seen: Observation) -> None:
+        self.event, self.uneventful, self._settled = event, False, False
+        if self.changed or self.news:
+            self.changed, self.news = {}, {}
+        self.before, self.running = self.running, seen.running
+        self.was_pending, self.pending = self.pending, seen.pending
+        self.preempted, self.arrived = seen.preempted, []
+        for name in self.placed:
+            self.used_nodes.add(self.before[name].node)
+        effect = _SIMPLE.get(type(event)) if self._simple else None
+        if effect is None or seen.rejected or seen.clamped:
+            self._simple = False
+            self._take_in(event, seen)
+        else:
+            effect(self, event)
+        self._note_moves()
 
     def _take_in(self, event: Event, seen: Observation) -> None:
         if self.lags and not self.troubles:
@@ -160,11 +173,14 @@ class State:
         """Did the adapter stop waiting after so many preemptions of a task that each may have had a cause?"""
         return self.backlog >= RESTLESS and restless(self.preempted)
 
-    def _note_moves(self, loads: Loads) -> None:
-        before, running = self.before, self.running
-        new = [] if running is before else newly_placed(before, running)
-        self.placed, self.evicted = new, []
-        if type(self.event) is not SubmitEvent:  # Some node may be another than it was.
+    def _note_moves(self) -> None:
+        before, running, loads = self.before, self.running, self._loads
+        self.placed = new = [] if running is before else newly_placed(before, running)
+        if self.evicted:
+            self.evicted = []
+        if self._resized:
+            loads.clear()
+        elif loads.nowhere and type(self.event) is not SubmitEvent:  # Some node may be another than it was.
             loads.nowhere.clear()
         for name in new:
             loads.add(name, running[name])
@@ -174,14 +190,14 @@ class State:
                 loads.forget(before[name].node)
                 if name not in self.ended and not self._stayed(name):
                     self.evicted.append(name)
-            self.requeued.update(self.evicted)
-        if self.news or "resize" in self.happened:  # Some demand may be another than it was.
-            loads.clear()
-        self._loads, self.starts = loads, []
+                    self.requeued.add(name)
+        self._settled, self._resized = True, False
+        if self.starts:
+            self.starts = []
         for name in self.placed:
             nodes = self.descriptions(running[name].node)
             if nodes and name in self.tasks and not self.is_excused(name):
-                self.starts.append((self.tasks[name], nodes[0], nodes[1:]))
+                self.starts.append((self.tasks[name], nodes.pop(0), nodes))
 
     def _stayed(self, name: str) -> bool:
         old, new = self.before.get(name), self.running.get(name)
@@ -221,10 +237,11 @@ class State:
         return [it.id for it in self.gangs[name].tasks] if name in self.gangs else [name]
 
     def add_task(self, task: Task, place: str) -> None:
-        if task.id in self.tasks:
-            raise Invalid(f"{place}.id", f"{task.id!r} has been submitted before")
-        self.tasks[task.id], self.demands[task.id] = task, demand(task)
-        if task.constraints:
+        if (name := task.id) in self.tasks:
+            raise Invalid(f"{place}.id", f"{name!r} has been submitted before")
+        self.tasks[name], self.demands[name] = task, demand(task)
+        self.arrived.append(name)
+        if task.constraints and "constraints" not in self.fields:
             self.fields |= {"constraints"}
 
     def withheld(self, name: str, beside: Collection[str], wanted: Reservation | None = None) -> bool:
@@ -232,58 +249,42 @@ class State:
         task, wanted = self.tasks[name], self.demands[name] if wanted is None else wanted
         return any(hook(self, task, wanted, beside) for hook in hooks.withholds)
 
-    def on(self, node: Node) -> list[str]:
-        return list(self._load(node).held)
+    def set_demand(self, name: str, wanted: Reservation) -> None:
+        """The only way to change one, as the loads must then be added up again."""
+        self.demands[name], self._resized = wanted, True
 
-    def _load(self, node: Node) -> Load:
-        return (self._loads or Loads(self.tasks, self.demands)).of(node, self.running)
+    def load(self, node: Node) -> Load:
+        loads = self._loads if self._settled else Loads(self.tasks, self.demands, self.dialect)
+        return loads.of(node, self.running)
+
+    def on(self, node: Node) -> list[str]:
+        return self.load(node).names[:]
 
     def held_on(self, node: Node, but: list[str] | tuple[()] = ()) -> list[Resources]:
-        held = self._load(node).held
-        return [it for name, it in held.items() if name not in but] if but else list(held.values())
+        load = self.load(node)
+        held = load.sum.holdings
+        return [held[at] for at, name in enumerate(load.names) if name not in but] if but else held[:]
 
-    def rooms(self, names: Iterable[str]) -> dict[str, list[Node]]:
+    def rooms(self, names: list[str]) -> dict[str, list[Node]]:
         """For each of these waiting tasks, the nodes that must take it as they are."""
         rooms: dict[str, list[Node]] = {name: [] for name in names}
-        wanting = rooms.keys() - self._loads.nowhere if self._loads else rooms.keys()
-        for load in map(self._load, self.nodes.values() if wanting else ()):
-            for name in wanting - load.without_room:
-                if self._fits(load, name) and self._is_promised(load.node, name):
-                    rooms[name].append(load.node)
+        for name, node in self._loads.fitting(names, self.nodes, self.running, every=True):
+            if self._is_promised(node, name):
+                rooms[name].append(node)
         return rooms
 
     def any_fits(self, names: list[str]) -> bool:
         """Has some node room for one of these waiting tasks?"""
-        nowhere = self._loads.nowhere if self._loads else set()
-        if not nowhere.issuperset(names):
-            wanting = set(names) - nowhere
-            for load in map(self._load, self.nodes.values()):
-                for name in wanting - load.without_room:
-                    if self._fits(load, name):
-                        return True
-            nowhere |= wanting
-        return False
-
-    def newcomers(self) -> list[tuple[str, Node]]:
-        return [(name, node) for name in self.placed if (node := self.nodes.get(self.running[name].node))]
+        return bool(self._loads.fitting(names, self.nodes, self.running, every=False))
 
     def free(self, node: Node, kind: str, held: list[Resources]) -> Number:
         """How much of a kind, or how many devices, a new task could have beside these holdings."""
-        return left_of(offered(node), kind, held, self.dialect)
+        return Sum(held).left(offered(node), kind, self.dialect)
 
     def has_room(self, node: Node, name: str, held: list[Resources]) -> bool:
         """Must the node take this task beside these holdings?"""
-        fits = Room(node, held, self.dialect).takes(self.tasks[name], self.demands[name])
+        fits = Load(node, held, self.dialect).takes(self.tasks[name], self.demands[name])
         return fits and self._is_promised(node, name)
-
-    def _fits(self, load: Load, name: str) -> bool:
-        if name in load.without_room:
-            return False
-        room = load.room = load.room or Room(load.node, [*load.held.values()], self.dialect)
-        if room.takes(self.tasks[name], self.demands[name]):
-            return True
-        load.without_room.add(name)
-        return False
 
     def _is_promised(self, node: Node, name: str) -> bool:
         return not any(hook(self, node, self.tasks[name]) for hook in hooks.keeps_waiting)
@@ -296,11 +297,11 @@ def _set_node(state: State, event: NodeEvent) -> None:
         state.counted[node.id] = [kind for kind, it in node.resources.items() if isinstance(it, LISTED)]
         node = evolve(node, resources=sizes(node.resources))
     if (values := _optional(node)) != _DEFAULTS:
-        state.fields |= {
-            name for name, it, usual in zip(_OPTIONAL, values, _DEFAULTS, strict=True) if it != usual
-        }
+        for at, name in enumerate(_OPTIONAL):
+            if name not in state.fields and values[at] != _DEFAULTS[at]:
+                state.fields |= {name}
     if old := state.nodes.get(node.id):
-        state.uneventful = old == node
+        state.uneventful = old.resources == node.resources and old == node
         if not state.uneventful:
             state.outdate(old)
         state.updates.append((old, node))

@@ -6,6 +6,7 @@ from fitlaws.core.dialect import Choice
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import trait
 from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster.arithmetic import amount_in
 from fitlaws.domains.cluster.choices import QUEUE
 from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.history.laws import LAST, step_law
@@ -72,12 +73,16 @@ def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
 )
 def _capacity_returns(now: State) -> LawResult:
     """When all work on a node has ended, its whole capacity can be reserved again."""
-    for name, node in overdue(now) if now.used_nodes else ():
-        if node.id in now.used_nodes and not now.on(node):
+    if not (used := now.used_nodes):
+        return UNTESTED
+    for name, node in overdue(now) if now.pending else ():
+        if node.id in used and not now.on(node):
             detail = f"{name} waits, though all work on {node.id} has ended and it has room"
             return Violation("capacity-lost", detail, f"{name} runs")
-    for name, node in now.newcomers() if now.used_nodes and now.placed else ():
-        for kind, amount in now.demands[name].items() if node.id in now.used_nodes else ():
-            if amount and amount == now.free(node, kind, []):
-                return None
+    for name in now.placed:
+        if (home := now.running[name].node) in used and home in now.nodes:
+            whole = now.load(now.nodes[home]).offered()
+            for kind, amount in now.demands[name].items():
+                if amount and amount == amount_in(whole, kind, now.dialect):
+                    return None
     return UNTESTED

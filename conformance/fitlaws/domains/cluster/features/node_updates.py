@@ -114,7 +114,7 @@ def _changed_meanwhile(now: State) -> Iterator[Node]:
 
 
 def _fit(now: State, node: Node, newcomers: list[str]) -> LawResult:
-    if node.availability != "active":
+    if node.availability != "active" or not (now.running or now.evicted):
         return UNTESTED
     others = [*newcomers, *now.stopping]  # To evict is to tell a task to stop.
     survivors = [name for name in now.on(node) if name not in others]

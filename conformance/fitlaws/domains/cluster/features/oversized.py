@@ -9,7 +9,7 @@ from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import mutant
 from fitlaws.domains.cluster import hooks
-from fitlaws.domains.cluster.arithmetic import left_of, normalised, show_resources, usable
+from fitlaws.domains.cluster.arithmetic import amount_in, normalised, show_resources, usable
 from fitlaws.domains.cluster.history.laws import step_law
 from fitlaws.domains.cluster.state import State
 from fitlaws_models import Allocator, Node, Task
@@ -36,12 +36,13 @@ def _note(now: State, seen: Observation) -> None:
             now.news[name] = None
     for name, reservation in seen.clamped.items() if seen.clamped and "clamped" in allowed else ():
         if name in now.tasks and name not in now.ended and reservation != now.demands[name]:
-            now.news[name], now.demands[name] = now.demands[name], reservation
+            now.news[name] = now.demands[name]
+            now.set_demand(name, reservation)
 
 
 def _large_enough(now: State, wanted: Reservation) -> Iterator[Node]:
     for node in now.nodes.values():
-        if all(count <= left_of(usable(node), kind, [], now.dialect) for kind, count in wanted.items()):
+        if all(count <= amount_in(usable(node), kind, now.dialect) for kind, count in wanted.items()):
             yield node
 
 
@@ -85,7 +86,7 @@ def _clamps_to_the_limit(now: State) -> LawResult:
     for name, wanted in clamped.items():
         said = f"{name} was clamped from {show_resources(wanted)} to {show_resources(now.demands[name])}"
         limits = [
-            {kind: min(count, left_of(usable(node), kind, [], now.dialect)) for kind, count in wanted.items()}
+            {kind: min(count, amount_in(usable(node), kind, now.dialect)) for kind, count in wanted.items()}
             for node in now.nodes.values()
         ]
         if all(normalised(it) != normalised(now.demands[name]) for it in limits):

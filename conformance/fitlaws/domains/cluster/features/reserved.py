@@ -39,7 +39,10 @@ def _within_capacity(node: Node) -> Node:
 def _less_the_share(node: Node, resources: Resources) -> Resources:
     if not node.reserved:
         return resources
-    return {**resources, **{kind: size(resources[kind]) - share for kind, share in node.reserved.items()}}
+    less = dict(resources)
+    for kind, share in node.reserved.items():
+        less[kind] = size(resources[kind]) - share
+    return less
 
 
 @hooks.node_extras

@@ -42,7 +42,7 @@ def _apply(state: State, event: ResizeEvent) -> None:
         granted = normalised(state.running[name].assignment or {}) == normalised(event.reservation)
         if state.dialect[RESIZE] == "checked" and not granted:
             return
-    state.demands[name] = event.reservation
+    state.set_demand(name, event.reservation)
 
 
 def grown(now: State) -> dict[str, list[str]]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeGuard
 
 from attrs import evolve
 
@@ -16,15 +16,13 @@ from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NODES
 from fitlaws.domains.cluster.contents import Contents
 from fitlaws.domains.cluster.family import reference
-from fitlaws.domains.cluster.history.compact import Changes, Compact, is_compact
+from fitlaws.domains.cluster.history.compact import Changes, Compact
 from fitlaws.domains.cluster.state import WHOLE_CLUSTER, State
 from fitlaws.errors import Invalid
 from fitlaws_models.events import DisturbEvent, FinishEvent, Observation, Placement
 from fitlaws_models.resources import Reservation, Resources
 
 Observations: TypeAlias = Sequence[Observation]
-SeenT = TypeVar("SeenT", bound=Observation)
-_TEXT = frozenset([str])
 
 
 def _assignment(value: object, place: str) -> Resources:
@@ -42,50 +40,63 @@ codec.add_type(Resources | None, _assignment, type=["object", "null"], additiona
 
 
 def read_answer(case: History, answer: object, dialect: Dialect) -> Observations:
-    if (count := len(shape.array(answer, "result"))) != len(case.events):
-        raise Invalid("result", f"{count} observations for {len(case.events)} events")
-    if not dialect[NODES]:
-        answer = [
-            _on_the_whole_cluster(it, f"result[{at}]") for at, it in enumerate(shape.array(answer, "result"))
-        ]
     raw = shape.array(answer, "result")
-    if is_compact(raw):
-        return Compact(_with_assignments_as_declared(codec.read(raw, list[Changes], "result"), dialect))
-    return _with_assignments_as_declared(list(_read_whole(raw)), dialect)
+    if len(raw) != len(case.events):
+        raise Invalid("result", f"{len(raw)} observations for {len(case.events)} events")
+    if not dialect[NODES]:
+        raw = [_on_the_whole_cluster(it, f"result[{at}]") for at, it in enumerate(raw)]
+    if not any(isinstance(it, dict) and "changes_only" in it for it in raw):
+        return _read_whole(raw, dialect)
+    steps = codec.read(raw, list[Changes], "result")
+    for step, seen in enumerate(steps):
+        seen.running = {name: _as_declared(it, step, name, dialect) for name, it in seen.running.items()}
+    return Compact(steps)
 
 
-def _read_whole(answer: list[Any]) -> Iterator[Observation]:
+def _read_whole(answer: list[Any], dialect: Dialect) -> list[Observation]:
     """Most placements are those of the step before, and need not be read again."""
     last: Data = {}
     places: dict[str, Placement] = {}
+    observations: list[Observation] = []
     for step, raw in enumerate(answer):
-        if type(raw) is not dict or type(running := raw.get("running")) is not dict:
-            yield codec.read(raw, Observation, f"result[{step}]")
+        if not (isinstance(raw, dict) and isinstance(running := raw.get("running"), dict)):
+            observations.append(codec.read(raw, Observation, f"result[{step}]"))
             continue
         if running != last:
-            places = {
-                name: places[name]
-                if it and it == last.get(name)
-                else codec.read(it, Placement, f"result[{step}].running.{name}")
-                for name, it in running.items()
-            }
-        last, pending = running, raw.get("pending")
-        if len(raw) == 2 and type(pending) is list and _TEXT.issuperset(map(type, pending)):
-            yield Observation(places, pending)
+            old, places = places, {}
+            for name, it in running.items():
+                same = name in last and it == last[name]
+                places[name] = old[name] if same else _read_placement(it, step, name, dialect)
+            last = running
+        if len(raw) == 2 and _is_texts(pending := raw.get("pending")):
+            observations.append(Observation(places, pending))
         else:
-            rest = codec.read(raw | {"running": {}}, Observation, f"result[{step}]")
-            yield Observation(places, rest.pending, rest.rejected, rest.clamped, rest.preempted)
-
-
-def _with_assignments_as_declared(observations: list[SeenT], dialect: Dialect) -> list[SeenT]:
-    if not dialect[ASSIGNMENTS]:
-        return list(map(_places_only, observations))
-    for step, seen in enumerate(observations):
-        for name, place in seen.running.items():
-            if place.assignment is None:
-                advice = "no 'assignment'; a system that keeps none declares `assignments: false`"
-                raise Invalid(f"result[{step}].running.{name}", advice)
+            observations.append(seen := codec.read(raw | {"running": {}}, Observation, f"result[{step}]"))
+            seen.running = places
     return observations
+
+
+def _is_texts(value: object) -> TypeGuard[list[str]]:
+    return isinstance(value, list) and all(isinstance(it, str) for it in value)
+
+
+def _read_placement(raw: object, step: int, name: str, dialect: Dialect) -> Placement:
+    if isinstance(raw, dict) and isinstance(node := raw.get("node"), str) and dialect[ASSIGNMENTS]:
+        held = raw.get("assignment")
+        if isinstance(held, dict) and all(
+            type(it) is int or _is_texts(it) or type(it) is Fraction for it in held.values()
+        ):
+            return Placement(node, held)
+    return _as_declared(codec.read(raw, Placement, f"result[{step}].running.{name}"), step, name, dialect)
+
+
+def _as_declared(place: Placement, step: int, name: str, dialect: Dialect) -> Placement:
+    if not dialect[ASSIGNMENTS]:
+        return Placement(place.node)
+    if place.assignment is None:
+        advice = "no 'assignment'; a system that keeps none declares `assignments: false`"
+        raise Invalid(f"result[{step}].running.{name}", advice)
+    return place
 
 
 def _on_the_whole_cluster(seen: object, place: str) -> object:
@@ -98,7 +109,7 @@ def _on_the_whole_cluster(seen: object, place: str) -> object:
     }
 
 
-def _places_only(seen: SeenT) -> SeenT:
+def _places_only(seen: Observation) -> Observation:
     return evolve(seen, running={name: Placement(place.node) for name, place in seen.running.items()})
 
 

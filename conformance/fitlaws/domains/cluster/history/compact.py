@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import overload
 
-from attrs import frozen
+from attrs import define
 
 from fitlaws.core import codec
 from fitlaws_models.events import Observation, Placement
 
 
-@frozen
+@define
 class Changes(Observation):
     changes_only: bool = False
     """Whether the tasks that it does not name run or wait as they did."""
@@ -53,10 +53,6 @@ class Compact(Sequence[Observation]):
 
 codec.ANSWERS.add(Changes)
 codec.add_writer(Compact, lambda it: codec.write(it.steps))
-
-
-def is_compact(answer: list[object]) -> bool:
-    return any("changes_only" in it for it in answer if type(it) is dict)
 
 
 def whole(answer: object, place: str = "") -> list[Observation]:

@@ -34,20 +34,48 @@ _RULES: dict[str, tuple[Rule, When, Collection[Cue], str | None]] = {}
 _ABOUT_STARTS: set[str] = set()
 
 
-@lru_cache(maxsize=4096)
-def _rules_for(
-    dialect: Dialect, event: type, starts: bool, waits: bool, calm: bool, plain: bool, fields: frozenset[str]
-) -> list[tuple[str, Rule, bool]]:
-    """Each with whether it is of the first rank. Such a law ends a history even if it is unchecked."""
-    due = {"plain": plain, "calm": calm, "always": True}
-    cues = {*event.__mro__, *["start"] * starts, *["wait"] * waits, *["disturbance"] * (not plain)}
-    rules = []
-    for law in History.operation.laws:
-        if law.name in _RULES and not law.skip(dialect) and (law.rank == FIRST or law.is_judged(dialect)):
-            rule, when, on, field = _RULES[law.name]
-            if due[when] and cues.intersection(on) and (field is None or field in fields):
-                rules.append((law.name, rule, law.rank == FIRST))
-    return rules
+class _Due:
+    """A law that a step is shown to."""
+
+    def __init__(self, law: Law, rule: Rule) -> None:
+        self.name, self.rule = law.name, rule
+        self.shields = law.rank == FIRST
+        """Such a law ends a history even if it is unchecked."""
+
+
+class _Rulebook:
+    """Which laws are due on each sort of step, in a dialect and with some of `State.fields`."""
+
+    def __init__(self, dialect: Dialect, fields: frozenset[str]) -> None:
+        self._dialect, self.fields = dialect, fields
+        self._due: dict[type, list[list[_Due] | None]] = {}
+
+    def due(self, now: State) -> list[_Due]:
+        sort = (1 if now.placed else 0) + (2 if now.pending else 0)
+        sort += (4 if now.calm else 0) + (8 if now.plain else 0)
+        event = type(now.event)
+        if (known := self._due.get(event)) is None:
+            known = self._due[event] = [None] * 16
+        if (due := known[sort]) is None:
+            due = known[sort] = self._choose(now)
+        return due
+
+    def _choose(self, now: State) -> list[_Due]:
+        dialect, times = self._dialect, {"plain": now.plain, "calm": now.calm, "always": True}
+        signs = {"start": now.placed, "wait": now.pending, "disturbance": not now.plain}
+        cues = {*type(now.event).__mro__, *[cue for cue, there in signs.items() if there]}
+        due = []
+        for law in History.operation.laws:
+            if law.name in _RULES and not law.skip(dialect) and (law.rank == FIRST or law.is_judged(dialect)):
+                rule, when, on, field = _RULES[law.name]
+                if times[when] and cues.intersection(on) and (field is None or field in self.fields):
+                    due.append(_Due(law, rule))
+        return due
+
+
+@lru_cache(maxsize=1024)
+def _rulebook(dialect: Dialect, fields: frozenset[str]) -> _Rulebook:
+    return _Rulebook(dialect, fields)
 
 
 def is_about_a_start(law: str) -> bool:
@@ -64,17 +92,19 @@ class Played(Exchange[History, Sequence[Observation]]):
         self.broken: Violation | None = None
         now = State(dialect)
         self.tasks, results, breached = now.tasks.values(), self.results, False
-        for step in now.follow(case.events, answer):
-            kind: type = type(now.event)
-            rules = _rules_for(
-                dialect, kind, bool(now.placed), bool(now.pending), now.calm, now.plain, now.fields
-            )
-            for name, rule, shields in rules:
-                if (result := rule(now)) is None:
-                    results[name] = None
+        book, events = _rulebook(dialect, now.fields), case.events
+        assert len(events) == len(answer)
+        for step, seen in enumerate(answer):
+            now.advance(events[step], seen)
+            if now.fields is not book.fields:
+                book = _rulebook(dialect, now.fields)
+                now.fields = book.fields  # They are equal, and from now on the same.
+            for law in book.due(now):
+                if (result := law.rule(now)) is None:
+                    results[law.name] = None
                 elif result is not UNTESTED:
-                    results[name], breached = evolve(result, step=step), True
-                    if shields:
+                    results[law.name], breached = evolve(result, step=step), True
+                    if law.shields:
                         break
             if breached:
                 self.broken = next(filter(None, results.values()))

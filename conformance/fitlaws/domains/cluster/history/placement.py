@@ -22,27 +22,26 @@ no_crash("history", "Finishing a task twice raises no KeyError.")
 )
 def _accounts_for_tasks(now: State) -> LawResult:
     """Until it ends or is evicted, each task either waits or runs on a node of the cluster."""
-    running, waiting, tasks = now.running.keys(), set(now.pending), now.tasks
-    for name in (*now.placed, *now.pending, *now.preempted):
+    running, pending, tasks, ended = now.running, now.pending, now.tasks, now.ended
+    for name in [*now.placed, *pending, *now.preempted] if now.preempted else now.placed + pending:
         if name not in tasks:
             return Violation("unknown-task", f"{name} is listed, but was never submitted", "not listed")
-    if now.ended and not (running.isdisjoint(now.ended) and waiting.isdisjoint(now.ended)):
-        name = next(it for it in (*running, *now.pending) if it in now.ended)
+    if ended and not (ended.isdisjoint(running) and ended.isdisjoint(pending)):
+        name = next(it for it in (*running, *pending) if it in ended)
         return Violation("ended-task-listed", f"{name} is still listed, but has ended", "not listed")
-    if len(waiting) < len(now.pending) or not running.isdisjoint(waiting):
-        name = Counter([*running, *now.pending]).most_common(1)[0][0]
+    waiting = set(pending)
+    if waiting and (len(waiting) < len(pending) or not running.keys().isdisjoint(waiting)):
+        name = Counter([*running, *pending]).most_common(1)[0][0]
         return Violation("listed-twice", f"{name} is listed twice", "running or pending, once")
-    owed = now.was_pending.copy()
-    for task in now.event.submitted:
-        owed.append(task.id)
-    if now.dialect[REQUEUE]:
+    owed = now.was_pending + now.arrived
+    if len(now.evicted) and now.dialect[REQUEUE]:
         owed += now.evicted
     for name in owed:
-        if name in waiting or name in running or name in now.ended or name in now.stopping:
+        if name in waiting or name in running or name in ended or name in now.stopping:
             continue
         if now.dialect[REQUEUE] or not (name in now.preempted or now.outdated or now.crowded):
             return Violation("task-lost", f"{name} neither runs nor waits", "running or pending")
-    for name in running if "node-removal" in now.happened else now.placed:
+    for name in list(running) if "node-removal" in now.happened else now.placed:
         if (place := now.running[name]).node in now.nodes:
             continue
         just_left, kept = place.node in now.outdated, now.dialect[NODE_REMOVE] == "keep"
@@ -54,7 +53,7 @@ def _accounts_for_tasks(now: State) -> LawResult:
 
 def exceeds(now: State, name: str, node: Node, capacity: Callable[[Node], Resources]) -> Misfit | None:
     """Judges only what the task takes: a node that shrank earlier may be over in other ways."""
-    if not misfit(now.held_on(node), capacity(node), now.dialect):
+    if not now.load(node).sum.misfit(capacity(node), now.dialect):
         return None
     own = {kind: amount for kind, amount in now.holding(name, now.running[name]).items() if amount}
     kinds = [kind for kind, amount in own.items() if not isinstance(amount, LISTED)]
@@ -72,10 +71,14 @@ def exceeds(now: State, name: str, node: Node, capacity: Callable[[Node], Resour
     return reason
 
 
+def _whole(node: Node) -> Resources:
+    return node.resources
+
+
 @start_law("no-overcommit", "10,500 does not start beside 400 and 200 on 11,000.", rank=BASIC)
 def _no_overcommit(now: State, task: Task, node: Node) -> LawResult:
     """A task starts only where what it takes is there and free."""
-    reason = exceeds(now, task.id, node, lambda it: it.resources)
+    reason = exceeds(now, task.id, node, _whole)
     return reason and Violation(
         reason[0], f"{task.id} started on {node.id}, but {reason[1]}", f"{task.id} waits"
     )
@@ -91,16 +94,21 @@ def _no_overcommit(now: State, task: Task, node: Node) -> LawResult:
 )
 def _one_holder(now: State) -> LawResult:
     """No device has two holders, unless they share it."""
-    holders: dict[tuple[str, str, str], str] = {}
-    homes = {now.running[name].node: None for name in now.placed}
-    for name in [it for home in homes for it in now.on(now.nodes.get(home) or Node(home, {}))]:
-        place = now.running[name]
-        for kind, held in (place.assignment or {}).items():
-            for each in held if isinstance(held, LISTED) and not is_share(now.tasks[name], kind) else ():
-                if (other := holders.setdefault((place.node, kind, each), name)) != name:
-                    detail = f"{other} and {name} both hold {kind} {each} of {place.node}"
-                    return Violation("two-holders", detail, "one holder")
-    return None if holders else UNTESTED
+    result: LawResult = UNTESTED
+    for home in {now.running[name].node: None for name in now.placed}:
+        load = now.load(now.nodes.get(home) or Node(home, {}))
+        holders: dict[tuple[str, str], str] = {}
+        for name in load.names:
+            given = now.running[name].assignment
+            for kind, held in given.items() if given else ():
+                if type(held) is int or not isinstance(held, LISTED) or is_share(now.tasks[name], kind):
+                    continue
+                for each in held:
+                    if (other := holders.setdefault((kind, each), name)) != name:
+                        detail = f"{other} and {name} both hold {kind} {each} of {home}"
+                        return Violation("two-holders", detail, "one holder")
+                    result = None
+    return result
 
 
 @step_law(
@@ -113,7 +121,7 @@ def _one_holder(now: State) -> LawResult:
 )
 def _holds_what_it_reserved(now: State) -> LawResult:
     """A running task holds exactly as much, and as many devices, as it reserved."""
-    for name in (*now.placed, *now.changed):
+    for name in [*now.placed, *now.changed] if now.changed else now.placed:
         given, wanted = now.running[name].assignment or {}, now.demands[name]
         if given == wanted:
             continue
