@@ -26,3 +26,29 @@ def test_the_quicker_the_system_the_fewer_cases_have_their_choices_recorded(seco
         picker.took(batch)
         cases, tapes = cases + len(batch.cases), tapes + len(batch.tapes)
     assert tapes / cases == pytest.approx(share, rel=0.2)
+
+
+def batches(seconds, count, pipelined=False):
+    adapter = ReferenceAdapter()
+    adapter.pipelined = pipelined
+    picker = CasePicker(Judge(adapter), {"has_resource": 1}, "seed", [])
+    for _ in range(count):
+        batch = picker.next()
+        batch.seconds, batch.verdicts = seconds * len(batch.cases), list(batch.cases)
+        picker.took(batch)
+        yield batch
+
+
+@pytest.mark.parametrize(
+    ("seconds", "pipelined", "most"), [(0.00002, False, 150), (0.0002, False, 36), (0.0002, True, 150)]
+)
+def test_in_process_only_the_quickest_cases_come_in_large_batches(seconds, pipelined, most):
+    assert max(len(it.cases) for it in batches(seconds, 60, pipelined)) == most
+
+
+@pytest.mark.parametrize(("seconds", "share"), [(0.002, 1), (0.0005, 0.3), (0.0001, 0.06)])
+def test_the_first_cases_are_all_kept_as_examples_and_then_so_many_a_second(seconds, share):
+    every = list(batches(seconds, 300))
+    assert all(it.examples == it.verdicts for it in every[:10])
+    kept, cases = sum(len(it.examples) for it in every[100:]), sum(len(it.cases) for it in every[100:])
+    assert share <= kept / cases < share + 0.04  # Each batch rounds up.

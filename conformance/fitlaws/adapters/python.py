@@ -65,7 +65,7 @@ class PythonAdapter(TracedAdapter):
     def ask_encoded(self, cases: Sequence[Case], encoded: bytes) -> list[object]:
         """For a caller that has the cases as JSON already."""
         answers: list[object] = []
-        copies = decode(encoded)  # The system may change what it is given.
+        copies = decode(encoded)[::-1]  # The system may change what it is given.
 
         def blame(place: str) -> AdapterError:
             message = f"the adapter gave no answer in {self._timeout:g} s; it was in {place}"
@@ -73,8 +73,8 @@ class PythonAdapter(TracedAdapter):
 
         def work() -> None:
             call = self._traced(self._call)
-            for case, fields in zip(cases, copies, strict=True):
-                answers.append(call(case, fields))
+            for case in cases:
+                answers.append(call(case, copies.pop()))  # The next call can reuse its memory.
                 watchdog.progress()
 
         watchdog = Watchdog(self._timeout, blame)

@@ -17,6 +17,12 @@ class Batch:
     """Whether the laws that need further requests are checked too."""
     sampled: int | None = None
     """How many of the first cases have their classes of input counted, if not all."""
+    remembered: int | None = None
+    """How many of the last verdicts are kept to test diagnoses on, if not all. It is never 0."""
     verdicts: list[Verdict] = field(factory=list)
     requests: int = 0
     seconds: float = 0.0
+
+    @property
+    def examples(self) -> list[Verdict]:
+        return self.verdicts if self.remembered is None else self.verdicts[-self.remembered :]

@@ -136,7 +136,7 @@ class Check:
         try:
             for batch in pipeline:
                 self.tally.count(batch.verdicts, batch.sampled)
-                self.explainer.note(batch.verdicts)
+                self.explainer.note(batch.examples)
                 held += self.comparison.relevant(batch.verdicts)
                 requests += batch.requests
                 if len(held) > hold:

@@ -28,7 +28,7 @@ class Pipeline:
             self._advance(next(iter(self._running)))
             while self.undelivered and self.undelivered[0] not in self._running:
                 batch = self.undelivered.popleft()
-                self._judge.remember(batch.verdicts)
+                self._judge.remember(batch.examples)
                 yield batch
 
     def _refill(self) -> bool:

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from math import ceil
 from typing import Literal, TypeAlias
 
 from attrs import define, field
@@ -22,12 +23,15 @@ from fitlaws.fuzz.scopes import Scope
 from fitlaws.fuzz.sources import Swarm, Tape
 
 _MAX_BATCH = 150
-"""A larger batch of histories no longer fits the processor's cache."""
+_CACHED_BATCH, _CACHED_SECONDS = 36, 0.005
+"""In process, a batch that takes longer no longer fits the processor's cache, and is cut to this size."""
 _BATCH_SECONDS = 0.15
 _SLOW = 0.001
 """Seconds for a case. With a slower adapter, recording more cases' choices adds little to the time."""
 _STUDIED_A_SECOND = 150
 """With a quicker one, that and finding a case's classes take as long as judging several others."""
+_REMEMBERED_A_SECOND, _ALL_REMEMBERED = 600, 1000
+"""Of an operation's cases after the first. Keeping them all would push the present ones out of the cache."""
 GROWTHS = (1,) * 12 + (2, 2, 3, MAX_GROWTH)
 _CASES_PER_GROWTH = 500
 _VERY_SLOW, _GROWTH_IF_VERY_SLOW = 0.01, 3
@@ -95,6 +99,8 @@ class _Schedule:
     paces: dict[Way, _Pace] = field(factory=lambda: {way: _Pace() for way in _SHARES})
     studied: float = 1 / 30
     """The share of its generated cases whose choices are recorded."""
+    remembered: float = 1.0
+    """The share of its cases that are kept as examples."""
     breakdowns: int = 0
     rests_until: float = 0.0
 
@@ -146,6 +152,8 @@ class CasePicker:
         now = time.monotonic()
         op, schedule = min(self._schedules.items(), key=lambda it: it[1].turn(now))
         batch = self._make(op, schedule, self._way(schedule))
+        if schedule.cases > _ALL_REMEMBERED and schedule.remembered < 1:
+            batch.remembered = ceil(len(batch.cases) * schedule.remembered)
         schedule.cases += len(batch.cases)
         schedule.paces[batch.way].under_way += len(batch.cases)
         return batch
@@ -232,8 +240,11 @@ class CasePicker:
             each = max(batch.seconds / len(batch.cases), 1e-6)
             if batch.way == "usual":
                 schedule.studied = 1 / 5 if each > _SLOW else min(1 / 30, each * _STUDIED_A_SECOND)
+                schedule.remembered = each * _REMEMBERED_A_SECOND
             turn = _BATCH_SECONDS if self._constants is None else _GUIDED_TURN
             fitting = max(self._fewest, int(turn / each))
+            if not self._judge.adapter.pipelined:
+                fitting = min(fitting, max(_CACHED_BATCH, int(_CACHED_SECONDS / each)))
             pace.size = max(pace.size * 3 // 4, min(_MAX_BATCH, pace.size * 3 // 2 + 1, fitting))
 
     def broke(self, op: str, seconds: float) -> None:
