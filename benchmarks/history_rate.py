@@ -40,20 +40,24 @@ def rate(python: str) -> float:
 
 
 def alone() -> float:
-    """What the scheduler answers with nothing generated or judged, which no search can exceed."""
-    worker = OneWorker("verdicts.adapter:Adapter", ["history"], "alone")
+    """What the scheduler answers with nothing generated, copied or judged, which no search can exceed."""
+    worker = OneWorker("verdicts.adapter:Adapter", ["history"], "alone", scopes=False)
     worker.search.run(until=lambda: worker.checked.total() > 5000)
-    requests = decode(as_array(it for _ in range(60) for it in worker.search.picker.next().cases))
-    system, started = Adapter(), time.perf_counter()
-    for request in requests:
-        system.history(request["events"])
-    return len(requests) / (time.perf_counter() - started)
+    system, answered, seconds = Adapter(), 0, 0.0
+    while answered < 30_000:
+        requests, started = decode(as_array(worker.search.picker.next().cases)), time.perf_counter()
+        for request in requests:
+            system.history(request["events"])
+        answered, seconds = answered + len(requests), seconds + time.perf_counter() - started
+    return answered / seconds
 
 
 if __name__ == "__main__":
-    rounds = [(rate(sys.executable), rate(sys.argv[1])) for _ in range(ROUNDS)]
-    ours, theirs = map(median, zip(*rounds, strict=True))
+    rounds = [(rate(sys.executable), rate(sys.argv[1]), alone()) for _ in range(ROUNDS)]
+    ours, theirs, bare = map(median, zip(*rounds, strict=True))
     print(build())
     print(f"{ours:,.0f} histories a second against {theirs:,.0f}: {ours / theirs:.2f} times")
-    print(f"The scheduler alone answers {alone():,.0f}.")
+    print(f"The scheduler alone answers {bare:,.0f}. Beside it, a history takes, in µs:")
+    for name, each in {"this release": ours, "the other": theirs, "at the goal": GOAL * theirs}.items():
+        print(f"{1e6 / each - 1e6 / bare:5.0f}  {name}")
     sys.exit(ours < GOAL * theirs)
