@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import redirect_stdout
+from typing import Any, TypedDict
+
+from msgspec.json import Decoder
 
 from fitlaws.adapters.base import read_hello
 from fitlaws.adapters.lookalikes import find_lookalikes, hint, public_methods
 from fitlaws.adapters.traced import TracedAdapter
 from fitlaws.adapters.watchdog import Watchdog
+from fitlaws.core.codec import wire_fields
 from fitlaws.core.law import Failure
 from fitlaws.core.operation import Case, as_array
 from fitlaws.core.registry import OPERATIONS
-from fitlaws.core.wire import Data, decode, plain
+from fitlaws.core.wire import Data, plain, read_number
 from fitlaws.errors import AdapterError, Interruption, SetupError
 from fitlaws.shimkit.runner import FACTORY, check_arguments, complete, describe_exception, method_for, text_of
 
@@ -30,6 +34,13 @@ def is_control(error: BaseException) -> bool:
     return isinstance(error, (KeyboardInterrupt, Interruption)) or (
         from_pytest and "PYTEST_CURRENT_TEST" in os.environ
     )
+
+
+def _arguments_decoder(ops: Iterable[str]) -> Callable[[bytes], list[Data]]:
+    """For an array of requests. It leaves out `op`, and gives interned keys, which calls match fastest."""
+    fields = {it.name: Any for op in ops for it in wire_fields(OPERATIONS[op].case)}
+    arguments = TypedDict("arguments", fields, total=False)  # type: ignore[misc]
+    return Decoder(list[arguments], float_hook=read_number).decode  # type: ignore[return-value]
 
 
 class PythonAdapter(TracedAdapter):
@@ -58,6 +69,7 @@ class PythonAdapter(TracedAdapter):
                 raise SetupError(f"{self.hello.name} lists the operation {op}, but has no such method{guess}")
             self._methods[op] = method
         self._timeout, self._system = timeout, system
+        self._decode = _arguments_decoder(self._methods)
 
     def ask(self, cases: Sequence[Case]) -> list[object]:
         return self.ask_encoded(cases, as_array(cases))
@@ -65,7 +77,7 @@ class PythonAdapter(TracedAdapter):
     def ask_encoded(self, cases: Sequence[Case], encoded: bytes) -> list[object]:
         """For a caller that has the cases as JSON already."""
         answers: list[object] = []
-        copies = decode(encoded)[::-1]  # The system may change what it is given.
+        copies = self._decode(encoded)[::-1]  # The system may change what it is given.
 
         def blame(place: str) -> AdapterError:
             message = f"the adapter gave no answer in {self._timeout:g} s; it was in {place}"
@@ -83,7 +95,7 @@ class PythonAdapter(TracedAdapter):
         return answers
 
     def _call(self, case: Case, fields: Data) -> object:
-        op = fields.pop("op")
+        op = case.op
         try:
             try:  # As `invoke` does, but a call less, which shows on the quickest systems.
                 result = self._methods[op](**fields)
