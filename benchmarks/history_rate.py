@@ -19,7 +19,7 @@ from verdicts.adapter import Adapter
 from fitlaws.core.operation import as_array
 from fitlaws.core.wire import decode
 
-GOAL, ROUNDS = 3, 3
+GOAL, ROUNDS = 3, 5
 SEARCH = [
     "fuzz",
     "verdicts.adapter:Adapter",
