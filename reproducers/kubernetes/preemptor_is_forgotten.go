@@ -28,15 +28,19 @@ func isBound(preemptor *v1.Pod, victimsLeaveFirst bool) bool {
 	// An eviction begins with a patch of the victim's status.
 	left := []*v1.Pod{a, b}
 	client.PrependReactor("patch", "pods", func(action clienttesting.Action) (bool, runtime.Object, error) {
-		if victimsLeaveFirst && action.(clienttesting.PatchAction).GetName() != preemptor.Name {
+		if action.(clienttesting.PatchAction).GetName() == preemptor.Name {
+			return false, nil, nil
+		}
+		if victimsLeaveFirst {
 			for _, victim := range left {
 				if err := client.Tracker().Delete(action.GetResource(), victim.Namespace, victim.Name); err != nil {
 					panic(err)
 				}
 			}
 			left = nil
-			takeTime(client, time.Second) // The news reaches the scheduler before the answer does.
 		}
+		// Any news reaches the scheduler before the answer does. An instant answer would leave both outcomes to a race.
+		takeTime(client, time.Second)
 		return false, nil, nil
 	})
 	bound := make(chan struct{})
