@@ -11,6 +11,7 @@ from fitlaws.core.wire import Number, exact, show_number
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.choices import ABSENT, ZERO_REQUEST
 from fitlaws.domains.cluster.hooks import Misfit
+from fitlaws.domains.cluster.ratios import Ratio, terms
 from fitlaws_models import Node, Task
 from fitlaws_models.resources import Amount, Ids, Reservation, Resources
 
@@ -30,7 +31,8 @@ class Share(tuple[str, ...]):
 
 
 def asks_fraction(task: Task, kind: str) -> bool:
-    return 0 < task.reservation.get(kind, 0) < 1
+    top, bottom = terms(task.reservation.get(kind, 0))
+    return 0 < top < bottom
 
 
 def is_share(task: Task, kind: str) -> bool:
@@ -66,7 +68,7 @@ def as_held(task: Task, kind: str, ids: Ids) -> Ids:
 
 
 def show_amount(amount: Amount) -> str:
-    return f"[{','.join(amount)}]" if isinstance(amount, LISTED) else show_number(amount)
+    return f"[{','.join(amount)}]" if isinstance(amount, (list, tuple)) else show_number(amount)
 
 
 def show_resources(resources: Resources) -> str:
@@ -75,11 +77,11 @@ def show_resources(resources: Resources) -> str:
 
 def size(amount: Amount) -> Number:
     """A number, or how many ids."""
-    return len(amount) if isinstance(amount, LISTED) else amount
+    return len(amount) if isinstance(amount, (list, tuple)) else amount
 
 
 def sizes(resources: Resources) -> dict[str, Number]:
-    return {kind: len(it) if isinstance(it, LISTED) else it for kind, it in resources.items()}
+    return {kind: len(it) if isinstance(it, (list, tuple)) else it for kind, it in resources.items()}
 
 
 def number_in(resources: Resources, kind: str, dialect: Dialect) -> Number:
@@ -87,7 +89,7 @@ def number_in(resources: Resources, kind: str, dialect: Dialect) -> Number:
     have = resources.get(kind)
     if have is None:
         return UNLIMITED if isinstance(absent := dialect[ABSENT], str) else absent
-    return 0 if isinstance(have, LISTED) else have
+    return 0 if isinstance(have, (list, tuple)) else have
 
 
 def amount_in(resources: Resources, kind: str, dialect: Dialect) -> Number:
@@ -98,16 +100,20 @@ def amount_in(resources: Resources, kind: str, dialect: Dialect) -> Number:
 
 def ids_in(resources: Resources, kind: str) -> Ids:
     have = resources.get(kind)
-    return have if isinstance(have, LISTED) else ()
+    return have if isinstance(have, (list, tuple)) else ()
 
 
 def numbers_in(maps: Iterable[Resources], kind: str) -> list[Number]:
-    return [amount for it in maps if (amount := it.get(kind)) is not None and not isinstance(amount, LISTED)]
+    return [
+        amount
+        for it in maps
+        if (amount := it.get(kind)) is not None and not isinstance(amount, (list, tuple))
+    ]
 
 
 def normalised(resources: Resources) -> Resources:
     """Without empty kinds and with ids in order, for comparing."""
-    return {kind: sorted(it) if isinstance(it, LISTED) else it for kind, it in resources.items() if it}
+    return {kind: sorted(it) if isinstance(it, (list, tuple)) else it for kind, it in resources.items() if it}
 
 
 def usable(node: Node) -> Resources:
@@ -137,7 +143,7 @@ def left_over(capacity: Resources, holdings: list[Resources]) -> Resources:
     """What a capacity has beside these holdings."""
     return {
         kind: [each for each in have if not any(each in ids_in(it, kind) for it in holdings)]
-        if isinstance(have, LISTED)
+        if isinstance(have, (list, tuple))
         else exact(max(0, have - sum(numbers_in(holdings, kind))))
         for kind, have in capacity.items()
     }
@@ -154,12 +160,13 @@ class _Excess:
         return f"{self.kind} {' + '.join(amounts)} > {show_number(self.have)}"
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Sum:
     """Holdings, added up."""
 
     def __init__(self, holdings: Sequence[Resources]) -> None:
         self.holdings: list[Resources] = []
-        self._numbers: dict[str, Number] = {}
+        self._numbers: dict[str, Ratio] = {}
         self._named: list[tuple[str, Ids]] = []
         for holding in holdings:
             self.add(holding)
@@ -169,23 +176,28 @@ class Sum:
         self.holdings.append(holding)
         numbers = self._numbers
         for kind, amount in holding.items():
-            if type(amount) is int or not isinstance(amount, LISTED):
-                numbers[kind] = numbers[kind] + amount if kind in numbers else amount
-            else:
+            if isinstance(amount, (list, tuple)):
                 self._named.append((kind, amount))
+            elif (total := numbers.get(kind)) is None:
+                numbers[kind] = Ratio(amount)
+            else:
+                total.add(amount)
 
-    def left(self, capacity: Resources, kind: str, dialect: Dialect) -> Number:
+    def left(self, capacity: Resources, kind: str, dialect: Dialect) -> Ratio:
         """How much of a kind, or how many devices, they leave."""
         have = capacity.get(kind)
         if have is None:
             have = number_in(capacity, kind, dialect)
-        elif type(have) is not int and isinstance(have, LISTED):
+        elif isinstance(have, (list, tuple)):
             free = set(have)
             for other, ids in self._named:
                 if other == kind:
                     free.difference_update(ids)
-            return len(free)
-        return have - self._numbers[kind] if kind in self._numbers else have
+            return Ratio(len(free))
+        left = Ratio(have)
+        if (total := self._numbers.get(kind)) is not None:
+            left.take(total)
+        return left
 
     def misfit(self, capacity: Resources, dialect: Dialect) -> Misfit | None:
         """Why the capacity does not cover them, if it does not."""
@@ -194,9 +206,9 @@ class Sum:
         for kind, total in self._numbers.items():
             listed = capacity.get(kind)
             have = listed if type(listed) is int else number_in(capacity, kind, dialect)
-            if total > have:
+            if total.compare(have) > 0:
                 return "over-capacity", _Excess(kind, self.holdings[:], have)
-            if listed is None and not total and dialect[ZERO_REQUEST] == "listed":
+            if listed is None and not total.compare(0) and dialect[ZERO_REQUEST] == "listed":
                 return "kind-unlisted", f"{kind} is not listed"
         return None
 
@@ -221,7 +233,7 @@ def why_it_fits(holding: Resources, beside: list[Resources], capacity: Resources
     """The comparisons which show that a holding fits beside others."""
     reasons = []
     for kind, amount in holding.items():
-        if isinstance(amount, LISTED):
+        if isinstance(amount, (list, tuple)):
             reasons.append(f"{kind} {show_amount(amount)} is there")
             continue
         amounts = [*filter(None, numbers_in(beside, kind)), amount]

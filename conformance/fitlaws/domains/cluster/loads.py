@@ -1,13 +1,13 @@
 """What each node carries. It is worked out again only for the nodes that a step has changed."""
 
-from itertools import compress
+from itertools import compress, filterfalse
 from operator import is_not
 from typing import Final, TypeAlias
 
+from mypy_extensions import mypyc_attr
+
 from fitlaws.core.dialect import Dialect
-from fitlaws.core.wire import Number
 from fitlaws.domains.cluster.arithmetic import (
-    LISTED,
     Sum,
     as_held,
     devices_for,
@@ -17,13 +17,22 @@ from fitlaws.domains.cluster.arithmetic import (
     overload,
 )
 from fitlaws.domains.cluster.choices import ZERO_REQUEST
+from fitlaws.domains.cluster.ratios import Ratio
 from fitlaws_models import Node, Task
 from fitlaws_models.events import Placement
 from fitlaws_models.resources import Reservation, Resources
 
 Places: TypeAlias = dict[str, Placement]
 _FEW: Final = 16
-"""Of more placements, those that are still the same object are sifted out without a loop in Python."""
+"""More tasks than this are sifted without a loop in Python."""
+
+
+def _without(names: list[str], known: set[str]) -> list[str]:
+    if not known:
+        return names
+    if len(names) > _FEW:
+        return list(filterfalse(known.__contains__, names))
+    return [it for it in names if it not in known]
 
 
 def newly_placed(old: Places, new: Places) -> list[str]:
@@ -38,11 +47,12 @@ def holding(task: Task, wanted: Reservation, place: Placement) -> Resources:
     if not (given := place.assignment) or given == wanted:
         return wanted
     return {
-        kind: as_held(task, kind, ids) if isinstance(ids := given.get(kind), LISTED) else it
+        kind: as_held(task, kind, ids) if isinstance(ids := given.get(kind), (list, tuple)) else it
         for kind, it in wanted.items()
     }
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Load:
     """A node with some holdings."""
 
@@ -52,18 +62,21 @@ class Load:
         """Whose holdings they are, for those that `add` has added."""
         self.without_room: set[str] = set()
         """The waiting tasks that are known not to fit beside these."""
+        self.with_room: set[str] = set()
         self._offered: Resources | None = None
-        self._left: dict[str, Number] = {}
+        self._left: dict[str, Ratio] = {}
         """Of each kind that some task has asked for since the last change."""
 
     def add(self, name: str, holding: Resources) -> None:
         self.names.append(name)
         self.sum.add(holding)
+        self.with_room.clear()
         self._left.clear()
 
     def describe(self, node: Node) -> None:
         self.node, self._offered = node, None
         self.without_room.clear()
+        self.with_room.clear()
         self._left.clear()
 
     def offered(self) -> Resources:
@@ -76,19 +89,20 @@ class Load:
         assert isinstance(wanted, dict)
         node, held, dialect, capacity = self.node, self.sum.holdings, self._dialect, self.offered()
         for kind, count in wanted.items():
-            if kind not in self._left:
-                self._left[kind] = self.sum.left(capacity, kind, dialect)
+            if (left := self._left.get(kind)) is None:
+                left = self._left[kind] = self.sum.left(capacity, kind, dialect)
             have = capacity.get(kind)
-            if type(have) is not int and have and isinstance(have, LISTED) and is_share(task, kind):
+            if isinstance(have, (list, tuple)) and have and is_share(task, kind):
                 if not devices_for(node, task, kind, held):
                     return False
-            elif count > self._left[kind] or (
+            elif left.compare(count) < 0 or (
                 have is None and not count and dialect[ZERO_REQUEST] == "listed"
             ):
                 return False
         return not (exclusion(node, task, dialect) or overload(node, [*held, {}], dialect))
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Loads:
     def __init__(self, tasks: dict[str, Task], demands: dict[str, Reservation], dialect: Dialect) -> None:
         self._tasks, self._demands, self._dialect = tasks, demands, dialect
@@ -112,20 +126,20 @@ class Loads:
     ) -> list[tuple[str, Node]]:
         """Pairs of a waiting task and a node with room for it: `every` one, or the first."""
         found: list[tuple[str, Node]] = []
-        if self.nowhere.issuperset(names):
+        if not (wanting := _without(names, self.nowhere)):
             return found
-        wanting = set(names) - self.nowhere
         for node in nodes.values():
             load = self.of(node, running)
-            for name in wanting - load.without_room:
-                if not load.takes(self._tasks[name], self._demands[name]):
+            for name in _without(wanting, load.without_room):
+                if name not in load.with_room and not load.takes(self._tasks[name], self._demands[name]):
                     load.without_room.add(name)
                     continue
+                load.with_room.add(name)
                 found.append((name, node))
                 if not every:
                     return found
         if not found:
-            self.nowhere |= wanting
+            self.nowhere.update(wanting)
         return found
 
     def add(self, task: str, place: Placement) -> None:

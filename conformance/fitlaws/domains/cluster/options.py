@@ -6,15 +6,16 @@ one fault does not stand in front of the next.
 
 from __future__ import annotations
 
-from fractions import Fraction
 from functools import lru_cache
+
+from mypy_extensions import mypyc_attr
 
 from fitlaws.core.dialect import MAX_AMOUNT, Dialect
 from fitlaws.core.source import Source
-from fitlaws.core.wire import Number, exact
-from fitlaws.domains.cluster.arithmetic import LISTED
+from fitlaws.core.wire import Number
 from fitlaws.domains.cluster.choices import FRACTIONS, KINDS, NAMED, ZERO_REQUEST, DeclaredKind
 from fitlaws.domains.cluster.contents import BUILTIN_KINDS
+from fitlaws.domains.cluster.ratios import quotient, terms
 from fitlaws_models.resources import Amount
 
 USUAL_KINDS = ("gpu", "vram", "fpga", "nic", "ssd", "license")
@@ -31,18 +32,13 @@ _GIBIBYTES = (1, 2, 4, 8, 16, 24, 32, 64, 80, 128, 256, 512, 1024, 2048, 6144)
 _ANY_KIND = DeclaredKind()
 
 
-@lru_cache(maxsize=4096)
-def _part(numerator: int, denominator: int) -> Number:
-    """Making a `Fraction` takes ten times as long as finding it here."""
-    return exact(Fraction(numerator, denominator))
-
-
 @lru_cache(maxsize=256)
 def _bounds(least: Number, most: Number, numerator: int, denominator: int) -> tuple[int, int]:
     """In whole steps of a unit."""
     return int(-(-least * denominator // numerator)), int(most * denominator // numerator)
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Kind:
     """A kind of resource, with the scale of its amounts. Amounts are counted in whole steps of `unit`."""
 
@@ -59,22 +55,24 @@ class Kind:
         if options.everyday and not (named or self.may_change_type):
             in_bytes = most >= 2**36 and name != "cpu" and (name == "memory" or source.chance(0.4))
             self.scale = "bytes" if in_bytes else "cores"
-            self.unit = source.pick((2**30, 2**20)) if in_bytes else _part(1, 10) if places else 1
+            self.unit = source.pick((2**30, 2**20)) if in_bytes else quotient(1, 10) if places else 1
         elif not named and not self.may_change_type and (first or source.chance(0.5)):
             if options.huge and most >= 2**31 - 1:
                 self.scale = "huge"
             elif options.fraction and places:
                 self.scale = "fine" if options.many_digits else "tenths"
-                self.unit = _part(1, 10 ** (places if options.many_digits else 1))
+                self.unit = quotient(1, 10 ** (places if options.many_digits else 1))
             elif options.many_digits:
                 self.scale = "thousands"
+        self._top, self._bottom = terms(self.unit)
         if self.scale == "small" and type(most) is int and not declared.min:
             self.least, self.largest = 0, most
         else:
-            self.least, self.largest = _bounds(declared.min, most, self.unit.numerator, self.unit.denominator)
+            self.least, self.largest = _bounds(declared.min, most, self._top, self._bottom)
         if self.largest < (self.least or 1):
-            self.unit = _part(1, 10**places)
+            self.unit, self._top, self._bottom = quotient(1, 10**places), 1, 10**places
             self.least, self.largest = _bounds(declared.min, most, 1, 10**places)
+        self._usual_most = min(self.largest, 2**60)  # Compiled, a larger number is slow to compare with.
 
     def steps(self) -> int:
         """An amount above zero."""
@@ -84,13 +82,13 @@ class Kind:
         elif scale == "small":
             steps = 1 + source.below(6)
         elif scale == "cores":
-            steps = source.pick(_CORES) * self.unit.denominator
+            steps = source.pick(_CORES) * self._bottom
         elif scale == "bytes":
             steps = source.pick(_GIBIBYTES) * 2**30 // self.unit
         elif scale == "tenths":
             steps = 1 + source.below(20)
         elif scale == "fine":
-            steps = 1 + source.below(3 * self.unit.denominator)
+            steps = 1 + source.below(3 * self._bottom)
         elif scale == "thousands":
             steps = source.pick(_MEGABYTES) if source.chance(0.5) else source.between(1, 100_000)
         elif source.chance(0.25):
@@ -100,6 +98,8 @@ class Kind:
         return self.bounded(steps if steps >= self.least else self.least * (1 + steps % 6))
 
     def bounded(self, steps: int) -> int:
+        if self.least <= steps <= self._usual_most:
+            return steps
         return self.largest if steps > self.largest else self.least if steps < self.least else steps
 
     def near(self, steps: int) -> int:
@@ -119,20 +119,21 @@ class Kind:
 
     def amount(self, steps: int) -> Number:
         """Steps as they go on the wire."""
-        if not self.least <= steps <= self.largest:
-            steps = self.bounded(steps)
-        return steps * unit if type(unit := self.unit) is int else _part(steps, unit.denominator)
+        return quotient(self.bounded(steps) * self._top, self._bottom)
 
     def other_type(self, amount: Amount, most: int) -> Amount:
         """A count for ids, or some ids for a count."""
         return (
-            self.amount(len(amount)) if isinstance(amount, LISTED) else self.some_ids(min(int(amount), most))
+            self.amount(len(amount))
+            if isinstance(amount, (list, tuple))
+            else self.some_ids(min(int(amount), most))
         )
 
     def some_ids(self, count: int) -> list[str]:
         return self._source.sample(self.ids[: count + 2], self.bounded(count))
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CaseOptions:
     def __init__(self, source: Source, dialect: Dialect, *, device_kinds: tuple[str, ...] = ()) -> None:
         self.source = source

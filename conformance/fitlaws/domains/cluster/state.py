@@ -5,12 +5,13 @@ from operator import attrgetter
 from typing import Any, Final, TypeVar
 
 from attrs import evolve, fields
+from mypy_extensions import mypyc_attr
 
 from fitlaws.core import codec
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Number
 from fitlaws.domains.cluster import hooks
-from fitlaws.domains.cluster.arithmetic import LISTED, Sum, demand, normalised, offered, sizes
+from fitlaws.domains.cluster.arithmetic import Sum, demand, normalised, offered, sizes
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODES
 from fitlaws.domains.cluster.loads import Load, Loads, Places, holding, newly_placed
 from fitlaws.errors import Invalid
@@ -50,6 +51,7 @@ def applies(kind: type[EventT], simple: bool = False) -> Callable[[Effect[EventT
     return register
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class State:
     """Without observations no task ever runs, which is enough to validate a history and find its traits."""
 
@@ -116,6 +118,8 @@ class State:
         self.pending: list[str] = []
         self.arrived: list[str] = []
         """Tasks that this step has brought."""
+        self.has_endings = False
+        """Whether this step has added to `ended`."""
         self.placed: list[str] = []
         """Tasks that run now, and did not run there with these devices before."""
         self.starts: list[tuple[Task, Node, list[Node]]] = []
@@ -149,12 +153,14 @@ class State:
         self.preempted, self.arrived = seen.preempted, []
         for name in self.placed:
             self.used_nodes.add(self.before[name].node)
+        ended = len(self.ended)
         effect = _SIMPLE.get(type(event)) if self._simple else None
         if effect is None or seen.rejected or seen.clamped:
             self._simple = False
             self._take_in(event, seen)
         else:
             effect(self, event)
+        self.has_endings = len(self.ended) > ended
         self._note_moves()
 
     def _take_in(self, event: Event, seen: Observation) -> None:
@@ -279,7 +285,7 @@ class State:
 
     def free(self, node: Node, kind: str, held: list[Resources]) -> Number:
         """How much of a kind, or how many devices, a new task could have beside these holdings."""
-        return Sum(held).left(offered(node), kind, self.dialect)
+        return Sum(held).left(offered(node), kind, self.dialect).number()
 
     def has_room(self, node: Node, name: str, held: list[Resources]) -> bool:
         """Must the node take this task beside these holdings?"""
@@ -294,7 +300,9 @@ class State:
 def _set_node(state: State, event: NodeEvent) -> None:
     node = event.node
     if state.dialect[NAMED] and not state.dialect[ASSIGNMENTS]:
-        state.counted[node.id] = [kind for kind, it in node.resources.items() if isinstance(it, LISTED)]
+        state.counted[node.id] = [
+            kind for kind, it in node.resources.items() if isinstance(it, (list, tuple))
+        ]
         node = evolve(node, resources=sizes(node.resources))
     if (values := _optional(node)) != _DEFAULTS:
         for at, name in enumerate(_OPTIONAL):

@@ -39,6 +39,7 @@ class _Due:
 
     def __init__(self, law: Law, rule: Rule) -> None:
         self.name, self.rule = law.name, rule
+        self.bit = 1 << list(_RULES).index(law.name)
         self.shields = law.rank == FIRST
         """Such a law ends a history even if it is unchecked."""
 
@@ -93,15 +94,16 @@ class Played(Exchange[History, Sequence[Observation]]):
         now = State(dialect)
         self.tasks, results, breached = now.tasks.values(), self.results, False
         book, events = _rulebook(dialect, now.fields), case.events
+        held = 0
         assert len(events) == len(answer)
         for step, seen in enumerate(answer):
             now.advance(events[step], seen)
-            if now.fields is not book.fields:
+            if len(now.fields) > len(book.fields):
                 book = _rulebook(dialect, now.fields)
-                now.fields = book.fields  # They are equal, and from now on the same.
             for law in book.due(now):
                 if (result := law.rule(now)) is None:
-                    results[law.name] = None
+                    if not held & law.bit:
+                        results[law.name], held = None, held | law.bit
                 elif result is not UNTESTED:
                     results[law.name], breached = evolve(result, step=step), True
                     if law.shields:

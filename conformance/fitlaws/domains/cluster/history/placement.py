@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import no_crash
-from fitlaws.domains.cluster.arithmetic import LISTED, ids_in, is_share, misfit, normalised, show_resources
+from fitlaws.domains.cluster.arithmetic import ids_in, is_share, misfit, normalised, show_resources
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NAMED, NODE_REMOVE, REQUEUE
 from fitlaws.domains.cluster.history.laws import BASIC, FIRST, start_law, step_law
 from fitlaws.domains.cluster.hooks import Misfit
@@ -17,11 +17,23 @@ from fitlaws_models.resources import Resources
 no_crash("history", "Finishing a task twice raises no KeyError.")
 
 
+def _only_arrivals(now: State) -> bool:
+    """Is all as it was, but for new tasks that all start on known nodes, or all join the end of the queue?"""
+    if now.evicted or now.preempted or now.has_endings or "node-removal" in now.happened:
+        return False
+    if not now.placed:
+        return now.pending == (now.was_pending + now.arrived if now.arrived else now.was_pending)
+    known = all(now.running[it].node in now.nodes for it in now.placed)
+    return known and now.placed == now.arrived and now.pending == now.was_pending
+
+
 @step_law(
     "accounts-for-tasks", "A task that waits is still waiting after a restart.", rank=FIRST, when="always"
 )
 def _accounts_for_tasks(now: State) -> LawResult:
     """Until it ends or is evicted, each task either waits or runs on a node of the cluster."""
+    if _only_arrivals(now):
+        return None
     running, pending, tasks, ended = now.running, now.pending, now.tasks, now.ended
     for name in [*now.placed, *pending, *now.preempted] if now.preempted else now.placed + pending:
         if name not in tasks:
@@ -56,9 +68,13 @@ def exceeds(now: State, name: str, node: Node, capacity: Callable[[Node], Resour
     if not now.load(node).sum.misfit(capacity(node), now.dialect):
         return None
     own = {kind: amount for kind, amount in now.holding(name, now.running[name]).items() if amount}
-    kinds = [kind for kind, amount in own.items() if not isinstance(amount, LISTED)]
+    kinds = [kind for kind, amount in own.items() if not isinstance(amount, (list, tuple))]
     others = [
-        {kind: amount for kind in kinds if (amount := held.get(kind)) and not isinstance(amount, LISTED)}
+        {
+            kind: amount
+            for kind in kinds
+            if (amount := held.get(kind)) and not isinstance(amount, (list, tuple))
+        }
         for held in now.held_on(node, but=[name])
     ]
     reason = misfit([*others, own], capacity(node), now.dialect)
@@ -95,13 +111,16 @@ def _no_overcommit(now: State, task: Task, node: Node) -> LawResult:
 def _one_holder(now: State) -> LawResult:
     """No device has two holders, unless they share it."""
     result: LawResult = UNTESTED
-    for home in {now.running[name].node: None for name in now.placed}:
-        load = now.load(now.nodes.get(home) or Node(home, {}))
+    homes = [now.running[name].node for name in now.placed]
+    for home in list(dict.fromkeys(homes)) if len(homes) > 1 else homes:
+        load = now.load(now.nodes[home] if home in now.nodes else Node(home, {}))
         holders: dict[tuple[str, str], str] = {}
         for name in load.names:
-            given = now.running[name].assignment
-            for kind, held in given.items() if given else ():
-                if type(held) is int or not isinstance(held, LISTED) or is_share(now.tasks[name], kind):
+            if not (given := now.running[name].assignment):
+                continue
+            assert isinstance(given, dict)
+            for kind, held in given.items():
+                if not isinstance(held, (list, tuple)) or is_share(now.tasks[name], kind):
                     continue
                 for each in held:
                     if (other := holders.setdefault((kind, each), name)) != name:
@@ -125,7 +144,9 @@ def _holds_what_it_reserved(now: State) -> LawResult:
         given, wanted = now.running[name].assignment or {}, now.demands[name]
         if given == wanted:
             continue
-        counts = {kind: len(set(it)) if isinstance(it, LISTED) else it for kind, it in given.items() if it}
+        counts = {
+            kind: len(set(it)) if isinstance(it, (list, tuple)) else it for kind, it in given.items() if it
+        }
         if counts == wanted:
             continue
         for kind in (it for it in wanted if ids_in(given, it) and is_share(now.tasks[name], it)):
