@@ -7,6 +7,7 @@ choices go to the registry instead, and a new kind of event to `state.applies`.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from fitlaws.core.dialect import Dialect
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from fitlaws.domains.cluster.state import State
 
 T = TypeVar("T")
+Mover: TypeAlias = Callable[["HistoryBuilder"], list[Callable[[], None]]]
 Misfit: TypeAlias = tuple[str, object]
 """A symptom, and what is wrong: `str` gives that in words."""
 
@@ -31,6 +33,25 @@ class Hook(list[T]):
     def __call__(self, function: T) -> T:
         self.append(function)
         return function
+
+
+class Moves:
+    """As a `Hook`, but one that is added by `only_if` is not even asked in other dialects."""
+
+    def __init__(self) -> None:
+        self._hooks: list[tuple[Callable[[Dialect], object], Mover]] = []
+        self.under = lru_cache(maxsize=64)(lambda it: [hook for applies, hook in self._hooks if applies(it)])
+
+    def __call__(self, function: Mover) -> Mover:
+        return self.only_if(lambda dialect: True)(function)
+
+    def only_if(self, applies: Callable[[Dialect], object]) -> Callable[[Mover], Mover]:
+        def add(function: Mover) -> Mover:
+            self._hooks.append((applies, function))
+            self.under.cache_clear()
+            return function
+
+        return add
 
 
 # What the laws must allow for.
@@ -67,7 +88,7 @@ reference_rules: Hook[Callable[[Dialect | None], Iterable[type]]] = Hook()
 node_extras: Hook[type[NodeExtra]] = Hook()
 enforce_cases: Hook[Callable[[CaseOptions, Enforce], Enforce]] = Hook()
 """May add the feature to a generated case."""
-moves: Hook[Callable[[HistoryBuilder], Iterable[Callable[[], None]]]] = Hook()
+moves = Moves()
 """Decides whether a history uses the feature, and gives its moves. One that is listed twice is likelier."""
 
 # Reading, describing and shrinking cases.

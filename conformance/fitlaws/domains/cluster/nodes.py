@@ -8,7 +8,7 @@ from typing import ClassVar
 from mypy_extensions import mypyc_attr
 
 from fitlaws.core.wire import Data
-from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster import hooks, makers
 from fitlaws.domains.cluster.choices import MAX_DEVICES
 from fitlaws.domains.cluster.options import CaseOptions, Kind
 from fitlaws_models import Node
@@ -120,9 +120,13 @@ class NodePlan:
             self.have[kind] = kind.bounded(kind.near(in_use) if source.chance(0.6) else kind.up_to(have))
 
     def node(self) -> Node:
-        have = self.have.items()
-        resources = {kind.name: it[:] if isinstance(it, list) else kind.amount(it) for kind, it in have}
-        return Node(self.id, resources, **self.fields()) if self.extras else Node(self.id, resources)
+        resources: Data = {}
+        for kind, have in self.have.items():
+            resources[kind.name] = have.copy() if isinstance(have, list) else kind.amount(have)
+        node = makers.node(self.id, resources)
+        for extra in self.extras:
+            makers.fill(node, extra.fields())
+        return node
 
     def fields(self) -> Data:
         """The node's optional ones."""

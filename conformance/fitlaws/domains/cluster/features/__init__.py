@@ -5,8 +5,11 @@ task waiting or justify an eviction. Generators draw in this order, so a new fea
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 
 _ORDER = "reserved task_limit health labels availability finish restart node_updates removal resize parts"
 _ORDER += " kinds oversized shares quotas gangs preemption disturbances"
 for _name in _ORDER.split():
     import_module(f"{__name__}.{_name}")
+    if find_spec(_mutants := f"{__name__}.mutants.{_name}"):
+        import_module(_mutants)

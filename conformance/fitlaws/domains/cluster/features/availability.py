@@ -1,12 +1,12 @@
 """Nodes that are paused, and so take no new task, or draining, and so also lose those that they have."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from attrs import evolve
 
 from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
-from fitlaws.core.registry import law, mutant, trait
+from fitlaws.core.registry import law, trait
 from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.cases import Enforce
@@ -16,7 +16,7 @@ from fitlaws.domains.cluster.history.laws import step_law
 from fitlaws.domains.cluster.nodes import NodeExtra
 from fitlaws.domains.cluster.options import CaseOptions
 from fitlaws.domains.cluster.state import State
-from fitlaws_models import Allocator, Enforcer, Node, Task
+from fitlaws_models import Task
 from fitlaws_models.cluster import Availability
 
 AVAILABILITY = Choice[tuple[Availability, ...]](
@@ -42,10 +42,13 @@ def _drained(now: State, task: Task) -> object:
     return (node := now.nodes.get(now.before[task.id].node)) and node.availability == "drain"
 
 
-@hooks.node_extras
 class _Availability(NodeExtra):
-    trait, odds = "inactive-node", 0.15
-    allowed = staticmethod(lambda options: options.dialect[AVAILABILITY])
+    trait: ClassVar[str] = "inactive-node"
+    odds: ClassVar[float] = 0.15
+
+    @staticmethod
+    def allowed(options: CaseOptions) -> object:
+        return options.dialect[AVAILABILITY]
 
     def begin(self) -> None:
         self._now: Availability = "active"
@@ -58,6 +61,9 @@ class _Availability(NodeExtra):
 
     def fields(self) -> Data:
         return {"availability": self._now}
+
+
+hooks.node_extras(_Availability)
 
 
 @hooks.enforce_cases
@@ -95,15 +101,3 @@ def _respects_availability(now: State) -> LawResult:
                 symptom = "starts-there" if name in now.placed else "not-drained"
                 return Violation(symptom, detail, "another node, or pending")
     return None if inactive else UNTESTED
-
-
-@mutant("drain-only-pauses", "a draining node kept its tasks", "node change")
-class DrainOnlyPauses(Allocator):
-    def victims(self, node: Node) -> list[str]:
-        return self.enforce(node, self.tasks_on(node.id))
-
-
-@mutant("pause-ignored", "a paused node were active", "nodes and constraints")
-class PauseIgnored(Enforcer):
-    def is_active(self, node: Node) -> bool:
-        return node.availability != "drain"

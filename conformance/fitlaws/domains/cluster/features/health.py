@@ -1,22 +1,23 @@
 """Unhealthy devices: no task may be given one, and a task that holds one may keep it or lose it."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 from attrs import evolve
 
 from fitlaws.core.dialect import Choice
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
-from fitlaws.core.registry import mutant, trait
+from fitlaws.core.registry import trait
 from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
-from fitlaws.domains.cluster.arithmetic import LISTED, ids_in, left_over, show_resources
+from fitlaws.domains.cluster.arithmetic import ids_in, left_over, show_resources
 from fitlaws.domains.cluster.choices import NAMED, NODE_UPDATE
 from fitlaws.domains.cluster.history.laws import start_law
 from fitlaws.domains.cluster.nodes import NodeExtra
-from fitlaws.domains.cluster.options import Kind
+from fitlaws.domains.cluster.options import CaseOptions, Kind
 from fitlaws.domains.cluster.state import State
 from fitlaws.errors import Invalid
-from fitlaws_models import Allocator, Node, Task
+from fitlaws_models import Node, Task
 from fitlaws_models.resources import Resources
 
 HEALTH = Choice("health", bool, False, reference=True)
@@ -31,7 +32,7 @@ hooks.node_amounts.append("unhealthy")
 @hooks.validates_node
 def _among_the_devices(node: Node) -> Node:
     for kind, ids in node.unhealthy.items():
-        if not (isinstance(ids, LISTED) and set(ids) <= set(ids_in(node.resources, kind))):
+        if not (isinstance(ids, (list, tuple)) and set(ids) <= set(ids_in(node.resources, kind))):
             raise Invalid(f"unhealthy.{kind}", "must be among the node's devices")
     if all(node.unhealthy.values()):
         return node
@@ -56,10 +57,13 @@ def _holds_one(now: State, task: Task) -> object:
     return node and now.dialect[NODE_UPDATE] != "keep" and any(_unhealthy_in(place.assignment or {}, node))
 
 
-@hooks.node_extras
 class _Health(NodeExtra):
-    trait, odds = "unhealthy", 0.3
-    allowed = staticmethod(lambda options: options.dialect[HEALTH] and options.named)
+    trait: ClassVar[str] = "unhealthy"
+    odds: ClassVar[float] = 0.3
+
+    @staticmethod
+    def allowed(options: CaseOptions) -> object:
+        return options.dialect[HEALTH] and options.named
 
     def begin(self) -> None:
         self._ids: dict[Kind, list[str]] = {}
@@ -81,6 +85,9 @@ class _Health(NodeExtra):
         return {"unhealthy": {kind.name: ids for kind in self.plan.have if (ids := self._listed(kind))}}
 
 
+hooks.node_extras(_Health)
+
+
 @start_law(
     "healthy-devices",
     "Of gpu=[A,B] with A unhealthy, a task gets B.",
@@ -94,15 +101,3 @@ def _healthy_devices(now: State, task: Task, node: Node) -> LawResult:
             "unhealthy-device", f"{task.id} was given {device}, which is unhealthy", "a healthy device"
         )
     return None if node.unhealthy else UNTESTED
-
-
-@mutant("unhealthy-devices-given", "unhealthy devices were handed out", "device identity")
-class UnhealthyDevicesGiven(Allocator):
-    def usable(self, node: Node) -> Resources:
-        return self.free[node.id]
-
-
-@mutant("one-unhealthy-spoils-the-group", "one unhealthy device took its whole kind out", "device identity")
-class OneUnhealthySpoilsTheGroup(Allocator):
-    def usable(self, node: Node) -> Resources:
-        return {kind: have for kind, have in super().usable(node).items() if kind not in node.unhealthy}

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import Literal
+from typing import ClassVar, Literal
 
 from attrs import evolve
+from mypy_extensions import mypyc_attr
 
 from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
-from fitlaws.core.registry import law, mutant, trait
+from fitlaws.core.registry import law, trait
 from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.cases import ClusterCase, Enforce
@@ -50,6 +51,7 @@ def _unmet(node: Node, task: Task, dialect: Dialect) -> Misfit | None:
     return None
 
 
+@mypyc_attr(native_class=False)
 class _IgnoringCase(Enforcer):
     def satisfies(self, node: Node, constraint: Constraint) -> bool:
         labels = {label: value.lower() for label, value in node.labels.items()}
@@ -77,16 +79,22 @@ def _constraints(options: CaseOptions, labels: Mapping[str, str]) -> tuple[Const
     return tuple(constraints)
 
 
-@hooks.node_extras
 class _Labels(NodeExtra):
-    trait, odds = "constraints", 0.2
-    allowed = staticmethod(lambda options: options.dialect[LABELS])
+    trait: ClassVar[str] = "constraints"
+    odds: ClassVar[float] = 0.2
+
+    @staticmethod
+    def allowed(options: CaseOptions) -> object:
+        return options.dialect[LABELS]
 
     def change(self) -> None:
         self._labels = _labels(self.plan.options)
 
     def fields(self) -> Data:
         return {"labels": self._labels}
+
+
+hooks.node_extras(_Labels)
 
 
 @hooks.moves
@@ -150,21 +158,3 @@ def _hold_when_placed(now: State, task: Task, node: Node) -> LawResult:
             reason[0], f"{task.id} started on {node.id}, which {reason[1]}", "another node, or pending"
         )
     return None if task.constraints else UNTESTED
-
-
-@mutant("constraints-ignored", "constraints were ignored", "nodes and constraints")
-class ConstraintsIgnored(Enforcer):
-    def allows(self, node: Node, task: Task) -> bool:
-        return True
-
-
-@mutant("any-constraint-suffices", "one constraint that holds were enough", "nodes and constraints")
-class AnyConstraintSuffices(Enforcer):
-    def allows(self, node: Node, task: Task) -> bool:
-        return not task.constraints or any(self.satisfies(node, each) for each in task.constraints)
-
-
-@mutant("missing-label-fails", "a missing label failed `!=` as well as `==`", "nodes and constraints")
-class MissingLabelFails(Enforcer):
-    def satisfies(self, node: Node, constraint: Constraint) -> bool:
-        return constraint.label in node.labels and super().satisfies(node, constraint)

@@ -1,10 +1,11 @@
 """Nodes that are described anew: larger, smaller, otherwise different, or just as they were."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
-from fitlaws.core.registry import mutant, trait
+from fitlaws.core.registry import trait
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import exclusion, misfit, normalised, overload, usable
 from fitlaws.domains.cluster.cases import History
@@ -14,8 +15,9 @@ from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.history.laws import LAST, step_law
 from fitlaws.domains.cluster.history.progress import needless_eviction
 from fitlaws.domains.cluster.nodes import NodePlan
+from fitlaws.domains.cluster.options import Kind
 from fitlaws.domains.cluster.state import State
-from fitlaws_models import Allocator, Node, Task
+from fitlaws_models import Node, Task
 from fitlaws_models.events import NodeEvent
 
 _NO_DIALECT = Dialect()
@@ -52,30 +54,37 @@ def _no_longer_fits(now: State, task: Task) -> object:
     return exclusion(node, task, dialect) or overload(node, held, dialect)
 
 
-@hooks.moves
+def _repeat(history: HistoryBuilder) -> None:
+    if plan := history.some_node():
+        history.describe(plan)
+
+
+def _in_use(history: HistoryBuilder, plan: NodePlan, kind: Kind) -> int:
+    return plan.usable(kind) - history.left(plan, kind)
+
+
+def _change(history: HistoryBuilder, plan: NodePlan) -> None:
+    plan.change(partial(_in_use, history, plan))
+    history.describe(plan)
+
+
+def _update(history: HistoryBuilder) -> None:
+    if plan := history.some_node():
+        _change(history, plan)
+
+
+@hooks.moves.only_if(lambda dialect: dialect[NODE_UPDATE] != "unsupported")
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
     source = history.source
-    if history.dialect[NODE_UPDATE] == "unsupported" or not source.feature("node-update", 0.55):
+    if not source.feature("node-update", 0.55):
         return []
-
-    def repeat() -> None:
-        if plan := history.some_node():
-            history.events.append(NodeEvent(plan.node()))
-
-    def change(plan: NodePlan) -> None:
-        plan.change(lambda kind: plan.usable(kind) - history.left(plan, kind))
-        history.events.append(NodeEvent(plan.node()))
-
-    def update() -> None:
-        if plan := history.some_node():
-            change(plan)
-
-    changes = source.feature("node-shrinks", 0.6) or source.feature("node-grows", 0.6) or history.extras
-    if not changes:
+    repeat = partial(_repeat, history)
+    if not (source.feature("node-shrinks", 0.6) or source.feature("node-grows", 0.6) or history.extras):
         return [repeat]
-    history.changes += [update] * 2
-    history.update_node = change
-    return [repeat, *[update] * 3]
+    update = partial(_update, history)
+    history.changes += [update, update]
+    history.update_node = partial(_change, history)
+    return [repeat, update, update, update]
 
 
 @hooks.shrinks
@@ -148,42 +157,3 @@ def _without_repeats(case: History) -> History:
 def _no_op_changes_nothing(now: State) -> LawResult:
     """Describing a node again as it was changes neither what is held nor what can be placed next."""
     return needless_eviction(now) if now.uneventful else UNTESTED
-
-
-@mutant("update-resets-the-ledger", "a node update forgot what is held there", "node change")
-class UpdateResetsTheLedger(Allocator):
-    def set_node(self, node: Node) -> None:
-        super().set_node(node)
-        self.free[node.id] = self.capacity(node)
-
-
-@mutant("update-misses-the-ledger", "a node update did not reach the free amounts", "node change")
-class UpdateMissesTheLedger(Allocator):
-    def set_node(self, node: Node) -> None:
-        before = self.free.get(node.id)
-        super().set_node(node)
-        if before is not None:
-            self.free[node.id] = before
-
-
-@mutant("update-evicts-all", "any node update evicted all its tasks for good", "node change")
-class UpdateEvictsAll(Allocator):
-    def set_node(self, node: Node) -> None:
-        for task in self.tasks_on(node.id):
-            self.finish(task.id)
-        super().set_node(node)
-
-
-@mutant("evicted-task-lost", "an evicted task never returned to the queue", "node change")
-class EvictedTaskLost(Allocator):
-    def evict(self, task: Task) -> None:
-        super().evict(task)
-        self.finish(task.id)
-
-
-@mutant("evicted-task-still-charged", "an evicted task's resources were never given back", "ledger drift")
-class EvictedTaskStillCharged(Allocator):
-    def set_node(self, node: Node) -> None:
-        before = self.tasks_on(node.id)
-        super().set_node(node)
-        self.free[node.id] = self.room(node, before)

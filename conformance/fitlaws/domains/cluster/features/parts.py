@@ -1,6 +1,6 @@
 """Tasks made of parts: containers that run in phases, and overhead. Such a task reserves their peak."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import cast
 
@@ -8,9 +8,9 @@ from attrs import evolve
 
 from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.law import UNTESTED, FollowUp, LawResult, only_if
-from fitlaws.core.registry import law, mutant, trait
+from fitlaws.core.registry import law, trait
 from fitlaws.core.wire import Data, Number
-from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster import hooks, makers
 from fitlaws.domains.cluster.arithmetic import demand
 from fitlaws.domains.cluster.cases import ClusterCase, History
 from fitlaws.domains.cluster.choices import DEVICE_KINDS, KINDS
@@ -19,11 +19,11 @@ from fitlaws.domains.cluster.history.generate import HistoryBuilder
 from fitlaws.domains.cluster.history.laws import LAST, Played
 from fitlaws.domains.cluster.nodes import NodePlan
 from fitlaws.domains.cluster.options import CaseOptions, Kind
+from fitlaws.domains.cluster.ratios import over_one_denominator, quotient
 from fitlaws.domains.cluster.validate import outside
 from fitlaws.errors import Invalid
-from fitlaws_models import Part, Task
+from fitlaws_models import Task
 from fitlaws_models.cluster import Phase
-from fitlaws_models.demand import Demand
 from fitlaws_models.events import SubmitEvent
 from fitlaws_models.resources import Count, Reservation
 
@@ -60,23 +60,30 @@ def _peak(task: Task) -> Reservation | None:
     """The most that is in use at any one moment."""
     if not (parts := task.parts):
         return None
-    peak: dict[str, Count] = {kind: 0 for part in parts for kind in part.reservation}
-    for kind in peak:
-        sums: dict[Phase, Count] = {"main": 0, "init": 0, "sidecar": 0, "overhead": 0}
-        for part in parts:
-            amount = part.reservation.get(kind, 0)
-            if part.phase == "init":  # It runs alone, but for the sidecars before it.
-                sums["init"] = max(sums["init"], sums["sidecar"] + amount)
+    peak: dict[str, Count] = {}
+    for kind in [kind for part in parts for kind in part.reservation]:
+        if kind in peak:
+            continue
+        amounts, bottom = over_one_denominator([it.reservation.get(kind, 0) for it in parts])
+        main = init = sidecars = overhead = 0
+        for at, amount in enumerate(amounts):
+            phase = parts[at].phase
+            if phase == "main":
+                main += amount
+            elif phase == "init":  # It runs alone, but for the sidecars before it.
+                init = max(init, sidecars + amount)
+            elif phase == "sidecar":
+                sidecars += amount
             else:
-                sums[part.phase] += amount
-        peak[kind] = sums["overhead"] + max(sums["init"], sums["sidecar"] + sums["main"])
+                overhead += amount
+        peak[kind] = quotient(overhead + max(init, sidecars + main), bottom)
     return peak
 
 
-@hooks.moves
+@hooks.moves.only_if(PARTS)
 def _choose(history: HistoryBuilder) -> list[Callable[[], None]]:
-    if (allowed := history.dialect[PARTS]) and history.source.feature("parts", 0.25):
-        early = [it for it in _EARLY if it in allowed]
+    if history.source.feature("parts", 0.25):
+        early = [it for it in _EARLY if it in history.dialect[PARTS]]
         history.first_dressers.append(partial(_split, history, early))
     return []
 
@@ -96,7 +103,8 @@ def _split(history: HistoryBuilder, early: list[Phase], task: Data, plan: NodePl
         for at, steps in enumerate(shares):
             if steps or (not total and phases[at] == "main"):
                 reservations[at][kind.name] = kind.amount(steps)
-    split: Data = {"reservation": {}, "parts": tuple(map(Part, phases, reservations))}
+    parts = [makers.part(phase, reservations[at]) for at, phase in enumerate(phases)]
+    split: Data = {"reservation": {}, "parts": tuple(parts)}
     if not (dialect[KINDS] and outside(History((SubmitEvent(Task(**task | split)),)), dialect)):
         task |= split
 
@@ -152,43 +160,3 @@ def _parts_add_up(played: Played) -> LawResult | FollowUp:
     if not played.broken:
         return None if any(task.parts for task in played.tasks) else UNTESTED
     return played.compare(_in_one_piece, "when the task reserves its peak in one piece", UNTESTED)
-
-
-def _recast(parts: Sequence[Part], old: Phase, new: Phase) -> list[Part]:
-    return [evolve(part, phase=new) if part.phase == old else part for part in parts]
-
-
-@mutant("init-parts-ignored", "init parts needed nothing", "wrong sums")
-class InitPartsIgnored(Demand):
-    def peak(self, parts: Sequence[Part], kind: str) -> Count:
-        return super().peak([part for part in parts if part.phase != "init"], kind)
-
-
-@mutant("init-parts-summed", "init parts ran beside the main ones", "wrong sums")
-class InitPartsSummed(Demand):
-    def peak(self, parts: Sequence[Part], kind: str) -> Count:
-        return super().peak(_recast(parts, "init", "main"), kind)
-
-
-@mutant("sidecars-as-init", "sidecars ended like init parts", "wrong sums")
-class SidecarsAsInit(Demand):
-    def peak(self, parts: Sequence[Part], kind: str) -> Count:
-        return super().peak(_recast(parts, "sidecar", "init"), kind)
-
-
-@mutant("sidecars-as-main", "sidecars started only after every init part", "wrong sums")
-class SidecarsAsMain(Demand):
-    def peak(self, parts: Sequence[Part], kind: str) -> Count:
-        return super().peak(_recast(parts, "sidecar", "main"), kind)
-
-
-@mutant("overhead-ignored", "overhead were left out", "wrong sums")
-class OverheadIgnored(Demand):
-    def peak(self, parts: Sequence[Part], kind: str) -> Count:
-        return super().peak([part for part in parts if part.phase != "overhead"], kind)
-
-
-@mutant("largest-main-only", "only the largest main part counted", "wrong sums")
-class LargestMainOnly(Demand):
-    def peak(self, parts: Sequence[Part], kind: str) -> Count:
-        return super().peak(_recast(parts, "main", "init"), kind)

@@ -1,21 +1,24 @@
 """A share of a node that is set aside for the system itself."""
 
+from typing import ClassVar
+
 from attrs import evolve
 
 from fitlaws.core.dialect import Choice
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
-from fitlaws.core.registry import mutant, trait
+from fitlaws.core.registry import trait
 from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
-from fitlaws.domains.cluster.arithmetic import LISTED, show_resources, size, usable
+from fitlaws.domains.cluster.arithmetic import show_resources, size, usable
 from fitlaws.domains.cluster.cases import Enforce
 from fitlaws.domains.cluster.history.laws import start_law
 from fitlaws.domains.cluster.history.placement import exceeds
 from fitlaws.domains.cluster.nodes import NodeExtra
 from fitlaws.domains.cluster.options import CaseOptions, Kind
+from fitlaws.domains.cluster.ratios import Ratio
 from fitlaws.domains.cluster.state import State
 from fitlaws.errors import Invalid
-from fitlaws_models import Enforcer, Node, Task
+from fitlaws_models import Node, Task
 from fitlaws_models.resources import Resources
 
 RESERVED = Choice("reserved", bool, False, reference=True)
@@ -30,7 +33,7 @@ hooks.node_amounts.append("reserved")
 @hooks.validates_node
 def _within_capacity(node: Node) -> Node:
     for kind, share in node.reserved.items():
-        if isinstance(have := node.resources.get(kind, []), LISTED) or share > have:
+        if isinstance(have := node.resources.get(kind, []), (list, tuple)) or share > have:
             raise Invalid(f"reserved.{kind}", "must be a part of a discrete kind that the node has")
     return node
 
@@ -41,14 +44,19 @@ def _less_the_share(node: Node, resources: Resources) -> Resources:
         return resources
     less = dict(resources)
     for kind, share in node.reserved.items():
-        less[kind] = size(resources[kind]) - share
+        left = Ratio(size(resources[kind]))
+        left.take(Ratio(share))
+        less[kind] = left.number()
     return less
 
 
-@hooks.node_extras
 class _Share(NodeExtra):
-    trait, odds = "reserved-share", 0.15
-    allowed = staticmethod(lambda options: options.dialect[RESERVED])
+    trait: ClassVar[str] = "reserved-share"
+    odds: ClassVar[float] = 0.15
+
+    @staticmethod
+    def allowed(options: CaseOptions) -> object:
+        return options.dialect[RESERVED]
 
     def begin(self) -> None:
         self._steps: dict[Kind, int] = {}
@@ -68,13 +76,16 @@ class _Share(NodeExtra):
         return {"reserved": shares}
 
 
+hooks.node_extras(_Share)
+
+
 @hooks.enforce_cases
 def _set_aside(options: CaseOptions, case: Enforce) -> Enforce:
     if not (options.dialect[RESERVED] and options.source.feature("reserved-share", 0.15)):
         return case
     resources, reserved = dict(case.node.resources), {}
     for kind in options.kinds:
-        if (have := resources.get(kind.name)) and not isinstance(have, LISTED):
+        if (have := resources.get(kind.name)) and not isinstance(have, (list, tuple)):
             share = kind.up_to(steps := int(have // kind.unit))
             resources[kind.name] = kind.amount(steps + (0 if options.source.chance(0.3) else share))
             reserved[kind.name] = kind.amount(share)
@@ -93,15 +104,3 @@ def _keeps_reserved_share(now: State, task: Task, node: Node) -> LawResult:
         detail = f"{task.id} started on {node.id}, but less the reserved share, {reason[1]}"
         return Violation("share-used", detail, f"{task.id} waits")
     return None if node.reserved else UNTESTED
-
-
-@mutant("reserved-share-ignored", "the reserved share were there for tasks", "wrong sums")
-class ReservedShareIgnored(Enforcer):
-    def capacity(self, node: Node) -> Resources:
-        return node.resources
-
-
-@mutant("reserved-share-twice", "the reserved share were taken off twice", "wrong sums")
-class ReservedShareTwice(Enforcer):
-    def capacity(self, node: Node) -> Resources:
-        return self.consume(super().capacity(node), node.reserved)

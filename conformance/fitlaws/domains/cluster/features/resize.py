@@ -1,13 +1,14 @@
 """Tasks that change what they reserve. A checked resize happens only if it fits; a forced one always does."""
 
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import Literal
 
 from attrs import evolve
 
 from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
-from fitlaws.core.registry import mutant, trait
+from fitlaws.core.registry import trait
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import normalised, overload, show_resources
 from fitlaws.domains.cluster.cases import ClusterCase, History
@@ -17,9 +18,7 @@ from fitlaws.domains.cluster.history.generate import HistoryBuilder, Request, re
 from fitlaws.domains.cluster.history.laws import step_law
 from fitlaws.domains.cluster.state import State, applies
 from fitlaws.errors import Invalid
-from fitlaws_models import Allocator
 from fitlaws_models.events import ResizeEvent
-from fitlaws_models.resources import Reservation
 
 RESIZE = Choice("resize", Literal["unsupported", "checked", "forced"], "unsupported", reference="checked")
 
@@ -76,20 +75,18 @@ def resize(history: HistoryBuilder, name: str, request: Request) -> None:
     history.events.append(ResizeEvent(name, reservation_of(request)))
 
 
-@hooks.moves
+def _resize_one(history: HistoryBuilder) -> None:
+    live = history.live
+    if names := [it for it in live if not (history.tasks[it].parts or any(kind.named for kind in live[it]))]:
+        name, plan = history.source.pick(names), history.some_node()
+        old, live[name] = live[name], {}
+        resize(history, name, {kind: history.steps(plan, kind) for kind in old})
+
+
+@hooks.moves.only_if(lambda dialect: dialect[RESIZE] != "unsupported")
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
-    source, live = history.source, history.live
-
-    def resize_one() -> None:
-        if names := [
-            it for it in live if not (history.tasks[it].parts or any(kind.named for kind in live[it]))
-        ]:
-            name, plan = source.pick(names), history.some_node()
-            old, live[name] = live[name], {}
-            resize(history, name, {kind: history.steps(plan, kind) for kind in old})
-
-    allowed = history.dialect[RESIZE] != "unsupported" and not history.options.type_change
-    return [resize_one] * 3 if allowed and source.feature("resize", 0.2) else []
+    allowed = not history.options.type_change
+    return [partial(_resize_one, history)] * 3 if allowed and history.source.feature("resize", 0.2) else []
 
 
 @hooks.shrinks
@@ -127,28 +124,3 @@ def _resize_is_checked(now: State) -> LawResult:
     ):
         return Violation("refuses-what-fits", f"{name} was denied {show_resources(new)}, which fits", new)
     return None
-
-
-@mutant("resize-unchecked", "a task could grow without a check", "resizing")
-class ResizeUnchecked(Allocator):
-    def resize(self, task_id: str, reservation: Reservation) -> None:
-        super().resize(task_id, reservation)
-        task = self.tasks[task_id]
-        if task.node is not None:
-            self.tasks[task_id] = evolve(task, reservation=reservation, assignment=reservation)
-
-
-@mutant("resize-misses-the-ledger", "a resize did not reach the free amounts", "resizing")
-class ResizeMissesTheLedger(Allocator):
-    def resize(self, task_id: str, reservation: Reservation) -> None:
-        free = dict(self.free)
-        super().resize(task_id, reservation)
-        self.free = free
-
-
-@mutant("resize-counts-the-old-size", "a task's new size had to fit beside its old one", "resizing")
-class ResizeCountsTheOldSize(Allocator):
-    def resize(self, task_id: str, reservation: Reservation) -> None:
-        node = self.tasks[task_id].node
-        if node is None or self.has_resource(reservation, self.free[node]):
-            super().resize(task_id, reservation)

@@ -1,12 +1,13 @@
 """A limit on how many tasks a node may run, however small they are."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 from attrs import evolve
 
 from fitlaws.core.dialect import Choice
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
-from fitlaws.core.registry import mutant, trait
+from fitlaws.core.registry import trait
 from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.cases import HOLDING, ClusterCase, Enforce
@@ -16,7 +17,7 @@ from fitlaws.domains.cluster.hooks import Misfit
 from fitlaws.domains.cluster.nodes import NodeExtra
 from fitlaws.domains.cluster.options import CaseOptions
 from fitlaws.domains.cluster.state import State
-from fitlaws_models import Enforcer, Node, Task
+from fitlaws_models import Node, Task
 from fitlaws_models.resources import Resources
 
 MAX_TASKS = Choice("max_tasks", bool, False, reference=True)
@@ -34,16 +35,22 @@ def _too_many(node: Node, holdings: list[Resources]) -> Misfit | None:
     return None
 
 
-@hooks.node_extras
 class _Limit(NodeExtra):
-    trait, odds = "task-limit", 0.15
-    allowed = staticmethod(lambda options: options.dialect[MAX_TASKS])
+    trait: ClassVar[str] = "task-limit"
+    odds: ClassVar[float] = 0.15
+
+    @staticmethod
+    def allowed(options: CaseOptions) -> object:
+        return options.dialect[MAX_TASKS]
 
     def change(self) -> None:
         self._limit = self.source.between(1, 3)
 
     def fields(self) -> Data:
         return {"max_tasks": self._limit}
+
+
+hooks.node_extras(_Limit)
 
 
 @hooks.enforce_cases
@@ -80,15 +87,3 @@ def _task_limit(now: State, task: Task, node: Node) -> LawResult:
         detail = f"{task.id} started on {node.id}, but {count} tasks > {node.max_tasks}"
         return Violation("over-task-limit", detail, f"{task.id} waits")
     return None if node.max_tasks else UNTESTED
-
-
-@mutant("task-limit-plus-one", "a node took one task more than its limit", "nodes and constraints")
-class TaskLimitPlusOne(Enforcer):
-    def has_slot(self, node: Node, taken: int) -> bool:
-        return super().has_slot(node, taken - 1)
-
-
-@mutant("task-limit-minus-one", "a node took one task fewer than its limit", "nodes and constraints")
-class TaskLimitMinusOne(Enforcer):
-    def has_slot(self, node: Node, taken: int) -> bool:
-        return super().has_slot(node, taken + 1)

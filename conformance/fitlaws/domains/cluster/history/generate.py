@@ -6,24 +6,25 @@ with the live requests in order, and aims the next request at that remainder.
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.source import Source
 from fitlaws.core.wire import Data
-from fitlaws.domains.cluster import hooks
+from fitlaws.domains.cluster import hooks, makers
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.choices import DEVICE_KINDS, MAX_NODES, NODE_REMOVE, NODES
 from fitlaws.domains.cluster.nodes import NodePlan, choose_extras
 from fitlaws.domains.cluster.options import CaseOptions, Kind
 from fitlaws_models import Task
-from fitlaws_models.events import Event, NodeEvent, SubmitEvent
+from fitlaws_models.events import Event
 from fitlaws_models.resources import Reservation
 
 Request: TypeAlias = dict[Kind, int]
 """In steps."""
 Dresser: TypeAlias = Callable[[Data, NodePlan | None], None]
 """Sets fields of a task that is being made, given the node that the generator has in mind for it."""
+_NAMES: Final = [f"t{it}" for it in range(1, 100)]
 
 
 def generate(source: Source, dialect: Dialect) -> History:
@@ -48,6 +49,7 @@ class HistoryBuilder:
         self.tasks: dict[str, Task] = {}
         self.live: dict[str, Request] = {}
         """What each task that has not ended asks for."""
+        self.finished: list[str] = []
         self.ending: Callable[[], None] | None = None
         """A move that may close the history."""
         self.ending_odds = 0.4
@@ -67,9 +69,13 @@ class HistoryBuilder:
         several = dialect[NODES] and dialect[MAX_NODES] != 1 and source.feature("several-nodes", 0.4)
         self._most_nodes = min(source.size(3), dialect[MAX_NODES] or 99) if several else 1
         self.extras = choose_extras(self.options)
-        self._moves = [self.submit] * 4 + [self.add_node] * 2 * several
-        for hook in hooks.moves:
-            self._moves += hook(self)
+        self._moves = [self.first_move] * 4
+        if several:
+            self._moves += [self.add_node] * 2
+        movers: list[hooks.Mover] = hooks.moves.under(dialect)
+        for hook in movers:
+            if moves := hook(self):
+                self._moves.extend(moves)
 
     def begin(self) -> None:
         if not self.opening and self.source.chance(0.1):
@@ -85,11 +91,14 @@ class HistoryBuilder:
 
     def finish(self) -> History:
         """Also undoes the cycles between it, its nodes and its moves, which would be slow to collect."""
-        for plan in self.nodes + self.removed:
+        for plan in self.nodes + self.removed if self.extras else []:
             plan.extras.clear()
-        self._moves, self.changes, self.dressers, self.first_dressers = [], [], [], []
+        self._moves.clear()
+        self.changes.clear()
+        self.dressers.clear()
+        self.first_dressers.clear()
         self.opening = self.ending = self.update_node = None
-        self.first_move = lambda: None
+        self.first_move = _no_move
         return History(tuple(self.events))
 
     def some_node(self) -> NodePlan | None:
@@ -104,7 +113,10 @@ class HistoryBuilder:
         else:
             return
         self.nodes.append(plan)
-        self.events.append(NodeEvent(plan.node()))
+        self.describe(plan)
+
+    def describe(self, plan: NodePlan) -> None:
+        self.events.append(makers.node_event(plan.node()))
 
     def submit(self) -> None:
         plan = self.some_node()
@@ -119,19 +131,19 @@ class HistoryBuilder:
         return {kind: kind.bounded(1) for kind in self.options.kinds if kind.required}
 
     def add_task(self, request: Request, plan: NodePlan | None = None, with_features: bool = False) -> None:
-        self.events.append(SubmitEvent(self.make_task(request, plan, with_features)))
+        self.events.append(makers.submit_event(self.make_task(request, plan, with_features)))
 
     def make_task(self, request: Request, plan: NodePlan | None = None, with_features: bool = False) -> Task:
         """A task that counts as live, and that the caller submits."""
-        name, reservation = f"t{len(self.tasks) + 1}", reservation_of(request)
+        count, reservation = len(self.tasks), reservation_of(request)
+        name = _NAMES[count] if count < len(_NAMES) else f"t{count + 1}"
         self.live[name] = request
+        task = makers.task(name, reservation)
         if self.dressers or (with_features and self.first_dressers):
             fields: Data = {"id": name, "reservation": reservation}
             for dress in self.first_dressers + self.dressers if with_features else self.dressers:
                 dress(fields, plan)
-            task = Task(**fields)
-        else:
-            task = Task(name, reservation)
+            makers.fill(task, fields)
         self.tasks[name] = task
         return task
 
@@ -147,8 +159,8 @@ class HistoryBuilder:
     def left(self, plan: NodePlan, kind: Kind) -> int:
         left = plan.usable(kind)
         for request in self.live.values():
-            if request.get(kind, 0) <= left:
-                left -= request.get(kind, 0)
+            if (steps := request.get(kind, 0)) <= left:
+                left -= steps
         return left
 
     def steps(self, plan: NodePlan | None, kind: Kind) -> int:
@@ -172,6 +184,10 @@ class HistoryBuilder:
         if aim == 5:
             return left + 1
         return kind.up_to(whole) if aim == 6 else kind.near(whole)
+
+
+def _no_move() -> None:
+    pass
 
 
 def reservation_of(request: Request) -> Reservation:

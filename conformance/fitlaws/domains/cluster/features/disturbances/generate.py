@@ -185,10 +185,9 @@ _MOVES: dict[str, Callable[[_Disturber], None]] = {
 }
 
 
-@hooks.moves
+@hooks.moves.only_if(DISTURBANCES)
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
-    if not (declared := history.dialect[DISTURBANCES]):
-        return []
+    declared = history.dialect[DISTURBANCES]
     unit = _PER_HISTORY / sum(_WEIGHTS.get(it, 1) for it in declared)
     if not (used := [it for it in declared if history.source.feature(it, unit * _WEIGHTS.get(it, 1))]):
         return []

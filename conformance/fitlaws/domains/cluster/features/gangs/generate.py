@@ -46,10 +46,10 @@ def add_gang(history: HistoryBuilder, mixed: bool, elastic: bool) -> None:
     history.events.append(GangEvent(Gang(f"g{number}", least, tuple(members))))
 
 
-@hooks.moves
+@hooks.moves.only_if(has_gangs)
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
     dialect, source = history.dialect, history.source
-    if not (has_gangs(dialect) and source.feature("gang", 0.25)):
+    if not source.feature("gang", 0.25):
         return []
     mixed, elastic = (
         it in dialect[GANG_SHAPES] and source.feature(f"{it}-gang", 0.5) for it in ("mixed", "elastic")

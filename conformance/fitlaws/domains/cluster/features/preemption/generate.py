@@ -41,9 +41,9 @@ class _Priorities:
         self._levels = self._every
 
 
-@hooks.moves
+@hooks.moves.only_if(lambda dialect: "priority" in dialect[PREEMPTION])
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
-    if not ("priority" in history.dialect[PREEMPTION] and history.source.feature("priority", 0.25)):
+    if not history.source.feature("priority", 0.25):
         return []
     priorities = _Priorities(history)
     history.dressers.append(priorities.dress)

@@ -195,10 +195,10 @@ class Queues:
         self._announce()
 
 
-@hooks.moves
+@hooks.moves.only_if(has_quotas)
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
     dialect, source = history.dialect, history.source
-    if not (has_quotas(dialect) and (not dialect[NODES] or source.feature("quota", 0.35))):
+    if dialect[NODES] and not source.feature("quota", 0.35):
         return []
     contested = "reclaim" in dialect[PREEMPTION] and source.feature("guarantee", 0.45)
     queues = Queues(history, contested)

@@ -85,10 +85,10 @@ class _Shares:
             self._next = None
 
 
-@hooks.moves
+@hooks.moves.only_if(SHARES)
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
     options = history.options
-    named = [it for it in options.kinds if it.named] if history.dialect[SHARES] else []
+    named = [it for it in options.kinds if it.named]
     if not named or options.type_change or not history.source.feature("share", 0.45):
         return []
     shares = _Shares(history, named[0])
