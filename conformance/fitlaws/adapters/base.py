@@ -78,6 +78,13 @@ class Ticket:
     answers: list[object] | None = None
 
 
+@define
+class Typed:
+    """A result that has been read already."""
+
+    value: object
+
+
 class Adapter(ABC):
     hello: Hello
     pipelined: bool = False
@@ -98,7 +105,7 @@ class Adapter(ABC):
         return Ticket(cases)
 
     def collect(self, ticket: Ticket) -> list[object]:
-        """The answers, as `ask` gives them. Tickets may be collected in any order."""
+        """The answers, for `read_answers`. Tickets may be collected in any order."""
         return self.ask(ticket.cases)
 
     def measure(self, listener: LineListener) -> bool:
@@ -122,8 +129,12 @@ class Adapter(ABC):
         read: list[object] = []
         try:
             for case, it in zip(cases, answers, strict=True):
-                ready = type(it) is case.operation.result or type(it) is Failure
-                read.append(it if ready else case.operation.read_answer(case, it, dialects[case.op]))
+                if type(it) is Typed:
+                    read.append(it.value)
+                elif type(it) is case.operation.result or type(it) is Failure:
+                    read.append(it)
+                else:
+                    read.append(case.operation.read_answer(case, it, dialects[case.op]))
         except Invalid as error:
             message = f"the adapter's answer has the wrong shape: {error}\n  | {show(it, 300)}"
             raise AdapterError(message + self.stderr_tail(), case.data) from None

@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
-from typing import Any, TypedDict
 
-from msgspec.json import Decoder
-
-from fitlaws.adapters.base import read_hello
+from fitlaws.adapters.base import Ticket, Typed, read_hello
 from fitlaws.adapters.lookalikes import find_lookalikes, hint, public_methods
 from fitlaws.adapters.traced import TracedAdapter
 from fitlaws.adapters.watchdog import Watchdog
-from fitlaws.core.codec import wire_fields
 from fitlaws.core.law import Failure
-from fitlaws.core.operation import Case, as_array
+from fitlaws.core.operation import Case
 from fitlaws.core.registry import OPERATIONS
-from fitlaws.core.wire import Data, plain, read_number
+from fitlaws.core.wire import plain
 from fitlaws.errors import AdapterError, Interruption, SetupError
 from fitlaws.shimkit.runner import FACTORY, check_arguments, complete, describe_exception, method_for, text_of
 
@@ -34,13 +30,6 @@ def is_control(error: BaseException) -> bool:
     return isinstance(error, (KeyboardInterrupt, Interruption)) or (
         from_pytest and "PYTEST_CURRENT_TEST" in os.environ
     )
-
-
-def _arguments_decoder(ops: Iterable[str]) -> Callable[[bytes], list[Data]]:
-    """For an array of requests. It leaves out `op`, and gives interned keys, which calls match fastest."""
-    fields = {it.name: Any for op in ops for it in wire_fields(OPERATIONS[op].case)}
-    arguments = TypedDict("arguments", fields, total=False)  # type: ignore[misc]
-    return Decoder(list[arguments], float_hook=read_number).decode  # type: ignore[return-value]
 
 
 class PythonAdapter(TracedAdapter):
@@ -69,15 +58,15 @@ class PythonAdapter(TracedAdapter):
                 raise SetupError(f"{self.hello.name} lists the operation {op}, but has no such method{guess}")
             self._methods[op] = method
         self._timeout, self._system = timeout, system
-        self._decode = _arguments_decoder(self._methods)
 
     def ask(self, cases: Sequence[Case]) -> list[object]:
-        return self.ask_encoded(cases, as_array(cases))
+        return self._answers(cases, read=False)
 
-    def ask_encoded(self, cases: Sequence[Case], encoded: bytes) -> list[object]:
-        """For a caller that has the cases as JSON already."""
+    def collect(self, ticket: Ticket) -> list[object]:
+        return self._answers(ticket.cases, read=True)
+
+    def _answers(self, cases: Sequence[Case], read: bool) -> list[object]:
         answers: list[object] = []
-        copies = self._decode(encoded)[::-1]  # The system may change what it is given.
 
         def blame(place: str) -> AdapterError:
             message = f"the adapter gave no answer in {self._timeout:g} s; it was in {place}"
@@ -86,7 +75,7 @@ class PythonAdapter(TracedAdapter):
         def work() -> None:
             call = self._traced(self._call)
             for case in cases:
-                answers.append(call(case, copies.pop()))  # The next call can reuse its memory.
+                answers.append(call(case, read))
                 watchdog.progress()
 
         watchdog = Watchdog(self._timeout, blame)
@@ -94,8 +83,8 @@ class PythonAdapter(TracedAdapter):
             watchdog.run(work)
         return answers
 
-    def _call(self, case: Case, fields: Data) -> object:
-        op = case.op
+    def _call(self, case: Case, read: bool) -> object:
+        op, fields = case.op, case.arguments()
         try:
             try:  # As `invoke` does, but a call less, which shows on the quickest systems.
                 result = self._methods[op](**fields)
@@ -113,7 +102,9 @@ class PythonAdapter(TracedAdapter):
                 raise
             return _failure(error, case)
         try:
-            return plain(result)
+            reader = case.operation.read_usual if read else None
+            answer = reader and reader(case, result, self.hello.dialects[op])
+            return plain(result) if answer is None else Typed(answer)
         except Exception as error:
             raise AdapterError(
                 f"the adapter's answer has the wrong shape: {text_of(error)}", case.data

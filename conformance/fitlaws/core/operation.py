@@ -14,7 +14,7 @@ from fitlaws.core.dialect import Dialect
 from fitlaws.core.exchange import AnswerT, Exchange
 from fitlaws.core.law import Failure, Law, Violation
 from fitlaws.core.source import Source
-from fitlaws.core.wire import Data, encode
+from fitlaws.core.wire import Data, encode, plain
 from fitlaws.errors import Invalid
 
 
@@ -26,6 +26,11 @@ class Case(codec.Whole):
     @property
     def data(self) -> Data:
         return {"op": self.op, **codec.write(self)}
+
+    def arguments(self) -> Data:
+        """Its fields as they would come off the wire: a copy that a system may keep or change."""
+        fields: Data = plain(codec.write(self))
+        return fields
 
     @cached_property
     def text(self) -> bytes:
@@ -89,6 +94,8 @@ class Operation(Generic[CaseT, AnswerT]):
     """Why a valid case may not be sent under a dialect, if it may not."""
     read_answer: Callable[[CaseT, object, Dialect], AnswerT]
     """Raises `Invalid` if a result has the wrong shape: that is a broken adapter, not a finding."""
+    read_usual: Callable[[CaseT, object, Dialect], AnswerT | None] | None = None
+    """Reads a Python object's own result, and shares nothing with it. None leaves it to `read_answer`."""
     check_dialect: Callable[[Dialect], object] = _nothing
     study: Callable[[CaseT, AnswerT, Dialect], Exchange[CaseT, Any]] = Exchange
     judges_refusals: bool = False

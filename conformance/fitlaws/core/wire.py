@@ -66,7 +66,8 @@ def show_number(number: Number) -> str:
 
 def _encode_other(value: object) -> msgspec.Raw:
     if isinstance(value, Fraction):
-        return _numeral(*value.as_integer_ratio())
+        top, bottom = value.as_integer_ratio()
+        return _numeral(top, bottom)
     raise TypeError(f"{type(value).__name__} is not JSON data")
 
 
@@ -148,6 +149,15 @@ def plain(value: Any, depth: int = 0) -> Any:
     if isinstance(value, Iterable) and not isinstance(value, (bytes, bytearray)):
         return [plain(item, depth + 1) for item in value]
     raise ValueError(f"{kind.__name__} is not plain data")
+
+
+def plain_amounts(amounts: Any) -> Data:
+    """As `plain`, for a map whose keys are known to be good."""
+    copy: Data = amounts.copy() if type(amounts) is dict else dict(amounts)
+    for kind, amount in copy.items():
+        if type(amount) is not int:
+            copy[kind] = plain(amount)
+    return copy
 
 
 def _key(key: object) -> Any:

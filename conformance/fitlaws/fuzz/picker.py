@@ -18,12 +18,13 @@ from fitlaws.engine.batch import Batch
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.sources import sendable
 from fitlaws.fuzz.corpus import MAX_CASE_BYTES, MAX_GROWTH, Corpus, CorpusEntry
+from fitlaws.fuzz.fresh import Draw, Drawn
 from fitlaws.fuzz.leads import Leads
 from fitlaws.fuzz.scopes import Scope
 from fitlaws.fuzz.sources import Swarm, Tape
 
 _MAX_BATCH = 150
-_CACHED_BATCH, _CACHED_SECONDS = 36, 0.004
+_CACHED_BATCH, _CACHED_SECONDS = 72, 0.004
 """In process, a batch that takes longer no longer fits the processor's cache, and is cut to this size."""
 _BATCH_SECONDS = 0.15
 _SLOW = 0.001
@@ -200,17 +201,17 @@ class CasePicker:
         growth = min(swarm.pick(GROWTHS), 1 + schedule.cases // _CASES_PER_GROWTH)
         if schedule.very_slow:
             growth = min(growth, _GROWTH_IF_VERY_SLOW)
-        swarm.regroup(growth, usual=swarm.chance(0.5))
+        swarm.regroup(growth, usual := swarm.chance(0.5))
         size = max(1, schedule.paces[way].size // growth)
         tapes = []
         studied = int(size * schedule.studied + swarm.rng.random())
         for _ in range(size if way == "measured" else studied):
             child = self.corpus.offspring(op, swarm) if swarm.chance(0.6) else None
             tapes.append(child or Tape(swarm, growth, constant=self._some_constant()))
-        cases = [generate(tape, dialect) for tape in tapes]
-        for _ in range(size - len(tapes)):
-            swarm.constant = self._some_constant() if self._constants else 0
-            cases.append(generate(swarm, dialect))
+        count = size - len(tapes)
+        constants = [self._some_constant() for _ in range(count)] if self._constants else [0] * count
+        draw = Draw(op, str(swarm.rng.getrandbits(64)), growth, usual, constants)
+        cases: list[Case] = Drawn([generate(tape, dialect) for tape in tapes], draw, dialect)
         if self._judge.ordinary:
             tapes = [tape for tape, case in zip(tapes, cases, strict=False) if not case.extreme]
             cases = [case for case in cases if not case.extreme]

@@ -5,20 +5,38 @@ from __future__ import annotations
 import faulthandler
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+
+import msgspec
 
 from fitlaws.adapters.base import Adapter, Ticket
 from fitlaws.adapters.lines import Functions, LineListener
 from fitlaws.adapters.python import PythonAdapter
-from fitlaws.core.operation import Case, as_array
+from fitlaws.core.dialect import Dialect
+from fitlaws.core.operation import Case
 from fitlaws.core.registry import trusted_case
-from fitlaws.core.wire import decode, encode
+from fitlaws.core.wire import Data, encode, read_number
 from fitlaws.errors import AdapterError
+from fitlaws.fuzz.fresh import Draw, Drawn
 
 _SUSPECTS = 40
 """A program that answers in parallel, or buffers, may die of a request this far behind the one awaited."""
+
+
+class Asked(msgspec.Struct):
+    given: list[Data] = []
+    draw: Draw | None = None
+    """It stands for most cases, as writing them all out would slow the search of a quick system."""
+    retry: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.given or self.draw)
+
+    def cases(self, dialects: Mapping[str, Dialect]) -> list[Case]:
+        drawn = self.draw.cases(dialects[self.draw.op]) if self.draw else []
+        return [*map(trusted_case, self.given), *drawn]
 
 
 class CrashLog:
@@ -28,20 +46,20 @@ class CrashLog:
         self._path = path
         self._file: int | None = None
 
-    def write(self, cases: bytes, retry: bool) -> None:
-        """`cases` is a JSON array."""
+    def write(self, cases: Sequence[Case], retry: bool) -> None:
+        given, draw = (cases.given, cases.draw) if isinstance(cases, Drawn) else (cases, None)
         with suppress(OSError):  # The search is worth more than its crash log.
             if self._file is None:
                 self._file = os.open(self._path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
-            os.pwrite(self._file, b"[%b,%b]\n" % (cases, encode(retry)), 0)
+            os.pwrite(self._file, encode(Asked([it.data for it in given], draw, retry)) + b"\n", 0)
 
-    def read(self) -> tuple[list[Case], bool]:
-        """What the previous worker asked last, and whether that was a retry."""
+    def read(self) -> Asked:
+        """What the previous worker asked last."""
+        decoder = msgspec.json.Decoder(Asked, float_hook=read_number)
         try:
-            cases, retry = decode(self._path.read_bytes().partition(b"\n")[0])
+            return decoder.decode(self._path.read_bytes().partition(b"\n")[0])
         except (OSError, ValueError):
-            return [], False
-        return list(map(trusted_case, cases)), retry
+            return Asked()
 
     def remove(self) -> None:
         if self._file is not None:
@@ -89,18 +107,16 @@ class RestartableAdapter(Adapter):
     def collect(self, ticket: Ticket) -> list[object]:
         if self._crash_log is None or not isinstance(self._adapter, PythonAdapter):
             return self._adapter.collect(ticket)
-        cases = ticket.cases
-        encoded = as_array(cases)
-        self._crash_log.write(encoded, self.retrying)
+        self._crash_log.write(ticket.cases, self.retrying)
         self._arm()
         try:
-            return self._adapter.ask_encoded(cases, encoded)
+            return self._adapter.collect(ticket)
         except KeyboardInterrupt:  # The adapter raised it, and it ends this worker: keep the crash log.
             self.retrying = False
             raise
         finally:
             if self.retrying:  # The case did no harm, so the next worker must not blame it.
-                self._crash_log.write(b"[]", retry=False)
+                self._crash_log.write([], retry=False)
 
     def _arm(self) -> None:
         """The adapter's own watchdog cannot interrupt compiled code. This one ends the process.

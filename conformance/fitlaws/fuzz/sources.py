@@ -33,11 +33,9 @@ class Swarm(RandomSource):
         self._odds.clear()
 
     def feature(self, name: str, probability: float) -> bool:
-        try:
-            return self._random() < self._odds[name]
-        except KeyError:
-            self._odds[name] = probability if self._usual else self.pick((0, 0, probability, 0.9))
-            return self._random() < self._odds[name]
+        if (odds := self._odds.get(name)) is None:
+            odds = self._odds[name] = probability if self._usual else self.pick((0.0, 0.0, probability, 0.9))
+        return self._random() < odds
 
     def size(self, usual: int) -> int:
         return usual * self.growth

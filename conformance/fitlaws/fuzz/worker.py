@@ -88,8 +88,7 @@ class Worker:
         for name in sorted(set(job.laws) - DEFINED.keys()):
             raise LawError(name, f"is unknown to the worker in {Path.cwd()}. {HOW_TO_LOAD}")
         against = Target(job.against, True, job.timeout) if job.against else None
-        left, retried = self._crash_log.read()
-        if left:
+        if last := self._crash_log.read():
             job = evolve(job, scopes=False)  # A second pass through a scope would die in the same place.
         with (
             RestartableAdapter(
@@ -100,7 +99,8 @@ class Worker:
             open_other(against, job.timeout, self._say, job.coverage) as other,
         ):
             self._search = search = Search(job, adapter, self._tell, other)
-            if left and retried:
+            left = last.cases(adapter.hello.dialects)
+            if left and last.retry:
                 death = breakdown(left[0], "the adapter took the worker's process down, or hung in it")
                 self._tell(BrokeDown(death | {"repeats": {"failed": 1, "of": 1}}))
             elif left:

@@ -4,7 +4,7 @@ from attrs import define, frozen
 
 from fitlaws.core import codec
 from fitlaws.core.operation import Case
-from fitlaws.core.wire import Data
+from fitlaws.core.wire import Data, plain_amounts
 from fitlaws.domains.cluster import writers
 from fitlaws_models import Node, Task
 from fitlaws_models.cluster import State
@@ -16,7 +16,9 @@ HOLDING = ("running", "starting")
 
 
 class ClusterCase(Case):
-    pass
+    @property
+    def data(self) -> Data:
+        return {"op": self.op, **self.arguments()}
 
 
 @define(slots=False)
@@ -31,6 +33,9 @@ class HasResource(ClusterCase):
     def data(self) -> Data:
         return {"op": "has_resource", "want": self.want, "available": self.available}
 
+    def arguments(self) -> Data:
+        return {"want": plain_amounts(self.want), "available": plain_amounts(self.available)}
+
 
 @frozen
 class AssignedTask(Task):
@@ -43,9 +48,8 @@ class Enforce(ClusterCase):
     node: Node
     tasks: tuple[AssignedTask, ...]
 
-    @property
-    def data(self) -> Data:
-        return {"op": self.op, "node": writers.node(self.node), "tasks": [*map(writers.assigned, self.tasks)]}
+    def arguments(self) -> Data:
+        return {"node": writers.node(self.node), "tasks": [*map(writers.assigned, self.tasks)]}
 
 
 @frozen(slots=False)
@@ -53,9 +57,8 @@ class History(ClusterCase):
     op = "history"
     events: tuple[Event, ...]
 
-    @property
-    def data(self) -> Data:
-        return {"op": self.op, "events": [*map(writers.event, self.events)]}
+    def arguments(self) -> Data:
+        return {"events": writers.events(self.events)}
 
 
 codec.FIELDS[Task] = ("id", "reservation", "parts", "constraints", "queue", "priority", "device_memory")

@@ -7,7 +7,7 @@ from fitlaws.core.exchange import Exchange, Expectation
 from fitlaws.core.law import UNTESTED, LawResult, Violation
 from fitlaws.core.registry import law, no_crash
 from fitlaws.core.wire import show
-from fitlaws.domains.cluster.arithmetic import LISTED, misfit, show_resources, why_it_fits
+from fitlaws.domains.cluster.arithmetic import misfit, show_resources, why_it_fits
 from fitlaws.domains.cluster.cases import HasResource
 from fitlaws.domains.cluster.choices import KINDS, ZERO_REQUEST
 from fitlaws.domains.cluster.validate import outside
@@ -27,7 +27,7 @@ def _expect(dialect: Dialect, expected: bool, symptom: str, cases: list[HasResou
 def _more(resources: Resources, largest: int) -> Resources:
     more: dict[str, Amount] = {}
     for kind, amount in resources.items():
-        if isinstance(amount, LISTED):
+        if isinstance(amount, (list, tuple)):
             more[kind] = amount if "spare" in amount else [*amount, "spare"]
         else:
             more[kind] = amount + 1 if amount < largest - 1 else largest
@@ -38,7 +38,7 @@ def _less(resources: Resources) -> Resources:
     """Never down to nothing, so that a fault about zero is not laid at the door of a case without one."""
     less: dict[str, Amount] = {}
     for kind, amount in resources.items():
-        if isinstance(amount, LISTED):
+        if isinstance(amount, (list, tuple)):
             less[kind] = amount[1:] or amount
         else:
             less[kind] = amount - 1 if amount > 1 else amount
@@ -49,14 +49,14 @@ def _backwards(resources: Resources) -> Resources:
     backwards: dict[str, Amount] = {}
     for kind in reversed([*resources]):
         amount = resources[kind]
-        backwards[kind] = amount[::-1] if isinstance(amount, LISTED) else amount
+        backwards[kind] = amount[::-1] if isinstance(amount, (list, tuple)) else amount
     return backwards
 
 
 def _renamed(resources: Resources, kinds: dict[str, str], ids: dict[str, str]) -> Resources:
     renamed = {}
     for kind, amount in resources.items():
-        if isinstance(amount, LISTED):
+        if isinstance(amount, (list, tuple)):
             amount = [ids.get(each) or ids.setdefault(each, f"dev{len(ids)}x") for each in amount]
         renamed[kinds.get(kind) or kinds.setdefault(kind, f"kind{len(kinds)}x")] = amount
     return renamed

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias, TypeGuard
+from typing import Any, TypeAlias
 
 from attrs import evolve
 
@@ -17,6 +17,7 @@ from fitlaws.domains.cluster.choices import ASSIGNMENTS, NODES
 from fitlaws.domains.cluster.contents import Contents
 from fitlaws.domains.cluster.family import reference
 from fitlaws.domains.cluster.history.compact import Changes, Compact
+from fitlaws.domains.cluster.history.usual import read_usual
 from fitlaws.domains.cluster.state import WHOLE_CLUSTER, State
 from fitlaws.errors import Invalid
 from fitlaws_models.events import DisturbEvent, FinishEvent, Observation, Placement
@@ -40,6 +41,8 @@ codec.add_type(Resources | None, _assignment, type=["object", "null"], additiona
 
 
 def read_answer(case: History, answer: object, dialect: Dialect) -> Observations:
+    if (usual := read_usual(case, answer, dialect)) is not None:
+        return usual
     raw = shape.array(answer, "result")
     if len(raw) != len(case.events):
         raise Invalid("result", f"{len(raw)} observations for {len(case.events)} events")
@@ -68,25 +71,12 @@ def _read_whole(answer: list[Any], dialect: Dialect) -> list[Observation]:
                 same = name in last and it == last[name]
                 places[name] = old[name] if same else _read_placement(it, step, name, dialect)
             last = running
-        if len(raw) == 2 and _is_texts(pending := raw.get("pending")):
-            observations.append(Observation(places, pending))
-        else:
-            observations.append(seen := codec.read(raw | {"running": {}}, Observation, f"result[{step}]"))
-            seen.running = places
+        observations.append(seen := codec.read(raw | {"running": {}}, Observation, f"result[{step}]"))
+        seen.running = places
     return observations
 
 
-def _is_texts(value: object) -> TypeGuard[list[str]]:
-    return isinstance(value, list) and all(isinstance(it, str) for it in value)
-
-
 def _read_placement(raw: object, step: int, name: str, dialect: Dialect) -> Placement:
-    if isinstance(raw, dict) and isinstance(node := raw.get("node"), str) and dialect[ASSIGNMENTS]:
-        held = raw.get("assignment")
-        if isinstance(held, dict) and all(
-            type(it) is int or _is_texts(it) or type(it) is Fraction for it in held.values()
-        ):
-            return Placement(node, held)
     return _as_declared(codec.read(raw, Placement, f"result[{step}].running.{name}"), step, name, dialect)
 
 

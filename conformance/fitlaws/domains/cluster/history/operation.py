@@ -17,6 +17,7 @@ from fitlaws.domains.cluster.history.compact import Changes
 from fitlaws.domains.cluster.history.generate import generate
 from fitlaws.domains.cluster.history.laws import Played
 from fitlaws.domains.cluster.history.shrink import shrinks
+from fitlaws.domains.cluster.history.usual import read_usual
 from fitlaws.domains.cluster.show import describe_history
 from fitlaws.domains.cluster.state import State
 from fitlaws.domains.cluster.validate import check_dialect, outside, valid_history
@@ -92,6 +93,7 @@ add_operation(
         validate=valid_history,
         outside=outside,
         read_answer=answers.read_answer,
+        read_usual=read_usual,
         check_dialect=partial(check_dialect, "history"),
         study=Played,
         reference=answers.reference_for,
