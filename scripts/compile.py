@@ -1,5 +1,6 @@
 """The build hook that compiles the hot modules with mypyc. It is off unless HATCH_BUILD_HOOKS_ENABLE=1."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+_DIRECT_CALLS = "-fno-plt -fno-semantic-interposition"
+"""They go in CPPFLAGS, as CFLAGS would replace Python's own flags."""
 
 
 class Compile(BuildHookInterface):
@@ -24,7 +28,9 @@ class Compile(BuildHookInterface):
             shutil.copytree(self.root / package, copy / package.name)
         modules = [f"fitlaws/{name}.py" for name in self.config["modules"]]
         options = ["--ignore-missing-imports", "--follow-imports=silent"]
-        if subprocess.run([sys.executable, "-m", "mypyc", *options, *modules], cwd=copy).returncode:
+        command = [sys.executable, "-m", "mypyc", *options, *modules]
+        flags = f"{os.environ.get('CPPFLAGS', '')} {_DIRECT_CALLS if sys.platform == 'linux' else ''}"
+        if subprocess.run(command, cwd=copy, env=os.environ | {"CPPFLAGS": flags}).returncode:
             self.app.abort(
                 "fitlaws could not be compiled. That needs a C compiler and Python's headers;"
                 " without HATCH_BUILD_HOOKS_ENABLE it installs with neither."

@@ -40,7 +40,7 @@ def batches(seconds, count, pipelined=False):
 
 
 @pytest.mark.parametrize(
-    ("seconds", "pipelined", "most"), [(0.00002, False, 150), (0.0002, False, 72), (0.0002, True, 150)]
+    ("seconds", "pipelined", "most"), [(0.00002, False, 150), (0.0002, False, 64), (0.0002, True, 150)]
 )
 def test_in_process_only_the_quickest_cases_come_in_large_batches(seconds, pipelined, most):
     assert max(len(it.cases) for it in batches(seconds, 60, pipelined)) == most

@@ -24,7 +24,7 @@ from fitlaws.fuzz.scopes import Scope
 from fitlaws.fuzz.sources import Swarm, Tape
 
 _MAX_BATCH = 150
-_CACHED_BATCH, _CACHED_SECONDS = 72, 0.004
+_CACHED_BATCH, _CACHED_SECONDS = 64, 0.004
 """In process, a batch that takes longer no longer fits the processor's cache, and is cut to this size."""
 _BATCH_SECONDS = 0.15
 _SLOW = 0.001

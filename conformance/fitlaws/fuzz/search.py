@@ -147,6 +147,7 @@ class Search:
                 self._findings.announce()
             case BatchJudged(PickedBatch() as batch):
                 self._learn(batch)
+                batch.cases, batch.verdicts = [], []  # The next can reuse their memory while it is cached.
                 if time.monotonic() >= self._next_review:
                     self._review()
                 if time.monotonic() > self._told + _TELL_SECONDS:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import ClassVar
 
 from mypy_extensions import mypyc_attr
@@ -91,8 +92,8 @@ class NodePlan:
 
     def change(self, in_use: Callable[[Kind], int]) -> None:
         """Change one thing. `in_use` guesses how much of a kind is held."""
-        if extra := self._source.pick([None, *sorted(self.extras, key=lambda it: it.trait)]):
-            extra.change()
+        if which := self._source.below(len(self.extras) + 1):
+            sorted(self.extras, key=attrgetter("trait"))[which - 1].change()
         else:
             kind = self._source.pick(self.options.kinds)
             self._change_kind(kind, in_use(kind))
@@ -127,10 +128,3 @@ class NodePlan:
         for extra in self.extras:
             makers.fill(node, extra.fields())
         return node
-
-    def fields(self) -> Data:
-        """The node's optional ones."""
-        fields: Data = {}
-        for extra in self.extras:
-            fields |= extra.fields()
-        return fields

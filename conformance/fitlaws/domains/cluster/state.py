@@ -1,7 +1,6 @@
 """The one place where events are applied: the cluster as a history and its observations describe it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from operator import attrgetter
 from typing import Any, Final, TypeVar
 
 from attrs import evolve, fields
@@ -27,12 +26,11 @@ WHOLE_CLUSTER = Node("cluster", {})
 """Where tasks run in a system that admits them, and leaves it to another to place them."""
 
 _NO_EVENT: Final = Event()
+_NOBODY: Final[list[str]] = []
 _EVENTS: dict[str, type] = {}
 _EFFECTS: Final[dict[type, Effect[Any]]] = {}
 _SIMPLE: Final[dict[type, Effect[Any]]] = {}
-_OPTIONAL = [it.name for it in fields(Node)[2:]]
-_optional = attrgetter(*_OPTIONAL)
-_DEFAULTS = _optional(WHOLE_CLUSTER)
+_OPTIONAL: Final = [(it.name, getattr(WHOLE_CLUSTER, it.name)) for it in fields(Node)[2:]]
 codec.add_tagged(Event, "event", _EVENTS)
 
 
@@ -134,6 +132,7 @@ class State:
         self._simple = True
         """Whether every event so far was."""
         self._resized = False
+        self._is_owed_room: bool | None = None
 
     def apply(self, event: Event) -> None:
         _EFFECTS[type(event)](self, event)
@@ -150,7 +149,9 @@ class State:
             self.changed, self.news = {}, {}
         self.before, self.running = self.running, seen.running
         self.was_pending, self.pending = self.pending, seen.pending
-        self.preempted, self.arrived = seen.preempted, []
+        self.preempted = seen.preempted
+        if self.arrived:
+            self.arrived = []
         for name in self.placed:
             self.used_nodes.add(self.before[name].node)
         ended = len(self.ended)
@@ -181,7 +182,7 @@ class State:
 
     def _note_moves(self) -> None:
         before, running, loads = self.before, self.running, self._loads
-        self.placed = new = [] if running is before else newly_placed(before, running)
+        self.placed = new = _NOBODY if running is before else newly_placed(before, running)
         if self.evicted:
             self.evicted = []
         if self._resized:
@@ -197,7 +198,7 @@ class State:
                 if name not in self.ended and not self._stayed(name):
                     self.evicted.append(name)
                     self.requeued.add(name)
-        self._settled, self._resized = True, False
+        self._settled, self._resized, self._is_owed_room = True, False, None
         if self.starts:
             self.starts = []
         for name in self.placed:
@@ -274,14 +275,20 @@ class State:
     def rooms(self, names: list[str]) -> dict[str, list[Node]]:
         """For each of these waiting tasks, the nodes that must take it as they are."""
         rooms: dict[str, list[Node]] = {name: [] for name in names}
-        for name, node in self._loads.fitting(names, self.nodes, self.running, every=True):
+        for name, node in self._fitting(names, every=True):
             if self._is_promised(node, name):
                 rooms[name].append(node)
         return rooms
 
-    def any_fits(self, names: list[str]) -> bool:
-        """Has some node room for one of these waiting tasks?"""
-        return bool(self._loads.fitting(names, self.nodes, self.running, every=False))
+    def is_owed_room(self) -> bool:
+        """Might some node have to take a waiting task as it is? It is quicker to ask than `rooms`."""
+        if self._is_owed_room is None:
+            self._is_owed_room = bool(self.pending and self._fitting(self.pending, every=False))
+        return self._is_owed_room
+
+    def _fitting(self, names: list[str], every: bool) -> list[tuple[str, Node]]:
+        assert self._settled
+        return self._loads.fitting(names, self.nodes, self.running, every)
 
     def free(self, node: Node, kind: str, held: list[Resources]) -> Number:
         """How much of a kind, or how many devices, a new task could have beside these holdings."""
@@ -304,10 +311,9 @@ def _set_node(state: State, event: NodeEvent) -> None:
             kind for kind, it in node.resources.items() if isinstance(it, (list, tuple))
         ]
         node = evolve(node, resources=sizes(node.resources))
-    if (values := _optional(node)) != _DEFAULTS:
-        for at, name in enumerate(_OPTIONAL):
-            if name not in state.fields and values[at] != _DEFAULTS[at]:
-                state.fields |= {name}
+    for name, default in _OPTIONAL:
+        if getattr(node, name) != default and name not in state.fields:
+            state.fields |= {name}
     if old := state.nodes.get(node.id):
         state.uneventful = old.resources == node.resources and old == node
         if not state.uneventful:

@@ -1,7 +1,7 @@
 """Labels on nodes, and the constraints that tasks put on them."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import ClassVar, Literal
 
 from attrs import evolve
@@ -30,6 +30,7 @@ LABEL_KEYS = Choice[tuple[str, ...]]("label_keys", tuple[str, ...], ())
 
 _KEYS, _VALUES = ("zone", "disk"), ("a", "b", "A", "ab")
 _SKIP = only_if(LABELS, "the dialect has no labels")
+_constraint = lru_cache(maxsize=256)(Constraint)
 
 trait("constraints", "a constraint")
 hooks.requires("constraints", LABELS, "labels")
@@ -74,7 +75,7 @@ def _constraints(options: CaseOptions, labels: Mapping[str, str]) -> tuple[Const
     for key in source.sample(_KEYS + options.dialect[LABEL_KEYS], source.between(1, 2)):
         value = source.pick(_VALUES)
         constraints.append(
-            Constraint(key, "==" if (labels.get(key) == value) != source.chance(0.35) else "!=", value)
+            _constraint(key, "==" if (labels.get(key) == value) != source.chance(0.35) else "!=", value)
         )
     return tuple(constraints)
 
@@ -88,10 +89,10 @@ class _Labels(NodeExtra):
         return options.dialect[LABELS]
 
     def change(self) -> None:
-        self._labels = _labels(self.plan.options)
+        self.labels = _labels(self.plan.options)
 
     def fields(self) -> Data:
-        return {"labels": self._labels}
+        return {"labels": self.labels}
 
 
 hooks.node_extras(_Labels)
@@ -106,7 +107,8 @@ def _choose(history: HistoryBuilder) -> list[Callable[[], None]]:
 
 def _constrain(options: CaseOptions, task: Data, plan: NodePlan | None) -> None:
     if options.source.chance(0.6):
-        task["constraints"] = _constraints(options, plan.fields()["labels"] if plan else {})
+        labels = next(it.labels for it in plan.extras if isinstance(it, _Labels)) if plan else {}
+        task["constraints"] = _constraints(options, labels)
 
 
 @hooks.enforce_cases

@@ -173,17 +173,14 @@ class HistoryBuilder:
         whole = plan.usable(kind) if plan else 0
         if plan is None or not whole:
             return kind.steps() if source.chance(0.5) else 1
+        if (aim := source.below(8)) > 5:
+            return kind.up_to(whole) if aim == 6 else kind.near(whole)
         left = self.left(plan, kind)
-        aim = source.below(8)
         if aim < 3 and kind.scale in ("cores", "bytes"):
             return 1 + source.below(min(left or whole, source.pick((16, 128, whole))))
         if aim < 3:
             return 1 + source.below(max(1, (left or whole) // 2))
-        if aim < 5:
-            return left or 1
-        if aim == 5:
-            return left + 1
-        return kind.up_to(whole) if aim == 6 else kind.near(whole)
+        return left + 1 if aim == 5 else left or 1
 
 
 def _no_move() -> None:
