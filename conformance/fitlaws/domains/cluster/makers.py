@@ -1,11 +1,11 @@
-"""The values that generators make most, without their classes' `__init__`, which is slow for a frozen one."""
+"""The frozen values that a search makes most. Compiled, this is quicker than their own `__init__`."""
 
 from typing import Final
 
 from fitlaws.core.wire import Data
 from fitlaws_models import Node, Task
 from fitlaws_models.cluster import Part, Phase
-from fitlaws_models.events import FinishEvent, NodeEvent, Observation, Placement, SubmitEvent
+from fitlaws_models.events import FinishEvent, NodeEvent, SubmitEvent
 from fitlaws_models.resources import Reservation, Resources
 
 _new: Final = object.__new__
@@ -67,10 +67,4 @@ def node_event(node: Node) -> NodeEvent:
 def finish_event(name: str) -> FinishEvent:
     it = _new(FinishEvent)
     object.__setattr__(it, "task", name)
-    return it
-
-
-def observation(running: dict[str, Placement], pending: list[str]) -> Observation:
-    it = _new(Observation)
-    it.running, it.pending, it.rejected, it.clamped, it.preempted = running, pending, (), None, ()
     return it

@@ -37,18 +37,26 @@ _ABOUT_STARTS: set[str] = set()
 class _Due:
     """A law that a step is shown to."""
 
-    def __init__(self, law: Law, rule: Rule) -> None:
-        self.name, self.rule = law.name, rule
-        self.bit = 1 << list(_RULES).index(law.name)
+    def __init__(self, law: Law, number: int) -> None:
+        self.name, self.bit = law.name, 1 << number
+        self.rule, self.when, self.on, self.field = _RULES[law.name]
         self.shields = law.rank == FIRST
         """Such a law ends a history even if it is unchecked."""
+
+
+@lru_cache(maxsize=64)
+def _in_force(dialect: Dialect) -> list[_Due]:
+    laws = [it for it in History.operation.laws if it.name in _RULES and not it.skip(dialect)]
+    laws = [it for it in laws if it.rank == FIRST or it.is_judged(dialect)]
+    return [_Due(law, number) for number, law in enumerate(laws)]
 
 
 class _Rulebook:
     """Which laws are due on each sort of step, in a dialect and with some of `State.fields`."""
 
     def __init__(self, dialect: Dialect, fields: frozenset[str]) -> None:
-        self._dialect, self.fields = dialect, fields
+        self.fields = fields
+        self._laws = [it for it in _in_force(dialect) if it.field is None or it.field in fields]
         self._due: dict[type, list[list[_Due] | None]] = {}
 
     def due(self, now: State) -> list[_Due]:
@@ -62,16 +70,10 @@ class _Rulebook:
         return due
 
     def _choose(self, now: State) -> list[_Due]:
-        dialect, times = self._dialect, {"plain": now.plain, "calm": now.calm, "always": True}
+        times = {"plain": now.plain, "calm": now.calm, "always": True}
         signs = {"start": now.placed, "wait": now.pending, "disturbance": not now.plain}
         cues = {*type(now.event).__mro__, *[cue for cue, there in signs.items() if there]}
-        due = []
-        for law in History.operation.laws:
-            if law.name in _RULES and not law.skip(dialect) and (law.rank == FIRST or law.is_judged(dialect)):
-                rule, when, on, field = _RULES[law.name]
-                if times[when] and cues.intersection(on) and (field is None or field in self.fields):
-                    due.append(_Due(law, rule))
-        return due
+        return [it for it in self._laws if times[it.when] and not cues.isdisjoint(it.on)]
 
 
 @lru_cache(maxsize=1024)

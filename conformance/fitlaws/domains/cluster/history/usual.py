@@ -8,9 +8,9 @@ from typing import Any
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Data, exact
-from fitlaws.domains.cluster import makers
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NODES
+from fitlaws.domains.cluster.loads import Places
 from fitlaws_models.events import Observation, Placement
 
 
@@ -27,35 +27,39 @@ def read_usual(case: History, answer: object, dialect: Dialect) -> list[Observat
 
 def _observations(answer: list[Any]) -> list[Observation] | None:
     last: dict[Any, Any] = {}
-    places: dict[str, Placement] = {}
+    places: Places = {}
     waiting: list[str] = []
     observations: list[Observation] = []
-    seen = makers.observation(places, waiting)
     for raw in answer:
         if type(raw) is not dict or len(raw) != 2:
             return None
-        running, pending = raw["running"], raw["pending"]
+        running, pending, same = raw["running"], raw["pending"], bool(observations)
         if type(running) is not dict or type(pending) is not list:
             return None
-        if pending == seen.pending and running == last:
-            observations.append(seen)
-            continue
         if pending != waiting:
             if not _are_texts(pending):
                 return None
-            waiting = pending.copy()
+            waiting, same = pending.copy(), False
         if running != last:
-            old, places = places, {}
-            for name, it in running.items():
-                if name in last and it == last[name]:
-                    places[name] = old[name]
-                elif _is_text(name) and (place := _placement(it)) is not None:
-                    places[name] = place
-                else:
-                    return None
-            last = running
-        observations.append(seen := makers.observation(places, waiting))
+            if (new := _places(running, last, places)) is None:
+                return None
+            last, places, same = running, new, False
+        observations.append(observations[-1] if same else Observation(places, waiting))
     return observations
+
+
+def _places(running: dict[Any, Any], last: dict[Any, Any], old: Places) -> Places | None:
+    places: Places = {}
+    for name, it in running.items():
+        if not _is_text(name):
+            return None
+        if name in last and it == last[name]:
+            places[name] = old[name]
+        elif (place := _placement(it)) is not None:
+            places[name] = place
+        else:
+            return None
+    return places
 
 
 def _is_text(value: object) -> bool:
