@@ -28,10 +28,8 @@ def test_the_quicker_the_system_the_fewer_cases_have_their_choices_recorded(seco
     assert tapes / cases == pytest.approx(share, rel=0.2)
 
 
-def batches(seconds, count, pipelined=False):
-    adapter = ReferenceAdapter()
-    adapter.pipelined = pipelined
-    picker = CasePicker(Judge(adapter), {"has_resource": 1}, "seed", [])
+def batches(seconds, count):
+    picker = CasePicker(Judge(ReferenceAdapter()), {"has_resource": 1}, "seed", [])
     for _ in range(count):
         batch = picker.next()
         batch.seconds, batch.verdicts = seconds * len(batch.cases), list(batch.cases)
@@ -39,11 +37,9 @@ def batches(seconds, count, pipelined=False):
         yield batch
 
 
-@pytest.mark.parametrize(
-    ("seconds", "pipelined", "most"), [(0.00002, False, 150), (0.0002, False, 64), (0.0002, True, 150)]
-)
-def test_in_process_only_the_quickest_cases_come_in_large_batches(seconds, pipelined, most):
-    assert max(len(it.cases) for it in batches(seconds, 60, pipelined)) == most
+@pytest.mark.parametrize(("seconds", "most"), [(0.0002, 150), (0.004, 37)])
+def test_a_batch_takes_a_moment_and_has_a_limit(seconds, most):
+    assert max(len(it.cases) for it in batches(seconds, 60)) == most
 
 
 @pytest.mark.parametrize(("seconds", "share"), [(0.002, 1), (0.0005, 0.3), (0.0001, 0.06)])

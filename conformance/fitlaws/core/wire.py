@@ -152,11 +152,11 @@ def plain(value: Any, depth: int = 0) -> Any:
 
 
 def plain_amounts(amounts: Any) -> Data:
-    """As `plain`, for a map whose keys are known to be good."""
+    """As `plain`, for amounts whose kinds and ids are known to be good text."""
     copy: Data = amounts.copy() if type(amounts) is dict else dict(amounts)
     for kind, amount in copy.items():
         if type(amount) is not int:
-            copy[kind] = plain(amount)
+            copy[kind] = amount.copy() if type(amount) is list else plain(amount)
     return copy
 
 

@@ -24,8 +24,6 @@ from fitlaws.fuzz.scopes import Scope
 from fitlaws.fuzz.sources import Swarm, Tape
 
 _MAX_BATCH = 150
-_CACHED_BATCH, _CACHED_SECONDS = 64, 0.004
-"""In process, a batch that takes longer no longer fits the processor's cache, and is cut to this size."""
 _BATCH_SECONDS = 0.15
 _SLOW = 0.001
 """Seconds for a case. With a slower adapter, recording more cases' choices adds little to the time."""
@@ -244,11 +242,6 @@ class CasePicker:
                 schedule.remembered = each * _REMEMBERED_A_SECOND
             turn = _BATCH_SECONDS if self._constants is None else _GUIDED_TURN
             fitting = max(self._fewest, int(turn / each))
-            if not self._judge.adapter.pipelined:
-                fitting = min(
-                    fitting,
-                    max(_CACHED_BATCH, int(_CACHED_SECONDS * pace.answered / max(pace.seconds, 1e-6))),
-                )
             pace.size = max(pace.size * 3 // 4, min(_MAX_BATCH, pace.size * 3 // 2 + 1, fitting))
 
     def broke(self, op: str, seconds: float) -> None:

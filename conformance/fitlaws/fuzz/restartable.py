@@ -94,9 +94,10 @@ class RestartableAdapter(Adapter):
         return self._adapter.functions()
 
     def submit(self, cases: Sequence[Case]) -> Ticket:
-        self._open = [it for it in self._open if it.answers is None and self.pipelined]
-        self._open.append(self._adapter.submit(cases))
-        return self._open[-1]
+        ticket = self._adapter.submit(cases)
+        if self.pipelined:
+            self._open = [it for it in self._open if it.answers is None] + [ticket]
+        return ticket
 
     def ask(self, cases: Sequence[Case]) -> list[object]:
         try:
@@ -136,9 +137,7 @@ class RestartableAdapter(Adapter):
         """The requests that may have caused an error, the likeliest first."""
         if error.case is None:
             return []
-        unanswered = (
-            [case for it in self._open if it.answers is None for case in it.cases] if self.pipelined else []
-        )
+        unanswered = [case for it in self._open if it.answers is None for case in it.cases]
         place = next((index for index, case in enumerate(unanswered) if case.data == error.case), None)
         return [trusted_case(error.case)] if place is None else unanswered[place : place + _SUSPECTS]
 
