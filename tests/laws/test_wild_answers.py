@@ -1,11 +1,14 @@
 """However wrong an observation is, the laws give a verdict."""
 
+from collections import Counter
+
 import pytest
 from attrs import evolve
 
 from fitlaws.adapters.reference import ReferenceAdapter
 from fitlaws.core.registry import OPERATIONS
 from fitlaws.core.source import RandomSource
+from fitlaws.domains.cluster.history import placement
 from fitlaws.engine.judge import Judge
 from fitlaws_models.events import Placement
 
@@ -54,3 +57,26 @@ def placed(**fields):
 )
 def test_a_place_that_makes_no_sense_is_a_finding(spoil, law):
     assert sum(f"history.{law}" in it.broken for it in spoilt(spoil)) > 100
+
+
+def misplaced(right, source):
+    """A right answer, but for one task that is in the wrong lists at one step."""
+    answer, step = list(right.answer), source.below(len(right.answer))
+    name = source.pick([task.id for event in right.case.events for task in event.submitted] + ["ghost"])
+    running = {other: it for other, it in answer[step].running.items() if other != name}
+    pending = [it for it in answer[step].pending if it != name] + [name] * source.below(3)
+    if source.chance(0.5):
+        running[name] = answer[step].running.get(name) or Placement(source.pick(["n1", "n9"]), {})
+    answer[step] = evolve(answer[step], running=running, pending=pending)
+    return right.case, answer
+
+
+@pytest.mark.skipif(not placement.__file__.endswith(".py"), reason="compiled calls cannot be patched")
+def test_settling_the_commonest_steps_first_changes_no_verdict(monkeypatch):
+    source = RandomSource(2)
+    answers = [misplaced(it, source) for it in RIGHT * 8]
+    quick = [JUDGE.rule(*it).broken for it in answers]
+    monkeypatch.setattr(placement, "_only_arrivals", lambda now: False)
+    assert quick == [JUDGE.rule(*it).broken for it in answers]
+    symptoms = Counter(it[law].symptom for it in quick if (law := "history.accounts-for-tasks") in it)
+    assert symptoms.keys() == {"unknown-task", "ended-task-listed", "listed-twice", "task-lost", "node-gone"}

@@ -66,6 +66,7 @@ class PythonAdapter(TracedAdapter):
         return self._answers(ticket.cases, read=True)
 
     def _answers(self, cases: Sequence[Case], read: bool) -> list[object]:
+        """With `read`, the usual results come back `Typed`, which saves copying them as plain data."""
         answers: list[object] = []
 
         def blame(place: str) -> AdapterError:

@@ -20,7 +20,8 @@ class Draw(msgspec.Struct):
         swarm, generate = Swarm(self.seed), OPERATIONS[self.op].generate
         swarm.regroup(self.growth, self.usual)
         cases = []
-        for swarm.constant in self.constants:
+        for constant in self.constants:
+            swarm.constant = constant
             cases.append(generate(swarm, dialect))
         return cases
 

@@ -35,8 +35,8 @@ class Asked(msgspec.Struct):
         return bool(self.given or self.draw)
 
     def cases(self, dialects: Mapping[str, Dialect]) -> list[Case]:
-        drawn = self.draw.cases(dialects[self.draw.op]) if self.draw else []
-        return [*map(trusted_case, self.given), *drawn]
+        given, draw = [*map(trusted_case, self.given)], self.draw
+        return given + draw.cases(dialects[draw.op]) if draw and draw.op in dialects else given
 
 
 class CrashLog:

@@ -132,7 +132,7 @@ class State:
         self._simple = True
         """Whether every event so far was."""
         self._resized = False
-        self._is_owed_room: bool | None = None
+        self._any_fits: bool | None = None
 
     def apply(self, event: Event) -> None:
         _EFFECTS[type(event)](self, event)
@@ -198,7 +198,7 @@ class State:
                 if name not in self.ended and not self._stayed(name):
                     self.evicted.append(name)
                     self.requeued.add(name)
-        self._settled, self._resized, self._is_owed_room = True, False, None
+        self._settled, self._resized, self._any_fits = True, False, None
         if self.starts:
             self.starts = []
         for name in self.placed:
@@ -280,11 +280,11 @@ class State:
                 rooms[name].append(node)
         return rooms
 
-    def is_owed_room(self) -> bool:
-        """Might some node have to take a waiting task as it is? It is quicker to ask than `rooms`."""
-        if self._is_owed_room is None:
-            self._is_owed_room = bool(self.pending and self._fitting(self.pending, every=False))
-        return self._is_owed_room
+    def any_fits(self) -> bool:
+        """Has some node room for a waiting task?"""
+        if self._any_fits is None:
+            self._any_fits = bool(self.pending and self._fitting(self.pending, every=False))
+        return self._any_fits
 
     def _fitting(self, names: list[str], every: bool) -> list[tuple[str, Node]]:
         assert self._settled

@@ -2,6 +2,7 @@
 
 Each module owns its dialect choices, generator moves, shrinks, laws and mutants, and says what may keep a
 task waiting or justify an eviction. Generators draw in this order, so a new feature goes last.
+The mutants of a module that is compiled are in `mutants`, under its name.
 """
 
 from importlib import import_module

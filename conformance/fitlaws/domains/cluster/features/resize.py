@@ -85,8 +85,8 @@ def _resize_one(history: HistoryBuilder) -> None:
 
 @hooks.moves.only_if(lambda dialect: dialect[RESIZE] != "unsupported")
 def _moves(history: HistoryBuilder) -> list[Callable[[], None]]:
-    allowed = not history.options.type_change
-    return [partial(_resize_one, history)] * 3 if allowed and history.source.feature("resize", 0.2) else []
+    used = not history.options.type_change and history.source.feature("resize", 0.2)
+    return [partial(_resize_one, history)] * 3 if used else []
 
 
 @hooks.shrinks

@@ -83,7 +83,7 @@ def _may_wait(now: State, name: str) -> bool:
 
 def overdue(now: State) -> Iterable[tuple[str, Node]]:
     """Each waiting task that the dialect promises to start, with each node that has room for it."""
-    return _overdue(now) if now.is_owed_room() else ()
+    return _overdue(now) if now.any_fits() else ()
 
 
 def _overdue(now: State) -> Iterator[tuple[str, Node]]:

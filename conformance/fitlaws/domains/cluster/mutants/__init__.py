@@ -1,1 +1,1 @@
-"""Faults in the rules that every scheduler has. Those of a feature are in its module."""
+"""Faults in the rules that every scheduler has. Those of a feature are under `features`."""
