@@ -16,10 +16,7 @@ from tempfile import TemporaryDirectory
 from fuzz_common import OneWorker, build
 from verdicts.adapter import Adapter
 
-from fitlaws.core.operation import as_array
-from fitlaws.core.wire import decode
-
-GOAL, ROUNDS = 3, 5
+GOAL, ROUNDS = 3, 9
 SEARCH = [
     "fuzz",
     "verdicts.adapter:Adapter",
@@ -45,7 +42,8 @@ def alone() -> float:
     worker.search.run(until=lambda: worker.checked.total() > 5000)
     system, answered, seconds = Adapter(), 0, 0.0
     while answered < 30_000:
-        requests, started = decode(as_array(worker.search.picker.next().cases)), time.perf_counter()
+        requests = [it.arguments() for it in worker.search.picker.next().cases]
+        started = time.perf_counter()
         for request in requests:
             system.history(request["events"])
         answered, seconds = answered + len(requests), seconds + time.perf_counter() - started
@@ -57,6 +55,7 @@ if __name__ == "__main__":
     ours, theirs, bare = map(median, zip(*rounds, strict=True))
     print(build())
     print(f"{ours:,.0f} histories a second against {theirs:,.0f}: {ours / theirs:.2f} times")
+    print("Round by round:", *(f"{it[0] / it[1]:.2f}" for it in rounds))
     print(f"The scheduler alone answers {bare:,.0f}. Beside it, a history takes, in µs:")
     for name, each in {"this release": ours, "the other": theirs, "at the goal": GOAL * theirs}.items():
         print(f"{1e6 / each - 1e6 / bare:5.0f}  {name}")
