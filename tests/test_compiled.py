@@ -27,6 +27,22 @@ for name in ["reference", *sorted(MUTANTS)[::4]]:
             print(name, it.case.text, it.held, it.broken, it.direct, sorted(it.classes))
 """
 
+DRAFTS = """
+from fitlaws.adapters.reference import ReferenceAdapter
+from fitlaws.core.operation import valid_cases
+from fitlaws.core.registry import OPERATIONS
+from fitlaws.core.source import RandomSource
+
+for op in ("enforce", "history"):
+    operation, source = OPERATIONS[op], RandomSource(op)
+    family, dialect = operation.family, ReferenceAdapter().hello.dialects[op]
+    for _ in range(150):
+        case = operation.generate(source, dialect)
+        edits = [edit(case, source) for edit in (family.near, family.further, family.stretched)]
+        drafts = [*operation.shrinks(case, True), *family.swaps(case), *family.restated(case), *edits]
+        print(len(drafts), sum(not operation.outside(it, dialect) for it in valid_cases(drafts)))
+"""
+
 
 @pytest.fixture
 def both(root, tmp_path):
@@ -57,3 +73,9 @@ def test_it_makes_the_same_cases_and_gives_them_the_same_verdicts(both):
     for ours, theirs in zip(compiled, plain, strict=True):
         assert ours == theirs
     assert sum("Violation" in line for line in compiled) > 100
+
+
+def test_it_keeps_the_same_edited_cases_although_some_break_their_annotations(both):
+    compiled, plain = both("-c", DRAFTS)
+    assert compiled == plain
+    assert len(compiled) == 300

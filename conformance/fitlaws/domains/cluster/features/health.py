@@ -31,7 +31,8 @@ hooks.node_amounts.append("unhealthy")
 
 @hooks.validates_node
 def _among_the_devices(node: Node) -> Node:
-    for kind, ids in node.unhealthy.items():
+    marked: Resources = node.unhealthy  # A shrink may have put a number in the place of ids.
+    for kind, ids in marked.items():
         if not (isinstance(ids, (list, tuple)) and set(ids) <= set(ids_in(node.resources, kind))):
             raise Invalid(f"unhealthy.{kind}", "must be among the node's devices")
     if all(node.unhealthy.values()):

@@ -5,7 +5,6 @@ from functools import lru_cache, partial
 from typing import ClassVar, Literal
 
 from attrs import evolve
-from mypy_extensions import mypyc_attr
 
 from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
@@ -22,7 +21,7 @@ from fitlaws.domains.cluster.nodes import NodeExtra, NodePlan
 from fitlaws.domains.cluster.options import CaseOptions
 from fitlaws.domains.cluster.show import show_constraint
 from fitlaws.domains.cluster.state import State
-from fitlaws_models import Constraint, Enforcer, Node, Task
+from fitlaws_models import Constraint, Node, Task
 
 LABELS = Choice("labels", bool, False, reference=True)
 LABEL_CASE = Choice("label_case", Literal["exact", "ignored"], "exact")
@@ -50,18 +49,6 @@ def _unmet(node: Node, task: Task, dialect: Dialect) -> Misfit | None:
         if (have == want) != (constraint.op == "=="):
             return "constraint-broken", f"does not meet {show_constraint(constraint)}"
     return None
-
-
-@mypyc_attr(native_class=False)
-class _IgnoringCase(Enforcer):
-    def satisfies(self, node: Node, constraint: Constraint) -> bool:
-        labels = {label: value.lower() for label, value in node.labels.items()}
-        return super().satisfies(
-            evolve(node, labels=labels), evolve(constraint, value=constraint.value.lower())
-        )
-
-
-hooks.reference_rules(lambda it: [_IgnoringCase] if it is not None and it[LABEL_CASE] == "ignored" else [])
 
 
 def _labels(options: CaseOptions) -> dict[str, str]:

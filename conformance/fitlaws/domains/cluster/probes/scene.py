@@ -7,10 +7,11 @@ from typing import TypeAlias, cast
 
 from attrs import evolve
 
-from fitlaws.core.dialect import CHOICES, Dialect
+from fitlaws.core.dialect import CHOICES
 from fitlaws.core.law import Failure
 from fitlaws.core.operation import Case
 from fitlaws.core.probe import PROBES, AnyChoice, Guess, Probe, Survey, Unanswered
+from fitlaws.core.registry import read_dialect
 from fitlaws.core.wire import Number, exact
 from fitlaws.domains.cluster.cases import AssignedTask, Enforce, HasResource, History
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, DEVICE_KINDS, FRACTIONS, KINDS
@@ -34,7 +35,8 @@ class Scene:
         self.counted: list[str] = []
         """The kinds that the system is seen to limit."""
         self.required: Sequence[str] = ()
-        self.dialect = Dialect({it: it.reference for it in CHOICES.values() if it.reference is not None})
+        every = {it.name: it.reference for it in CHOICES.values()}
+        self.dialect = read_dialect(every, "history")
         self.dialect.update({KINDS: self.kinds, FRACTIONS: 18, ASSIGNMENTS: False})
 
     def unit(self, kind: str) -> Number:
