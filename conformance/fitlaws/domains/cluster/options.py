@@ -72,7 +72,7 @@ class Kind:
         if self.largest < (self.least or 1):
             self.unit, self._top, self._bottom = quotient(1, 10**places), 1, 10**places
             self.least, self.largest = _bounds(declared.min, most, 1, 10**places)
-        self._usual_most = min(self.largest, 2**60)  # Compiled, a larger number is slow to compare with.
+        self._usual_most = self.largest if self.largest < 2**60 else 2**60  # Compiled, a larger number is slow to compare with.
 
     def steps(self) -> int:
         """An amount above zero."""
@@ -119,7 +119,9 @@ class Kind:
 
     def amount(self, steps: int) -> Number:
         """Steps as they go on the wire."""
-        return quotient(self.bounded(steps) * self._top, self._bottom)
+        if not self.least <= steps <= self._usual_most:
+            steps = self.bounded(steps)
+        return steps * self._top if self._bottom == 1 else quotient(steps, self._bottom)
 
     def other_type(self, amount: Amount, most: int) -> Amount:
         """A count for ids, or some ids for a count."""

@@ -40,11 +40,14 @@ class Ratio:
     """A running total. It is not kept in lowest terms."""
 
     def __init__(self, number: Number) -> None:
-        self._top, self._bottom = terms(number)
+        self._top, self._bottom = (number, 1) if isinstance(number, int) else terms(number)
 
     def add(self, number: Number) -> None:
-        top, bottom = terms(number)
-        self._add(top, bottom)
+        if isinstance(number, int):
+            self._top += number * self._bottom
+        else:
+            top, bottom = terms(number)
+            self._add(top, bottom)
 
     def take(self, other: "Ratio") -> None:
         self._add(-other._top, other._bottom)
@@ -59,6 +62,8 @@ class Ratio:
 
     def compare(self, number: Number) -> int:
         """Above zero if this is the greater, and below if it is the less."""
+        if isinstance(number, int):
+            return self._top - number * self._bottom
         top, bottom = terms(number)
         return self._top * bottom - top * self._bottom
 
