@@ -6,6 +6,7 @@ import copyreg
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from io import BytesIO
 from multiprocessing.connection import Connection, wait
 from operator import attrgetter
@@ -17,6 +18,7 @@ from attrs import define, fields
 
 from fitlaws.core.operation import Case
 from fitlaws.core.verdict import Verdict
+from fitlaws.domains.cluster.ratios import quotient
 from fitlaws.engine.batch import Batch
 from fitlaws.engine.judge import Judge
 from fitlaws.engine.pipeline import Pipeline
@@ -115,7 +117,7 @@ class _SharedPipeline(Pipeline):
                 batch.verdicts += piece.verdicts
                 batch.requests += piece.requests
             self._judge.requests += batch.requests
-            self._judge.remember(batch.verdicts)
+            self._judge.remember(batch.examples)
             yield batch
 
 
@@ -132,9 +134,9 @@ def help_out(connections: Sequence[Connection], judge: Judge) -> None:
         while True:
             for connection in cast("list[Connection]", wait(connections)):
                 cases, follow = connection.recv()
-                before, verdicts = judge.requests, judge.judge(cases, follow)
-                outcomes = [(it.answer, it.held, it.broken, it.direct, it.witness) for it in verdicts]
-                _send(connection, (outcomes, judge.requests - before))
+                (batch,) = Pipeline(judge, [Batch(cases, follow)])
+                outcomes = [(it.answer, it.held, it.broken, it.direct, it.witness) for it in batch.verdicts]
+                _send(connection, (outcomes, batch.requests))
 
 
 def _reducer(kind: type) -> Callable[[Any], tuple[type, tuple[object, ...]]]:
@@ -145,6 +147,7 @@ def _reducer(kind: type) -> Callable[[Any], tuple[type, tuple[object, ...]]]:
 _COMMONEST = Node, Task, Part, NodeEvent, SubmitEvent, FinishEvent, Placement, Observation
 _REDUCERS = copyreg.dispatch_table | {kind: _reducer(kind) for kind in _COMMONEST}
 """As calls of their classes, these are pickled in half the time that attrs takes."""
+_REDUCERS[Fraction] = lambda it: (quotient, it.as_integer_ratio())
 
 
 def _send(connection: Connection, message: object) -> None:

@@ -72,7 +72,7 @@ class Kind:
         if self.largest < (self.least or 1):
             self.unit, self._top, self._bottom = quotient(1, 10**places), 1, 10**places
             self.least, self.largest = _bounds(declared.min, most, 1, 10**places)
-        self._usual_most = self.largest if self.largest < 2**60 else 2**60  # Compiled, a larger number is slow to compare with.
+        self._usual_most = min(self.largest, 2**60)  # Compiled, a larger number is slow to compare with.
 
     def steps(self) -> int:
         """An amount above zero."""
