@@ -42,6 +42,16 @@ def test_a_batch_takes_a_moment_and_has_a_limit(seconds, most):
     assert max(len(it.cases) for it in batches(seconds, 60)) == most
 
 
+def test_batches_grow_with_the_search_and_stay_a_hundredth_of_it():
+    sent, sizes = 0, []
+    for batch in batches(0.0001, 400):
+        assert len(batch.cases) <= max(150, sent / 100)
+        sent += len(batch.cases)
+        sizes.append(len(batch.cases))
+    assert sent > 90_000
+    assert max(sizes) == 800
+
+
 @pytest.mark.parametrize(("seconds", "share"), [(0.002, 1), (0.0005, 0.3), (0.0001, 0.06)])
 def test_the_first_cases_are_all_kept_as_examples_and_then_so_many_a_second(seconds, share):
     every = list(batches(seconds, 300))

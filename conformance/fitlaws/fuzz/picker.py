@@ -23,7 +23,8 @@ from fitlaws.fuzz.leads import Leads
 from fitlaws.fuzz.scopes import Scope
 from fitlaws.fuzz.sources import Swarm, Tape
 
-_MAX_BATCH = 150
+_EARLY_BATCH, _MAX_BATCH, _BATCH_SHARE = 150, 800, 0.01
+"""A large batch is judged quicker, but has one mix of features, so it stays a small share of all so far."""
 _BATCH_SECONDS = 0.15
 _SLOW = 0.001
 """Seconds for a case. With a slower adapter, recording more cases' choices adds little to the time."""
@@ -242,7 +243,8 @@ class CasePicker:
                 schedule.remembered = each * _REMEMBERED_A_SECOND
             turn = _BATCH_SECONDS if self._constants is None else _GUIDED_TURN
             fitting = max(self._fewest, int(turn / each))
-            pace.size = max(pace.size * 3 // 4, min(_MAX_BATCH, pace.size * 3 // 2 + 1, fitting))
+            most = min(_MAX_BATCH, max(_EARLY_BATCH, int(schedule.cases * _BATCH_SHARE)))
+            pace.size = max(pace.size * 3 // 4, min(most, pace.size * 3 // 2 + 1, fitting))
 
     def broke(self, op: str, seconds: float) -> None:
         """Smaller batches lose less to the next breakdown. A rest leaves most time to other operations."""
