@@ -1,7 +1,8 @@
-"""What a law is shown, and what more it may ask for."""
+"""What a law is shown, what more it may ask for, and how it says that it had nothing to check."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from enum import Enum
+from typing import Any, Final, Generic, TypeVar
 
 from mypy_extensions import mypyc_attr
 
@@ -9,6 +10,15 @@ from fitlaws.core.dialect import Dialect
 
 CaseT = TypeVar("CaseT")
 AnswerT = TypeVar("AnswerT")
+
+
+class Untested(Enum):
+    """A law's result when the case gives it nothing to check. Such a case is not counted as a pass."""
+
+    UNTESTED = "untested"
+
+
+UNTESTED: Final = Untested.UNTESTED
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

@@ -1,13 +1,13 @@
 """What a law is: when it applies, and what it may answer."""
 
 from collections.abc import Callable, Generator, Hashable
-from enum import Enum
 from typing import Any, TypeAlias
 
 from attrs import frozen
 
 from fitlaws.core.dialect import UNCHECKED, Dialect
-from fitlaws.core.exchange import Expectation
+from fitlaws.core.exchange import UNTESTED as UNTESTED
+from fitlaws.core.exchange import Expectation, Untested
 
 
 @frozen
@@ -32,14 +32,6 @@ class Violation:
     extent: Hashable = None
     """In a sequence, what else a mutant must predict. It may not depend on a lawful choice."""
 
-
-class Untested(Enum):
-    """A law's result when the case gives it nothing to check. Such a case is not counted as a pass."""
-
-    UNTESTED = "untested"
-
-
-UNTESTED = Untested.UNTESTED
 
 LawResult: TypeAlias = Violation | Untested | None
 """None if the law held."""

@@ -1,6 +1,6 @@
 """The sums that laws rely on. The reference takes tasks out of a ledger one by one; laws add them all up."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Final
 
@@ -18,6 +18,13 @@ from fitlaws_models.resources import Amount, Ids, Reservation, Resources
 LISTED: Final = (list, tuple)
 """An amount of one of these types is ids. Any other is a number."""
 UNLIMITED = 10**500
+
+# The hooks themselves. Compiled, a loop over a `list` that is `Final` needs no lookup and no iterator.
+_USABLE: Final[list[Callable[[Node, Resources], Resources]]] = hooks.usable
+_OFFERED: Final[list[Callable[[Node, Resources], Resources]]] = hooks.offered
+_DEMAND: Final[list[Callable[[Task], Reservation | None]]] = hooks.demand
+_OVERLOADS: Final[list[Callable[[Node, list[Resources]], Misfit | None]]] = hooks.overloads
+_EXCLUDES: Final[list[Callable[[Node, Task, Dialect], Misfit | None]]] = hooks.excludes
 
 
 @mypyc_attr(native_class=False)
@@ -119,7 +126,7 @@ def normalised(resources: Resources) -> Resources:
 def usable(node: Node) -> Resources:
     """What tasks may hold of a node."""
     resources = node.resources
-    for less in hooks.usable:
+    for less in _USABLE:
         resources = less(node, resources)
     return resources
 
@@ -127,13 +134,13 @@ def usable(node: Node) -> Resources:
 def offered(node: Node) -> Resources:
     """What new tasks may be given of a node."""
     resources = usable(node)
-    for less in hooks.offered:
+    for less in _OFFERED:
         resources = less(node, resources)
     return resources
 
 
 def demand(task: Task) -> Reservation:
-    for hook in hooks.demand:
+    for hook in _DEMAND:
         if (reservation := hook(task)) is not None:
             return reservation
     return task.reservation
@@ -245,7 +252,7 @@ def why_it_fits(holding: Resources, beside: list[Resources], capacity: Resources
 
 def overload(node: Node, holdings: list[Resources], dialect: Dialect) -> Misfit | None:
     """Why a node cannot carry tasks with these holdings, if it cannot."""
-    for hook in hooks.overloads:
+    for hook in _OVERLOADS:
         if reason := hook(node, holdings):
             return reason
     return misfit(holdings, usable(node), dialect)
@@ -253,7 +260,7 @@ def overload(node: Node, holdings: list[Resources], dialect: Dialect) -> Misfit 
 
 def exclusion(node: Node, task: Task, dialect: Dialect) -> Misfit | None:
     """Why a task may not be on a node at all, if it may not."""
-    for hook in hooks.excludes:
+    for hook in _EXCLUDES:
         if reason := hook(node, task, dialect):
             return reason
     return None

@@ -1,6 +1,6 @@
 """What every scheduler must do or leave undisturbed, checked on each step of a history."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from attrs import evolve
 
@@ -81,9 +81,9 @@ def _may_wait(now: State, name: str) -> bool:
     return any(hook(now, name) for hook in hooks.delays) or now.withheld(name, now.running)
 
 
-def overdue(now: State) -> Iterable[tuple[str, Node]]:
+def overdue(now: State) -> list[tuple[str, Node]]:
     """Each waiting task that the dialect promises to start, with each node that has room for it."""
-    return _overdue(now) if now.any_fits() else ()
+    return list(_overdue(now)) if now.any_fits() else []
 
 
 def _overdue(now: State) -> Iterator[tuple[str, Node]]:
