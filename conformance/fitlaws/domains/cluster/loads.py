@@ -24,7 +24,7 @@ from fitlaws_models.resources import Reservation, Resources
 
 Places: TypeAlias = dict[str, Placement]
 _FEW: Final = 16
-"""More tasks than this are sifted without a loop in Python."""
+"""With more tasks or nodes than this, it pays to sift them in other ways."""
 
 
 def _without(names: list[str], known: set[str]) -> list[str]:
@@ -86,6 +86,12 @@ class Load:
 
     def takes(self, task: Task, wanted: Reservation) -> bool:
         """Is there enough for the task, and may it be on the node?"""
+        if not self.has_enough(task, wanted):
+            return False
+        node, dialect = self.node, self._dialect
+        return not (exclusion(node, task, dialect) or overload(node, [*self.sum.holdings, {}], dialect))
+
+    def has_enough(self, task: Task, wanted: Reservation) -> bool:
         assert isinstance(wanted, dict)
         node, held, dialect, capacity = self.node, self.sum.holdings, self._dialect, self.offered()
         for kind, count in wanted.items():
@@ -99,7 +105,7 @@ class Load:
                 have is None and not count and dialect[ZERO_REQUEST] == "listed"
             ):
                 return False
-        return not (exclusion(node, task, dialect) or overload(node, [*held, {}], dialect))
+        return True
 
 
 @mypyc_attr(acyclic=True, free_list_len=1)
@@ -109,6 +115,8 @@ class Loads:
         self._loads: dict[str, Load] = {}
         self.nowhere: set[str] = set()
         """The waiting tasks that are known to fit on no node."""
+        self._too_large: set[frozenset[tuple[str, object]]] = set()
+        """The demands that are known to be more than any node has left."""
 
     def of(self, node: Node, running: Places) -> Load:
         load = self._loads.get(name := node.id)
@@ -128,6 +136,10 @@ class Loads:
         found: list[tuple[str, Node]] = []
         if not (wanting := _without(names, self.nowhere)):
             return found
+        if len(nodes) > _FEW:
+            self.nowhere.update([it for it in wanting if self._is_too_large(it, nodes, running)])
+            if not (wanting := _without(wanting, self.nowhere)):
+                return found
         for node in nodes.values():
             load = self.of(node, running)
             for name in _without(wanting, load.without_room):
@@ -142,6 +154,18 @@ class Loads:
             self.nowhere.update(wanting)
         return found
 
+    def _is_too_large(self, name: str, nodes: dict[str, Node], running: Places) -> bool:
+        """Many tasks of a large cluster have one size, and the nodes are asked only about the first."""
+        task, wanted = self._tasks[name], self._demands[name]
+        if task.device_memory or wanted is not task.reservation:
+            return False  # The amounts alone do not say whether it wants a share of a device.
+        if (size := frozenset(wanted.items())) not in self._too_large:
+            for node in nodes.values():
+                if self.of(node, running).has_enough(task, wanted):
+                    return False
+            self._too_large.add(size)
+        return True
+
     def add(self, task: str, place: Placement) -> None:
         """What had no room before a start has none after it."""
         if (load := self._loads.get(place.node)) and task in self._tasks:  # A law reports one that is not.
@@ -152,8 +176,13 @@ class Loads:
 
     def forget(self, node: str) -> None:
         self._loads.pop(node, None)
-        self.nowhere.clear()
+        self.reconsider()
 
     def clear(self) -> None:
         self._loads.clear()
+        self.reconsider()
+
+    def reconsider(self) -> None:
+        """Some node may have more room than it had."""
         self.nowhere.clear()
+        self._too_large.clear()

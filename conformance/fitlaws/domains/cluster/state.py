@@ -187,8 +187,8 @@ class State:
             self.evicted = []
         if self._resized:
             loads.clear()
-        elif loads.nowhere and type(self.event) is not SubmitEvent:  # Some node may be another than it was.
-            loads.nowhere.clear()
+        elif loads.nowhere and not self._leaves_nodes_alone():
+            loads.reconsider()
         for name in new:
             loads.add(name, running[name])
         if len(before) + len(new) != len(running):  # Otherwise tasks have only started.
@@ -205,6 +205,10 @@ class State:
             nodes = self.descriptions(running[name].node)
             if nodes and name in self.tasks and not self.is_excused(name):
                 self.starts.append((self.tasks[name], nodes.pop(0), nodes))
+
+    def _leaves_nodes_alone(self) -> bool:
+        kind = type(self.event)
+        return kind is SubmitEvent or (kind is NodeEvent and self.uneventful)
 
     def _stayed(self, name: str) -> bool:
         old, new = self.before.get(name), self.running.get(name)
