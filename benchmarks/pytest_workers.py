@@ -31,7 +31,7 @@ def seconds(cases: int, workers: int) -> float:
 
 
 if __name__ == "__main__":
-    count, ratios = int(sys.argv[1]) if sys.argv[1:] else 145_000, []
+    count, ratios = int(sys.argv[1]) if sys.argv[1:] else 86_000, []
     seconds(100, 2)  # Caches the bytecode.
     for _ in range(ROUNDS):
         serial, shared = seconds(count, 0), seconds(count, 2)
