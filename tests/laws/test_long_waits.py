@@ -11,8 +11,8 @@ from fitlaws.engine.judge import Judge
 from fitlaws.targets._target import Target
 from fitlaws_models.events import Observation
 
-pytestmark = pytest.mark.skipif(
-    not arithmetic.__file__.endswith(".py"), reason="compiled calls cannot be counted"
+patches = pytest.mark.skipif(
+    not arithmetic.__file__.endswith(".py"), reason="compiled code cannot be patched"
 )
 
 
@@ -24,6 +24,7 @@ def tries(history):
     return tried.call_count
 
 
+@patches
 def test_a_waiting_task_is_not_tried_again_on_nodes_that_have_not_changed(case):
     nodes = [f"node n{number} gpu=1" for number in range(10)]
     tasks = [f"submit t{number} gpu=2" for number in range(20)]
@@ -31,6 +32,7 @@ def test_a_waiting_task_is_not_tried_again_on_nodes_that_have_not_changed(case):
     assert tries(case(*nodes, *tasks, "node n0 gpu=0")) == 10 * 20 + 20
 
 
+@patches
 def test_many_nodes_are_asked_once_about_each_size_that_is_too_large(case):
     nodes = [f"node n{number} gpu=1" for number in range(20)]
     tasks = [f"submit t{number} gpu={2 + number % 2}" for number in range(30)]
@@ -51,6 +53,7 @@ def test_a_size_that_was_too_large_is_due_once_there_is_room(case, room):
     assert stuck.key == ("history.fits-runs", "waits-though-it-fits")
 
 
+@patches
 def test_what_is_remembered_about_many_nodes_changes_no_verdict():
     """Each history is judged with its last starts undone, so that tasks wait though they fit."""
 
@@ -70,6 +73,7 @@ def test_what_is_remembered_about_many_nodes_changes_no_verdict():
     assert sum("history.fits-runs" in it for it in usual) > 100
 
 
+@patches
 def test_a_node_is_added_up_once_for_all_the_tasks_that_wait(case):
     nodes = [f"node n{number} gpu=1" for number in range(20)]
     tasks = [f"submit t{number} gpu={2 + number}" for number in range(20)]
@@ -81,6 +85,7 @@ def test_a_node_is_added_up_once_for_all_the_tasks_that_wait(case):
 
 
 @pytest.mark.parametrize("between", [[], ["resize r0 gpu=2"]])
+@patches
 def test_a_holding_is_added_once_for_all_the_tasks_that_start_or_wait_later(case, between):
     running = [f"submit r{number} gpu=1" for number in range(20)]
     waiting = [f"submit w{number} gpu=9" for number in range(20)]
