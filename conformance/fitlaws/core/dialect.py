@@ -1,51 +1,67 @@
 """What an adapter declares where systems differ on purpose. docs/dialects.md explains each choice."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
-
-from attrs import frozen
+from typing import Any, Final, Generic, TypeVar
 
 from fitlaws_models.cluster import Positive
 
 T = TypeVar("T")
 
 CHOICES: "dict[str, Choice[Any]]" = {}
+_DEFAULTS: Final[list[Any]] = []
 
 
-@frozen(eq=False)
 class Choice(Generic[T]):
     """Making one registers it. Calling it with a dialect gives its value there."""
 
-    name: str
-    type: object
-    default: T
-    reference: object = None
-    """What the reference declares, if not the default."""
-    mistake: Callable[[T], str | None] = lambda value: None
-    """What is wrong with a value of the right type."""
-
-    def __attrs_post_init__(self) -> None:
-        assert self.name not in CHOICES, self.name
-        CHOICES[self.name] = self
+    def __init__(
+        self,
+        name: str,
+        type: object,
+        default: T,
+        reference: object = None,
+        mistake: Callable[[T], str | None] = lambda value: None,
+    ) -> None:
+        self.name, self.type, self.default = name, type, default
+        self.reference = reference
+        """What the reference declares, if not the default."""
+        self.mistake = mistake
+        """What is wrong with a value of the right type."""
+        assert name not in CHOICES, name
+        CHOICES[name], self.number = self, len(_DEFAULTS)
+        _DEFAULTS.append(default)
 
     def __call__(self, dialect: "Dialect") -> T:
         return dialect[self]
 
 
-class Dialect(dict[object, object]):
+class Dialect:
     """The choices in force for one operation. Like them, it is compared by identity."""
 
-    __hash__, __eq__ = object.__hash__, object.__eq__  # type: ignore[assignment]
+    def __init__(self) -> None:
+        self._values = _DEFAULTS.copy()
 
-    def __missing__(self, choice: Choice[T]) -> T:
-        self[choice] = choice.default
-        return choice.default
+    def __getitem__(self, choice: Choice[T]) -> T:
+        if choice.number >= len(self._values):  # It was registered later.
+            return choice.default
+        value: T = self._values[choice.number]
+        return value
 
-    if TYPE_CHECKING:
+    def __setitem__(self, choice: Choice[Any], value: object) -> None:
+        self._values += _DEFAULTS[len(self._values) :]
+        self._values[choice.number] = value
 
-        def __getitem__(self, choice: Choice[T]) -> T: ...  # type: ignore[override]
+    def update(self, choices: Mapping[Choice[Any], object]) -> None:
+        for choice, value in choices.items():
+            self[choice] = value
+
+    def __or__(self, choices: Mapping[Choice[Any], object]) -> "Dialect":
+        other = Dialect()
+        other._values = self._values.copy()
+        other.update(choices)
+        return other
 
 
-MAX_AMOUNT = Choice("max_amount", Positive, 2**63 - 1)
+MAX_AMOUNT: Final = Choice("max_amount", Positive, 2**63 - 1)
 UNCHECKED = Choice[Mapping[str, str]]("unchecked", Mapping[str, str], {})
 """The laws that would judge the adapter and not its system, each with the reason."""

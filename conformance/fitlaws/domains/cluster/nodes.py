@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from operator import attrgetter
 from typing import ClassVar
 
 from mypy_extensions import mypyc_attr
 
+from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Data
 from fitlaws.domains.cluster import hooks, makers
 from fitlaws.domains.cluster.choices import MAX_DEVICES
@@ -27,7 +29,8 @@ class NodeExtra:
         self.begin()
 
     @staticmethod
-    def allowed(options: CaseOptions) -> object:
+    def allowed(dialect: Dialect, named: bool) -> object:
+        """`named` says whether the case has devices."""
         raise NotImplementedError
 
     def begin(self) -> None:
@@ -45,11 +48,15 @@ class NodeExtra:
         raise NotImplementedError
 
 
+@lru_cache(maxsize=128)
+def _allowed(dialect: Dialect, named: bool) -> list[tuple[type[NodeExtra], str, float]]:
+    return [(it, it.trait, it.odds) for it in hooks.node_extras if it.allowed(dialect, named)]
+
+
 def choose_extras(options: CaseOptions) -> list[type[NodeExtra]]:
     """The optional features of nodes that a case uses."""
-    return [
-        it for it in hooks.node_extras if it.allowed(options) and options.source.feature(it.trait, it.odds)
-    ]
+    allowed = _allowed(options.dialect, options.named)
+    return [extra for extra, trait, odds in allowed if options.source.feature(trait, odds)]
 
 
 class NodePlan:

@@ -7,29 +7,31 @@ one fault does not stand in front of the next.
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import Final
 
 from mypy_extensions import mypyc_attr
 
 from fitlaws.core.dialect import MAX_AMOUNT, Dialect
 from fitlaws.core.source import Source
 from fitlaws.core.wire import Number
-from fitlaws.domains.cluster.choices import FRACTIONS, KINDS, NAMED, ZERO_REQUEST, DeclaredKind
+from fitlaws.domains.cluster.choices import FRACTIONS, KINDS, NAMED, ZERO_REQUEST
 from fitlaws.domains.cluster.contents import BUILTIN_KINDS
+from fitlaws.domains.cluster.declared_kind import DeclaredKind
 from fitlaws.domains.cluster.ratios import quotient, terms
 from fitlaws_models.resources import Amount
 
-USUAL_KINDS = ("gpu", "vram", "fpga", "nic", "ssd", "license")
-LOOKALIKE_KINDS = ("gpu", "GPU", "gpu2")
-IDS = tuple("ABCDEFGHJKLMNPQRSTUVWXYZ")
-LOOKALIKE_IDS = ("GPU-1", "GPU-10", "gpu-1", "GPU-01", "1", "01", "10", "GPU-11", "gpu-10", "GPU-1a")
+USUAL_KINDS: Final = ("gpu", "vram", "fpga", "nic", "ssd", "license")
+LOOKALIKE_KINDS: Final = ("gpu", "GPU", "gpu2")
+IDS: Final = tuple("ABCDEFGHJKLMNPQRSTUVWXYZ")
+LOOKALIKE_IDS: Final = ("GPU-1", "GPU-10", "gpu-1", "GPU-01", "1", "01", "10", "GPU-11", "gpu-10", "GPU-1a")
 
-_MEGABYTES = (400, 256, 1000, 1024, 10500, 11000, 16384, 24576, 65536, 81920)
-_WORD_LIMITS = (2**31, 2**32, 2**53, 2**62, 2**63 - 1)
+_MEGABYTES: Final = (400, 256, 1000, 1024, 10500, 11000, 16384, 24576, 65536, 81920)
+_WORD_LIMITS: Final = (2**31, 2**32, 2**53, 2**62, 2**63 - 1)
 
 
-_CORES = (1, 2, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
-_GIBIBYTES = (1, 2, 4, 8, 16, 24, 32, 64, 80, 128, 256, 512, 1024, 2048, 6144)
-_ANY_KIND = DeclaredKind()
+_CORES: Final = (1, 2, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
+_GIBIBYTES: Final = (1, 2, 4, 8, 16, 24, 32, 64, 80, 128, 256, 512, 1024, 2048, 6144)
+_ANY_KIND: Final = DeclaredKind()
 
 
 @lru_cache(maxsize=256)

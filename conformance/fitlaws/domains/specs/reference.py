@@ -64,7 +64,7 @@ class SpecSystem:
 def system_for(changes: tuple[type, ...], playing: Dialect | None) -> SpecSystem:
     """The reference or a mutant of it. Specs are written in a system's own kinds, so it can play another."""
     return compose(SpecSystem, changes)(
-        spec_dialect(Dialect({SPEC: SPEC.reference}) if playing is None else playing)
+        spec_dialect(Dialect() | {SPEC: SPEC.reference} if playing is None else playing)
     )
 
 

@@ -1,6 +1,6 @@
 """Nodes that are paused, and so take no new task, or draining, and so also lose those that they have."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Final, Literal
 
 from attrs import evolve
 
@@ -19,7 +19,7 @@ from fitlaws.domains.cluster.state import State
 from fitlaws_models import Task
 from fitlaws_models.cluster import Availability
 
-AVAILABILITY = Choice[tuple[Availability, ...]](
+AVAILABILITY: Final = Choice[tuple[Availability, ...]](
     "availability", tuple[Literal["pause", "drain"], ...], (), reference=["pause", "drain"]
 )
 
@@ -47,8 +47,8 @@ class _Availability(NodeExtra):
     odds: ClassVar[float] = 0.15
 
     @staticmethod
-    def allowed(options: CaseOptions) -> object:
-        return options.dialect[AVAILABILITY]
+    def allowed(dialect: Dialect, named: bool) -> object:
+        return dialect[AVAILABILITY]
 
     def begin(self) -> None:
         self._now: Availability = "active"

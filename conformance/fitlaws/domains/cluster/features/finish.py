@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Final
 
 from fitlaws.core.dialect import Choice
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
@@ -15,7 +16,7 @@ from fitlaws.domains.cluster.history.progress import overdue
 from fitlaws.domains.cluster.state import State, applies
 from fitlaws_models.events import FinishEvent
 
-FINISH = Choice("finish", bool, True)
+FINISH: Final = Choice("finish", bool, True)
 
 trait("finish", "a task that finishes", "route")
 trait("withdrawal", "a waiting task that is withdrawn", "route")

@@ -1,11 +1,11 @@
 """Unhealthy devices: no task may be given one, and a task that holds one may keep it or lose it."""
 
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from attrs import evolve
 
-from fitlaws.core.dialect import Choice
+from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import trait
 from fitlaws.core.wire import Data
@@ -14,13 +14,13 @@ from fitlaws.domains.cluster.arithmetic import ids_in, left_over, show_resources
 from fitlaws.domains.cluster.choices import NAMED, NODE_UPDATE
 from fitlaws.domains.cluster.history.laws import start_law
 from fitlaws.domains.cluster.nodes import NodeExtra
-from fitlaws.domains.cluster.options import CaseOptions, Kind
+from fitlaws.domains.cluster.options import Kind
 from fitlaws.domains.cluster.state import State
 from fitlaws.errors import Invalid
 from fitlaws_models import Node, Task
 from fitlaws_models.resources import Resources
 
-HEALTH = Choice("health", bool, False, reference=True)
+HEALTH: Final = Choice("health", bool, False, reference=True)
 
 trait("unhealthy", "an unhealthy device")
 hooks.requires("unhealthy", HEALTH, "device health")
@@ -63,8 +63,8 @@ class _Health(NodeExtra):
     odds: ClassVar[float] = 0.3
 
     @staticmethod
-    def allowed(options: CaseOptions) -> object:
-        return options.dialect[HEALTH] and options.named
+    def allowed(dialect: Dialect, named: bool) -> object:
+        return dialect[HEALTH] and named
 
     def begin(self) -> None:
         self._ids: dict[Kind, list[str]] = {}

@@ -6,8 +6,9 @@ from fitlaws.core.dialect import MAX_AMOUNT, Dialect
 from fitlaws.core.wire import decimal_places, show_number
 from fitlaws.domains.cluster import hooks
 from fitlaws.domains.cluster.arithmetic import LISTED, demand, size
-from fitlaws.domains.cluster.choices import DEVICE_KINDS, FRACTIONS, KINDS, MAX_DEVICES, NAMED, DeclaredKind
+from fitlaws.domains.cluster.choices import DEVICE_KINDS, FRACTIONS, KINDS, MAX_DEVICES, NAMED
 from fitlaws.domains.cluster.contents import Contents
+from fitlaws.domains.cluster.declared_kind import DeclaredKind
 from fitlaws.errors import Invalid
 
 

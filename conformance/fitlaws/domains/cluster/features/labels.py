@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, partial
-from typing import ClassVar, Literal
+from typing import ClassVar, Final, Literal
 
 from attrs import evolve
 
@@ -23,9 +23,9 @@ from fitlaws.domains.cluster.show import show_constraint
 from fitlaws.domains.cluster.state import State
 from fitlaws_models import Constraint, Node, Task
 
-LABELS = Choice("labels", bool, False, reference=True)
-LABEL_CASE = Choice("label_case", Literal["exact", "ignored"], "exact")
-LABEL_KEYS = Choice[tuple[str, ...]]("label_keys", tuple[str, ...], ())
+LABELS: Final = Choice("labels", bool, False, reference=True)
+LABEL_CASE: Final = Choice("label_case", Literal["exact", "ignored"], "exact")
+LABEL_KEYS: Final = Choice[tuple[str, ...]]("label_keys", tuple[str, ...], ())
 
 _KEYS, _VALUES = ("zone", "disk"), ("a", "b", "A", "ab")
 _SKIP = only_if(LABELS, "the dialect has no labels")
@@ -72,8 +72,8 @@ class _Labels(NodeExtra):
     odds: ClassVar[float] = 0.2
 
     @staticmethod
-    def allowed(options: CaseOptions) -> object:
-        return options.dialect[LABELS]
+    def allowed(dialect: Dialect, named: bool) -> object:
+        return dialect[LABELS]
 
     def change(self) -> None:
         self.labels = _labels(self.plan.options)

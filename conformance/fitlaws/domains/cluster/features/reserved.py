@@ -1,10 +1,10 @@
 """A share of a node that is set aside for the system itself."""
 
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from attrs import evolve
 
-from fitlaws.core.dialect import Choice
+from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import trait
 from fitlaws.core.wire import Data
@@ -21,7 +21,7 @@ from fitlaws.errors import Invalid
 from fitlaws_models import Node, Task
 from fitlaws_models.resources import Resources
 
-RESERVED = Choice("reserved", bool, False, reference=True)
+RESERVED: Final = Choice("reserved", bool, False, reference=True)
 
 trait("reserved-share", "a reserved share")
 hooks.requires("reserved-share", RESERVED, "reserved shares")
@@ -55,8 +55,8 @@ class _Share(NodeExtra):
     odds: ClassVar[float] = 0.15
 
     @staticmethod
-    def allowed(options: CaseOptions) -> object:
-        return options.dialect[RESERVED]
+    def allowed(dialect: Dialect, named: bool) -> object:
+        return dialect[RESERVED]
 
     def begin(self) -> None:
         self._steps: dict[Kind, int] = {}

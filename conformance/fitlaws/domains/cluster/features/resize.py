@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
-from typing import Literal
+from typing import Final, Literal
 
 from attrs import evolve
 
@@ -20,7 +20,9 @@ from fitlaws.domains.cluster.state import State, applies
 from fitlaws.errors import Invalid
 from fitlaws_models.events import ResizeEvent
 
-RESIZE = Choice("resize", Literal["unsupported", "checked", "forced"], "unsupported", reference="checked")
+RESIZE: Final = Choice(
+    "resize", Literal["unsupported", "checked", "forced"], "unsupported", reference="checked"
+)
 
 trait("resize", "a resize", "route")
 hooks.requires("resize", lambda dialect: dialect[RESIZE] != "unsupported", "resizing")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Final
 
 from fitlaws.core.dialect import Choice
 from fitlaws.core.law import LawResult, only_if
@@ -14,7 +15,7 @@ from fitlaws.domains.cluster.history.progress import needless_eviction
 from fitlaws.domains.cluster.state import State, applies
 from fitlaws_models.events import RestartEvent
 
-RESTART = Choice("restart", bool, True)
+RESTART: Final = Choice("restart", bool, True)
 _RESTART = RestartEvent()
 
 trait("restart", "a restart", "decisive")

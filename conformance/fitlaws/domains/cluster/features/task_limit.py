@@ -1,11 +1,11 @@
 """A limit on how many tasks a node may run, however small they are."""
 
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from attrs import evolve
 
-from fitlaws.core.dialect import Choice
+from fitlaws.core.dialect import Choice, Dialect
 from fitlaws.core.law import UNTESTED, LawResult, Violation, only_if
 from fitlaws.core.registry import trait
 from fitlaws.core.wire import Data
@@ -20,7 +20,7 @@ from fitlaws.domains.cluster.state import State
 from fitlaws_models import Node, Task
 from fitlaws_models.resources import Resources
 
-MAX_TASKS = Choice("max_tasks", bool, False, reference=True)
+MAX_TASKS: Final = Choice("max_tasks", bool, False, reference=True)
 
 trait("task-limit", "a limit on tasks")
 hooks.requires("task-limit", MAX_TASKS, "limits on tasks")
@@ -40,8 +40,8 @@ class _Limit(NodeExtra):
     odds: ClassVar[float] = 0.15
 
     @staticmethod
-    def allowed(options: CaseOptions) -> object:
-        return options.dialect[MAX_TASKS]
+    def allowed(dialect: Dialect, named: bool) -> object:
+        return dialect[MAX_TASKS]
 
     def change(self) -> None:
         self._limit = self.source.between(1, 3)

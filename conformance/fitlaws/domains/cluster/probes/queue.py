@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from random import Random
 from typing import cast
 
-from fitlaws.core.dialect import Dialect
 from fitlaws.core.probe import Guess
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.choices import BINDING, MAX_NODES, QUEUE
@@ -37,7 +36,7 @@ def _queue(scene: Scene) -> Guess:
         scene.play(*_crowd(scene, kinds, Random(seed)))
     runs, why = list(scene.survey.asked), "nothing that fits waits, in 12 crowded histories"
     for promise in _PROMISES:
-        dialect = Dialect([*scene.dialect.items(), (QUEUE, promise)])
+        dialect = scene.dialect | {QUEUE: promise}
         played = [Played(cast("History", case), answer, dialect) for case, answer in runs]  # type: ignore[arg-type]
         if not (broken := [(it.broken, it) for it in played if it.broken]):
             # If all tasks want the same kinds, a queue for each kind is just one queue.
@@ -56,9 +55,7 @@ def _tied_in_a_crowd(scene: Scene) -> Guess | None:
     queue, kinds = scene.survey.found[QUEUE], scene.counted[:1]
     if queue.status != "sure":
         return None
-    late, early = (
-        Dialect([*scene.dialect.items(), (QUEUE, queue.value), (BINDING, it)]) for it in ("late", "early")
-    )
+    late, early = (scene.dialect | {QUEUE: queue.value, BINDING: it} for it in ("late", "early"))
     before = list(scene.survey.asked)
     for seed in range(12):
         seen = scene.play(scene.node(4, "n2"), *_crowd(scene, kinds, Random(seed)))
