@@ -38,7 +38,9 @@ class Share(tuple[str, ...]):
 
 
 def asks_fraction(task: Task, kind: str) -> bool:
-    top, bottom = terms(task.reservation.get(kind, 0))
+    reservation = task.reservation
+    assert isinstance(reservation, dict)
+    top, bottom = terms(reservation.get(kind, 0))
     return 0 < top < bottom
 
 
@@ -174,7 +176,8 @@ class Sum:
     def __init__(self, holdings: Sequence[Resources]) -> None:
         self.holdings: list[Resources] = []
         self._numbers: dict[str, Ratio] = {}
-        self._named: list[tuple[str, Ids]] = []
+        self._ids: dict[str, set[str]] = {}
+        self._overlap = False
         for holding in holdings:
             self.add(holding)
 
@@ -184,23 +187,27 @@ class Sum:
         numbers = self._numbers
         for kind, amount in holding.items():
             if isinstance(amount, (list, tuple)):
-                self._named.append((kind, amount))
+                self._add_ids(kind, amount)
             elif (total := numbers.get(kind)) is None:
                 numbers[kind] = Ratio(amount)
             else:
                 total.add(amount)
 
+    def _add_ids(self, kind: str, ids: Ids) -> None:
+        if (taken := self._ids.get(kind)) is None:
+            taken = self._ids[kind] = set()
+        apart = len(taken) + len(ids)
+        taken.update(ids)
+        self._overlap = self._overlap or len(taken) < apart
+
     def left(self, capacity: Resources, kind: str, dialect: Dialect) -> Ratio:
         """How much of a kind, or how many devices, they leave."""
+        assert isinstance(capacity, dict)
         have = capacity.get(kind)
         if have is None:
             have = number_in(capacity, kind, dialect)
         elif isinstance(have, (list, tuple)):
-            free = set(have)
-            for other, ids in self._named:
-                if other == kind:
-                    free.difference_update(ids)
-            return Ratio(len(free))
+            return Ratio(len(have) - self._among(kind, have))
         left = Ratio(have)
         if (total := self._numbers.get(kind)) is not None:
             left.take(total)
@@ -208,7 +215,8 @@ class Sum:
 
     def misfit(self, capacity: Resources, dialect: Dialect) -> Misfit | None:
         """Why the capacity does not cover them, if it does not."""
-        if self._named and (reason := self._wrong_id(capacity)):
+        assert isinstance(capacity, dict)
+        if self._ids and not self._ids_fit(capacity) and (reason := self._wrong_id(capacity)):
             return reason
         for kind, total in self._numbers.items():
             listed = capacity.get(kind)
@@ -219,9 +227,25 @@ class Sum:
                 return "kind-unlisted", f"{kind} is not listed"
         return None
 
+    def _among(self, kind: str, devices: Ids) -> int:
+        """How many of a node's devices, which are all different, are held."""
+        count = 0
+        if (taken := self._ids.get(kind)) is not None:
+            for each in devices if isinstance(devices, list) else list(devices):
+                if each in taken:
+                    count += 1
+        return count
+
+    def _ids_fit(self, capacity: Resources) -> bool:
+        """If not, shares may still explain it."""
+        for kind, taken in self._ids.items():
+            if self._among(kind, ids_in(capacity, kind)) < len(taken):
+                return False
+        return not self._overlap
+
     def _wrong_id(self, capacity: Resources) -> Misfit | None:
         taken: dict[tuple[str, str], Ids] = {}
-        for kind, ids in self._named:
+        for kind, ids in [(kind, ids_in(it, kind)) for it in self.holdings for kind in it]:
             there = ids_in(capacity, kind)
             for each in ids:
                 if each not in there:

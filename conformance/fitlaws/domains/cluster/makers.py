@@ -1,6 +1,8 @@
 """The frozen values that a search makes most. Compiled, this is quicker than their own `__init__`."""
 
-from typing import Final
+from collections.abc import Iterator
+from itertools import repeat, starmap
+from typing import Final, TypeVar
 
 from fitlaws.core.wire import Data
 from fitlaws_models import Node, Task
@@ -8,11 +10,29 @@ from fitlaws_models.cluster import Part, Phase
 from fitlaws_models.events import FinishEvent, NodeEvent, SubmitEvent
 from fitlaws_models.resources import Reservation, Resources
 
-_new: Final = object.__new__
+T = TypeVar("T")
+
+
+def _blanks(kind: type[T]) -> Iterator[T]:
+    return starmap(object.__new__, repeat((kind,)))
+
+
+def _take(blanks: Iterator[T]) -> T:
+    for it in blanks:  # mypyc looks `next` up by name.
+        return it
+    raise AssertionError
+
+
+_TASKS: Final = _blanks(Task)
+_NODES: Final = _blanks(Node)
+_PARTS: Final = _blanks(Part)
+_SUBMITS: Final = _blanks(SubmitEvent)
+_UPDATES: Final = _blanks(NodeEvent)
+_FINISHES: Final = _blanks(FinishEvent)
 
 
 def task(name: str, reservation: Reservation) -> Task:
-    it = _new(Task)
+    it = _take(_TASKS)
     object.__setattr__(it, "id", name)
     object.__setattr__(it, "reservation", reservation)
     object.__setattr__(it, "state", "pending")
@@ -27,7 +47,7 @@ def task(name: str, reservation: Reservation) -> Task:
 
 
 def node(name: str, resources: Resources) -> Node:
-    it = _new(Node)
+    it = _take(_NODES)
     object.__setattr__(it, "id", name)
     object.__setattr__(it, "resources", resources)
     object.__setattr__(it, "labels", {})
@@ -46,25 +66,25 @@ def fill(new: Task | Node, fields: Data) -> None:
 
 
 def part(phase: Phase, reservation: Reservation) -> Part:
-    it = _new(Part)
+    it = _take(_PARTS)
     object.__setattr__(it, "phase", phase)
     object.__setattr__(it, "reservation", reservation)
     return it
 
 
 def submit_event(task: Task) -> SubmitEvent:
-    it = _new(SubmitEvent)
+    it = _take(_SUBMITS)
     object.__setattr__(it, "task", task)
     return it
 
 
 def node_event(node: Node) -> NodeEvent:
-    it = _new(NodeEvent)
+    it = _take(_UPDATES)
     object.__setattr__(it, "node", node)
     return it
 
 
 def finish_event(name: str) -> FinishEvent:
-    it = _new(FinishEvent)
+    it = _take(_FINISHES)
     object.__setattr__(it, "task", name)
     return it

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from functools import lru_cache
 from math import lcm
+from typing import cast
 
 from mypy_extensions import mypyc_attr
 
@@ -29,6 +30,8 @@ def _common(one: int, other: int) -> int:
 
 
 def over_one_denominator(numbers: list[Number]) -> tuple[list[int], int]:
+    if all(isinstance(it, int) for it in numbers):
+        return cast("list[int]", numbers), 1
     pairs, common = [terms(it) for it in numbers], 1
     for _, bottom in pairs:
         common = _common(common, bottom)
