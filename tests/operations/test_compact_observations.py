@@ -49,7 +49,7 @@ def test_both_forms_read_alike():
         case = OPERATIONS["history"].generate(source, dialect)
         whole = plain(Reference().history(case.data["events"]))
         short, long = (read_answer(case, it, dialect) for it in (plain(module["compact"](whole)), whole))
-        assert (list(short), short[-1], list(short[:2])) == (long, long[-1], long[:2])
+        assert (list(short), short[-1], list(short[:2])) == (list(long), long[-1], list(long[:2]))
 
 
 def test_both_forms_give_the_same_finding_in_every_form_of_report(project, command):

@@ -25,6 +25,9 @@ UNTESTED: Final = Untested.UNTESTED
 class Exchange(Generic[CaseT, AnswerT]):
     """A case with its answer. An operation's subclass works out, once, what several of its laws need."""
 
+    held_stepwise: list[str] | None = None
+    """If it has judged each step, and no law broke: the laws that held. Their checks need not be called."""
+
     def __init__(self, case: CaseT, answer: AnswerT, dialect: Dialect) -> None:
         self.case, self.answer, self.dialect = case, answer, dialect
 

@@ -64,6 +64,8 @@ class Law:
     """A finding is named after the first law that it breaks: by rank, and then as they were registered."""
     required: bool = False
     """Whether a run that never tests it has no verdict. That is so for the laws that users add."""
+    stepwise: bool = False
+    """Whether `Exchange.held_stepwise` speaks for it."""
 
     def is_judged(self, dialect: Dialect) -> bool:
         return not self.skip(dialect) and self.name not in dialect[UNCHECKED]

@@ -5,7 +5,7 @@ The marks come from requests and answers alone, so they guide the search on an a
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from zlib import crc32
 
 from fitlaws.core.law import Failure
@@ -29,4 +29,6 @@ def _outline(answer: object) -> object:
         return answer.type
     if isinstance(answer, dict):
         return len(answer).bit_length(), any(answer.values())
-    return len(answer).bit_length() if isinstance(answer, list) else answer is True
+    if isinstance(answer, Sequence) and not isinstance(answer, str):
+        return len(answer).bit_length()
+    return answer is True

@@ -12,7 +12,7 @@ from fitlaws.adapters.base import Adapter
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.exchange import Expectation
 from fitlaws.core.law import UNTESTED, Failure, FollowUp, LawResult, Violation
-from fitlaws.core.operation import Case
+from fitlaws.core.operation import AnyOperation, Case
 from fitlaws.core.registry import JUDGED
 from fitlaws.core.verdict import Verdict
 from fitlaws.engine.batch import Batch
@@ -27,6 +27,16 @@ def _crash_symptom(message: str) -> str:
 
 Judging = Generator[Sequence[Case], list[object], None]
 """Yields requests and is sent their answers, until the batch has its verdicts."""
+
+
+class _Terms:
+    """How one operation is judged."""
+
+    def __init__(self, operation: AnyOperation, dialect: Dialect) -> None:
+        self.study, self.dialect = operation.study, dialect
+        judged = [it for it in operation.laws if it.is_judged(dialect)]
+        self.laws = [(it.name, it.check) for it in judged]
+        self.not_stepwise = [(it.name, it.check) for it in judged if not it.stepwise]
 
 
 class _Round:
@@ -67,10 +77,7 @@ class Judge:
         """The latest cases that broke no law. None are kept unless a caller puts a longer deque here."""
         self.failures: deque[Verdict] = deque(maxlen=0)
         """Likewise, the latest that broke one."""
-        self._laws = {
-            op: [(law.name, law.check) for law in JUDGED[op].laws if law.is_judged(dialect)]
-            for op, dialect in self.dialects.items()
-        }
+        self._terms = {op: _Terms(JUDGED[op], dialect) for op, dialect in self.dialects.items()}
 
     def unsupported(self, op: str) -> str | None:
         """Why the adapter cannot be judged on an operation."""
@@ -91,7 +98,7 @@ class Judge:
 
     def laws(self, op: str) -> list[str]:
         """The names of those that apply in the dialect."""
-        return [name for name, _ in self._laws[op]]
+        return [name for name, _ in self._terms[op].laws]
 
     def judge(self, cases: Sequence[Case], follow: bool = True) -> list[Verdict]:
         """Without `follow`, laws that need further requests are left out."""
@@ -145,7 +152,8 @@ class Judge:
 
     def rule(self, case: Case, answer: object, further: _Round | None = None) -> Verdict:
         """The laws' verdict on an answer. Laws that need more ask for it in `further`, if that is given."""
-        operation, dialect, laws = case.operation, self.dialects[case.op], self._laws[case.op]
+        terms = self._terms[case.op]
+        laws = terms.laws
         held: list[str] = []
         verdict = Verdict(case, answer, held, {})
         if type(answer) is Failure:
@@ -153,9 +161,12 @@ class Judge:
                 detail = f"crashed: {answer.message}"
                 verdict.broken[laws[0][0]] = Violation(_crash_symptom(answer.message), detail, "an answer")
                 return verdict
-            if not operation.judges_refusals:
+            if not case.operation.judges_refusals:
                 return verdict
-        exchange = operation.study(case, answer, dialect)
+        exchange = terms.study(case, answer, terms.dialect)
+        if exchange.held_stepwise is not None:
+            verdict.held = held = exchange.held_stepwise
+            laws = terms.not_stepwise
         for name, check in laws:
             outcome = check(exchange)
             if outcome is None:

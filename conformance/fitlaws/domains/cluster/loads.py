@@ -27,14 +27,6 @@ _FEW: Final = 16
 """With more tasks or nodes than this, it pays to sift them in other ways."""
 
 
-def _without(names: list[str], known: set[str]) -> list[str]:
-    if not known:
-        return names
-    if len(names) > _FEW:
-        return list(filterfalse(known.__contains__, names))
-    return [it for it in names if it not in known]
-
-
 def newly_placed(old: Places, new: Places) -> list[str]:
     """The tasks whose placement is new or has changed in any way."""
     if len(new) > _FEW:
@@ -60,9 +52,8 @@ class Load:
         self.node, self.sum, self._dialect = node, Sum(held), dialect
         self.names: list[str] = []
         """Whose holdings they are, for those that `add` has added."""
-        self.without_room: set[str] = set()
-        """The waiting tasks that are known not to fit beside these."""
-        self.with_room: set[str] = set()
+        self.answers: dict[str, bool] = {}
+        """Whether it takes each waiting task that it was asked about since the last change."""
         self._offered: Resources | None = None
         self._left: dict[str, Ratio] = {}
         """Of each kind that some task has asked for since the last change."""
@@ -70,14 +61,15 @@ class Load:
     def add(self, name: str, holding: Resources) -> None:
         self.names.append(name)
         self.sum.add(holding)
-        self.with_room.clear()
-        self._left.clear()
+        self._changed()
 
     def describe(self, node: Node) -> None:
         self.node, self._offered = node, None
-        self.without_room.clear()
-        self.with_room.clear()
-        self._left.clear()
+        self._changed()
+
+    def _changed(self) -> None:
+        if self.answers or self._left:
+            self.answers, self._left = {}, {}
 
     def offered(self) -> Resources:
         if self._offered is None:
@@ -92,8 +84,9 @@ class Load:
         return not (exclusion(node, task, dialect) or overload(node, [*self.sum.holdings, {}], dialect))
 
     def has_enough(self, task: Task, wanted: Reservation) -> bool:
-        assert isinstance(wanted, dict)
         node, held, dialect, capacity = self.node, self.sum.holdings, self._dialect, self.offered()
+        assert isinstance(wanted, dict)
+        assert isinstance(capacity, dict)
         for kind, count in wanted.items():
             if (left := self._left.get(kind)) is None:
                 left = self._left[kind] = self.sum.left(capacity, kind, dialect)
@@ -110,60 +103,79 @@ class Load:
 
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Loads:
-    def __init__(self, tasks: dict[str, Task], demands: dict[str, Reservation], dialect: Dialect) -> None:
-        self._tasks, self._demands, self._dialect = tasks, demands, dialect
+    """It shares the dicts with its owner, who tells it of each start, and of each change that makes room."""
+
+    def __init__(
+        self,
+        nodes: dict[str, Node],
+        tasks: dict[str, Task],
+        demands: dict[str, Reservation],
+        dialect: Dialect,
+    ) -> None:
+        self._nodes, self._tasks, self._demands, self._dialect = nodes, tasks, demands, dialect
         self._loads: dict[str, Load] = {}
-        self.nowhere: set[str] = set()
-        """The waiting tasks that are known to fit on no node."""
-        self._too_large: set[frozenset[tuple[str, object]]] = set()
+        self._last: Load | None = None
+        self._nowhere: set[str] = set()
+        """The waiting tasks that are known to fit on no node, unless on one of `_roomier`."""
+        self._roomier: dict[str, None] = {}
+        self._too_large: dict[frozenset[tuple[str, object]], None] = {}
         """The demands that are known to be more than any node has left."""
 
     def of(self, node: Node, running: Places) -> Load:
-        load = self._loads.get(name := node.id)
-        if load is None:
+        if (load := self._last) is not None and load.node is node:
+            return load
+        if (load := self._loads.get(name := node.id)) is None:
             load = self._loads[name] = Load(node, [], self._dialect)
             for task, place in running.items():
                 if place.node == name:
                     self._put(load, task, place)
         elif load.node is not node:
             load.describe(node)
+        self._last = load
         return load
 
-    def fitting(
-        self, names: list[str], nodes: dict[str, Node], running: Places, every: bool
-    ) -> list[tuple[str, Node]]:
-        """Pairs of a waiting task and a node with room for it: `every` one, or the first."""
-        found: list[tuple[str, Node]] = []
-        if not (wanting := _without(names, self.nowhere)):
-            return found
-        if len(nodes) > _FEW:
-            self.nowhere.update([it for it in wanting if self._is_too_large(it, nodes, running)])
-            if not (wanting := _without(wanting, self.nowhere)):
-                return found
-        for node in nodes.values():
-            load = self.of(node, running)
-            for name in _without(wanting, load.without_room):
-                if name not in load.with_room and not load.takes(self._tasks[name], self._demands[name]):
-                    load.without_room.add(name)
-                    continue
-                load.with_room.add(name)
-                found.append((name, node))
-                if not every:
-                    return found
+    def hopeful(self, pending: list[str], running: Places) -> list[str]:
+        """The waiting tasks that may fit somewhere. Ask this in each step before `nodes_for`."""
+        if self._roomier:
+            stuck = [it for it in pending if it in self._nowhere]
+            for home in self._roomier:
+                if stuck and (node := self._nodes.get(home)) is not None:
+                    load = self.of(node, running)
+                    stuck = [it for it in stuck if not self._takes(load, it)]
+            self._nowhere, self._roomier = set(stuck), {}
+        if not (nowhere := self._nowhere):
+            return pending
+        if len(pending) > _FEW:
+            return list(filterfalse(nowhere.__contains__, pending))
+        return [it for it in pending if it not in nowhere]
+
+    def nodes_for(self, name: str, running: Places) -> list[Node]:
+        """Those that have room for a waiting task."""
+        if name in self._nowhere:
+            return []
+        if len(self._nodes) > _FEW and self._is_too_large(name, running):
+            found = []
+        else:
+            found = [it for it in self._nodes.values() if self._takes(self.of(it, running), name)]
         if not found:
-            self.nowhere.update(wanting)
+            self._nowhere.add(name)
         return found
 
-    def _is_too_large(self, name: str, nodes: dict[str, Node], running: Places) -> bool:
-        """Many tasks of a large cluster have one size, and the nodes are asked only about the first."""
+    def _takes(self, load: Load, name: str) -> bool:
+        if (answer := load.answers.get(name)) is None:
+            answer = load.answers[name] = load.takes(self._tasks[name], self._demands[name])
+        return answer
+
+    def _is_too_large(self, name: str, running: Places) -> bool:
+        """Many tasks of a large cluster have one size. If no node has that much, they are asked only once."""
         task, wanted = self._tasks[name], self._demands[name]
         if task.device_memory or wanted is not task.reservation:
             return False  # The amounts alone do not say whether it wants a share of a device.
         if (size := frozenset(wanted.items())) not in self._too_large:
-            for node in nodes.values():
+            for node in self._nodes.values():
                 if self.of(node, running).has_enough(task, wanted):
                     return False
-            self._too_large.add(size)
+            self._too_large[size] = None
         return True
 
     def add(self, task: str, place: Placement) -> None:
@@ -175,14 +187,17 @@ class Loads:
         load.add(task, holding(self._tasks[task], self._demands[task], place))
 
     def forget(self, node: str) -> None:
-        self._loads.pop(node, None)
-        self.reconsider()
+        if node in self._loads:
+            del self._loads[node]
+        self._last = None
+        self.reconsider(node)
 
     def clear(self) -> None:
-        self._loads.clear()
-        self.reconsider()
+        self._loads, self._last, self._nowhere, self._too_large = {}, None, set(), {}
 
-    def reconsider(self) -> None:
-        """Some node may have more room than it had."""
-        self.nowhere.clear()
-        self._too_large.clear()
+    def reconsider(self, node: str) -> None:
+        """It may have more room than it had."""
+        if self._nowhere:
+            self._roomier[node] = None
+        if self._too_large:
+            self._too_large = {}

@@ -120,13 +120,13 @@ class State:
         """Whether this step has added to `ended`."""
         self.placed: list[str] = []
         """Tasks that run now, and did not run there with these devices before."""
-        self.starts: list[tuple[Task, Node, list[Node]]] = []
-        """Those of them that the system answers for, each with its node's `descriptions`: newest, others."""
+        self.starts: list[tuple[Task, list[Node]]] = []
+        """Those of them that the system answers for, each with its node's `descriptions`."""
         self.evicted: list[str] = []
         """Tasks that have not ended, and no longer run where and with what they did."""
         self.preempted: tuple[str, ...] = ()
         """Tasks that the system says it evicted for others in this step, even if they run again."""
-        self._loads = Loads(self.tasks, self.demands, dialect)
+        self._loads = Loads(self.nodes, self.tasks, self.demands, dialect)
         self._settled = False
         """Not while a step is being taken in, as anything may still change."""
         self._simple = True
@@ -144,21 +144,25 @@ class State:
             yield step
 
     def advance(self, event: Event, seen: Observation) -> None:
+        self.advance_to(event, seen.running, seen.pending, seen)
+
+    def advance_to(self, event: Event, running: Places, pending: list[str], seen: Observation | None) -> None:
+        """`seen` is needed only if it says more than which tasks run and wait."""
         self.event, self.uneventful, self._settled = event, False, False
         if self.changed or self.news:
             self.changed, self.news = {}, {}
-        self.before, self.running = self.running, seen.running
-        self.was_pending, self.pending = self.pending, seen.pending
-        self.preempted = seen.preempted
+        self.before, self.running = self.running, running
+        self.was_pending, self.pending = self.pending, pending
+        self.preempted = () if seen is None else seen.preempted
         if self.arrived:
             self.arrived = []
         for name in self.placed:
             self.used_nodes.add(self.before[name].node)
         ended = len(self.ended)
         effect = _SIMPLE.get(type(event)) if self._simple else None
-        if effect is None or seen.rejected or seen.clamped:
+        if effect is None or (seen is not None and (seen.rejected or seen.clamped)):
             self._simple = False
-            self._take_in(event, seen)
+            self._take_in(event, seen or Observation(running, pending))
         else:
             effect(self, event)
         self.has_endings = len(self.ended) > ended
@@ -187,8 +191,6 @@ class State:
             self.evicted = []
         if self._resized:
             loads.clear()
-        elif loads.nowhere and not self._leaves_nodes_alone():
-            loads.reconsider()
         for name in new:
             loads.add(name, running[name])
         if len(before) + len(new) != len(running):  # Otherwise tasks have only started.
@@ -203,12 +205,8 @@ class State:
             self.starts = []
         for name in self.placed:
             nodes = self.descriptions(running[name].node)
-            if nodes and name in self.tasks and not self.is_excused(name):
-                self.starts.append((self.tasks[name], nodes.pop(0), nodes))
-
-    def _leaves_nodes_alone(self) -> bool:
-        kind = type(self.event)
-        return kind is SubmitEvent or (kind is NodeEvent and self.uneventful)
+            if nodes and (task := self.tasks.get(name)) is not None and not self.is_excused(name):
+                self.starts.append((task, nodes))
 
     def _stayed(self, name: str) -> bool:
         old, new = self.before.get(name), self.running.get(name)
@@ -233,7 +231,7 @@ class State:
 
     def descriptions(self, node_id: str) -> list[Node]:
         """Each that the system may have gone by in this step, the newest first."""
-        present = [self.nodes[node_id]] if node_id in self.nodes else []
+        present = [] if (node := self.nodes.get(node_id)) is None else [node]
         return present + self.outdated[node_id][::-1] if node_id in self.outdated else present
 
     def is_excused(self, name: str) -> bool:
@@ -246,6 +244,12 @@ class State:
     def together(self, name: str) -> list[str]:
         """The members of the task's gang, or the task alone."""
         return [it.id for it in self.gangs[name].tasks] if name in self.gangs else [name]
+
+    def put_node(self, node: Node, changed: bool) -> None:
+        """The only way to add or change one, as the waiting tasks must then be tried on it."""
+        self.nodes[name := node.id] = node
+        if changed:
+            self._loads.reconsider(name)
 
     def add_task(self, task: Task, place: str) -> None:
         if (name := task.id) in self.tasks:
@@ -265,7 +269,7 @@ class State:
         self.demands[name], self._resized = wanted, True
 
     def load(self, node: Node) -> Load:
-        loads = self._loads if self._settled else Loads(self.tasks, self.demands, self.dialect)
+        loads = self._loads if self._settled else Loads(self.nodes, self.tasks, self.demands, self.dialect)
         return loads.of(node, self.running)
 
     def on(self, node: Node) -> list[str]:
@@ -278,21 +282,22 @@ class State:
 
     def rooms(self, names: list[str]) -> dict[str, list[Node]]:
         """For each of these waiting tasks, the nodes that must take it as they are."""
-        rooms: dict[str, list[Node]] = {name: [] for name in names}
-        for name, node in self._fitting(names, every=True):
-            if self._is_promised(node, name):
-                rooms[name].append(node)
-        return rooms
+        hopeful = set(self._hopeful())
+        return {name: self._room(name) if name in hopeful else [] for name in names}
 
     def any_fits(self) -> bool:
-        """Has some node room for a waiting task?"""
+        """Must some node take a waiting task?"""
         if self._any_fits is None:
-            self._any_fits = bool(self.pending and self._fitting(self.pending, every=False))
+            self._any_fits = len(self.pending) > 0 and any(self._room(it) for it in self._hopeful())
         return self._any_fits
 
-    def _fitting(self, names: list[str], every: bool) -> list[tuple[str, Node]]:
+    def _hopeful(self) -> list[str]:
         assert self._settled
-        return self._loads.fitting(names, self.nodes, self.running, every)
+        return self._loads.hopeful(self.pending, self.running)
+
+    def _room(self, name: str) -> list[Node]:
+        nodes = self._loads.nodes_for(name, self.running)
+        return [it for it in nodes if self._is_promised(it, name)] if nodes else nodes
 
     def free(self, node: Node, kind: str, held: list[Resources]) -> Number:
         """How much of a kind, or how many devices, a new task could have beside these holdings."""
@@ -315,20 +320,20 @@ def _set_node(state: State, event: NodeEvent) -> None:
             kind for kind, it in node.resources.items() if isinstance(it, (list, tuple))
         ]
         node = evolve(node, resources=sizes(node.resources))
-    for name, default in _OPTIONAL:
-        if getattr(node, name) != default and name not in state.fields:
-            state.fields |= {name}
-    if old := state.nodes.get(node.id):
+    for field, default in _OPTIONAL:
+        if (value := getattr(node, field)) and value != default and field not in state.fields:
+            state.fields |= {field}
+    if (old := state.nodes.get(name := node.id)) is not None:
         state.uneventful = old.resources == node.resources and old == node
         if not state.uneventful:
             state.outdate(old)
         state.updates.append((old, node))
-        state.versions[node.id].append(node)
+        state.versions[name].append(node)
     else:
         if state.versions:
-            state.happened.add("node-returns" if node.id in state.versions else "several-nodes")
-        state.versions[node.id] = [node]
-    state.nodes[node.id] = node
+            state.happened.add("node-returns" if name in state.versions else "several-nodes")
+        state.versions[name] = [node]
+    state.put_node(node, changed=old is None or not state.uneventful)
 
 
 @applies(SubmitEvent, simple=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import cast
+from typing import Final, cast
 
 from attrs import evolve
 
@@ -27,7 +27,7 @@ from fitlaws_models.cluster import Phase
 from fitlaws_models.events import SubmitEvent
 from fitlaws_models.resources import Count, Reservation
 
-PARTS = Choice[tuple[Phase, ...]](
+PARTS: Final = Choice[tuple[Phase, ...]](
     "parts",
     tuple[Phase, ...],
     (),
@@ -61,13 +61,15 @@ def _peak(task: Task) -> Reservation | None:
     if not (parts := task.parts):
         return None
     peak: dict[str, Count] = {}
-    for kind in [kind for part in parts for kind in part.reservation]:
+    phases: list[str] = [it.phase for it in parts]
+    reservations = cast("list[dict[str, Count]]", [it.reservation for it in parts])
+    for kind in [kind for it in reservations for kind in it]:
         if kind in peak:
             continue
-        amounts, bottom = over_one_denominator([it.reservation.get(kind, 0) for it in parts])
+        amounts, bottom = over_one_denominator([it.get(kind, 0) for it in reservations])
         main = init = sidecars = overhead = 0
         for at, amount in enumerate(amounts):
-            phase = parts[at].phase
+            phase = phases[at]
             if phase == "main":
                 main += amount
             elif phase == "init":  # It runs alone, but for the sidecars before it.
@@ -158,5 +160,5 @@ def _fewer(found: Contents) -> Iterator[ClusterCase]:
 def _parts_add_up(played: Played) -> LawResult | FollowUp:
     """A task made of parts is treated as one that reserves their peak."""
     if not played.broken:
-        return None if any(task.parts for task in played.tasks) else UNTESTED
+        return None if any(task.parts for task in played.tasks.values()) else UNTESTED
     return played.compare(_in_one_piece, "when the task reserves its peak in one piece", UNTESTED)

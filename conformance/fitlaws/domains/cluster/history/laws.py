@@ -14,6 +14,7 @@ from fitlaws.core.exchange import Exchange
 from fitlaws.core.law import ALWAYS, UNTESTED, Failure, FollowUp, Law, LawResult, Skip, Violation
 from fitlaws.core.registry import add_law, meaning_of
 from fitlaws.domains.cluster.cases import History
+from fitlaws.domains.cluster.history.steps import Steps
 from fitlaws.domains.cluster.state import State
 from fitlaws.domains.cluster.validate import outside
 from fitlaws_models import Node, Task
@@ -37,25 +38,25 @@ _ABOUT_STARTS: set[str] = set()
 class _Due:
     """A law that a step is shown to."""
 
-    def __init__(self, law: Law, number: int) -> None:
+    def __init__(self, law: Law, number: int, dialect: Dialect) -> None:
         self.name, self.bit = law.name, 1 << number
         self.rule, self.when, self.on, self.field = _RULES[law.name]
         self.shields = law.rank == FIRST
         """Such a law ends a history even if it is unchecked."""
+        self.is_judged = law.is_judged(dialect)
 
 
 @lru_cache(maxsize=64)
 def _in_force(dialect: Dialect) -> list[_Due]:
     laws = [it for it in History.operation.laws if it.name in _RULES and not it.skip(dialect)]
     laws = [it for it in laws if it.rank == FIRST or it.is_judged(dialect)]
-    return [_Due(law, number) for number, law in enumerate(laws)]
+    return [_Due(law, number, dialect) for number, law in enumerate(laws)]
 
 
 class _Rulebook:
     """Which laws are due on each sort of step, in a dialect and with some of `State.fields`."""
 
     def __init__(self, dialect: Dialect, fields: frozenset[str]) -> None:
-        self.fields = fields
         self._laws = [it for it in _in_force(dialect) if it.field is None or it.field in fields]
         self._due: dict[type, list[list[_Due] | None]] = {}
 
@@ -94,17 +95,21 @@ class Played(Exchange[History, Sequence[Observation]]):
         self.results: dict[str, Violation | None] = {}
         self.broken: Violation | None = None
         now = State(dialect)
-        self.tasks, results, breached = now.tasks.values(), self.results, False
-        book, events = _rulebook(dialect, now.fields), case.events
-        held = 0
-        assert len(events) == len(answer)
-        for step, seen in enumerate(answer):
-            now.advance(events[step], seen)
-            if len(now.fields) > len(book.fields):
-                book = _rulebook(dialect, now.fields)
+        self.tasks, results, breached = now.tasks, self.results, False
+        book, fields, held = _rulebook(dialect, now.fields), now.fields, 0
+        running, pending = (answer.running, answer.pending) if type(answer) is Steps else ([], [])
+        observations = None if running else iter(answer)
+        assert len(case.events) == len(running or answer)
+        for step, event in enumerate(case.events):
+            if observations is None:
+                now.advance_to(event, running[step], pending[step], None)
+            else:
+                now.advance(event, next(observations))
+            if now.fields is not fields:
+                book, fields = _rulebook(dialect, now.fields), now.fields
             for law in book.due(now):
                 if (result := law.rule(now)) is None:
-                    if not held & law.bit:
+                    if not held & law.bit and law.is_judged:
                         results[law.name], held = None, held | law.bit
                 elif result is not UNTESTED:
                     results[law.name], breached = evolve(result, step=step), True
@@ -112,7 +117,8 @@ class Played(Exchange[History, Sequence[Observation]]):
                         break
             if breached:
                 self.broken = next(filter(None, results.values()))
-                break
+                return
+        self.held_stepwise = list(results)
 
     def compare(self, simplify: Plainer, cause: str, otherwise: LawResult) -> LawResult | FollowUp:
         """A plainer history, which lacks only what should make no difference, must be no less lawful."""
@@ -156,7 +162,7 @@ def step_law(
 
     def register(rule: Rule) -> Rule:
         _RULES[name] = rule, when, on, field
-        add_law(Law(name, meaning or meaning_of(rule), example, check, skip, rank))
+        add_law(Law(name, meaning or meaning_of(rule), example, check, skip, rank, stepwise=True))
         return rule
 
     return register
@@ -170,10 +176,10 @@ def start_law(
     def register(check: StartRule) -> None:
         def rule(now: State) -> LawResult:
             result: LawResult = UNTESTED
-            for task, node, earlier in now.starts:
-                own = check(now, task, node)
-                if earlier and own is not None:
-                    others = [check(now, task, it) for it in earlier]
+            for task, nodes in now.starts:
+                own = check(now, task, nodes[0])
+                if len(nodes) > 1 and own is not None:
+                    others = [check(now, task, it) for it in nodes[1:]]
                     own = None if None in others else UNTESTED if UNTESTED in others else own
                 if own is None:
                     result = None

@@ -10,42 +10,45 @@ from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Data, exact
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NODES
+from fitlaws.domains.cluster.history.steps import Steps
 from fitlaws.domains.cluster.loads import Places
-from fitlaws_models.events import Observation, Placement
+from fitlaws_models.events import Placement
 
 
-def read_usual(case: History, answer: object, dialect: Dialect) -> list[Observation] | None:
+def read_usual(case: History, answer: object, dialect: Dialect) -> Steps | None:
     if type(answer) is not list or len(answer) != len(case.events):
         return None
     if not (dialect[NODES] and dialect[ASSIGNMENTS]):
         return None
     try:
-        return _observations(answer)
+        return _steps(answer)
     except Exception:  # Something of the system's own, such as a NumPy array, cannot be compared.
         return None
 
 
-def _observations(answer: list[Any]) -> list[Observation] | None:
+def _steps(answer: list[Any]) -> Steps | None:
     last: dict[Any, Any] = {}
     places: Places = {}
     waiting: list[str] = []
-    observations: list[Observation] = []
+    all_places: list[Places] = []
+    all_waiting: list[list[str]] = []
     for raw in answer:
         if type(raw) is not dict or len(raw) != 2:
             return None
-        running, pending, same = raw["running"], raw["pending"], bool(observations)
+        running, pending = raw["running"], raw["pending"]
         if type(running) is not dict or type(pending) is not list:
             return None
         if pending != waiting:
             if not _are_texts(pending):
                 return None
-            waiting, same = pending.copy(), False
-        if running != last:
+            waiting = pending.copy()
+        if len(running) != len(last) or (last and running != last):
             if (new := _places(running, last, places)) is None:
                 return None
-            last, places, same = running, new, False
-        observations.append(observations[-1] if same else Observation(places, waiting))
-    return observations
+            last, places = running, new
+        all_places.append(places)
+        all_waiting.append(waiting)
+    return Steps(all_places, all_waiting)
 
 
 def _places(running: dict[Any, Any], last: dict[Any, Any], old: Places) -> Places | None:
@@ -53,7 +56,7 @@ def _places(running: dict[Any, Any], last: dict[Any, Any], old: Places) -> Place
     for name, it in running.items():
         if not _is_text(name):
             return None
-        if name in last and it == last[name]:
+        if (was := last.get(name)) is not None and it == was:
             places[name] = old[name]
         elif (place := _placement(it)) is not None:
             places[name] = place
