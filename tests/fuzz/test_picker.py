@@ -28,8 +28,10 @@ def test_the_quicker_the_system_the_fewer_cases_have_their_choices_recorded(seco
     assert tapes / cases == pytest.approx(share, rel=0.2)
 
 
-def batches(seconds, count):
-    picker = CasePicker(Judge(ReferenceAdapter()), {"has_resource": 1}, "seed", [])
+def batches(seconds, count, pipelined=True):
+    adapter = ReferenceAdapter()
+    adapter.pipelined = pipelined
+    picker = CasePicker(Judge(adapter), {"has_resource": 1}, "seed", [])
     for _ in range(count):
         batch = picker.next()
         batch.seconds, batch.verdicts = seconds * len(batch.cases), list(batch.cases)
@@ -40,6 +42,12 @@ def batches(seconds, count):
 @pytest.mark.parametrize(("seconds", "most"), [(0.0002, 150), (0.004, 37)])
 def test_a_batch_takes_a_moment_and_has_a_limit(seconds, most):
     assert max(len(it.cases) for it in batches(seconds, 60)) == most
+
+
+@pytest.mark.parametrize(("seconds", "most"), [(0.00002, 250), (0.0002, 56), (0.004, 37)])
+def test_in_process_a_batch_stays_small_however_long_the_search(seconds, most):
+    sizes = [len(it.cases) for it in batches(seconds, 400, pipelined=False)]
+    assert max(sizes) == pytest.approx(most, abs=1)
 
 
 def test_batches_grow_with_the_search_and_stay_a_hundredth_of_it():

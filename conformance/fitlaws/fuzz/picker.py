@@ -24,8 +24,10 @@ from fitlaws.fuzz.scopes import Scope
 from fitlaws.fuzz.sources import Swarm, Tape
 
 _EARLY_BATCH, _MAX_BATCH, _BATCH_SHARE = 150, 800, 0.01
-"""A large batch is judged quicker, but has one mix of features, so it stays a small share of all so far."""
+"""A large batch is sent quicker, but has one mix of features, so it stays a small share of all so far."""
 _BATCH_SECONDS = 0.15
+_CACHED_SECONDS, _CACHED_BATCH = 0.005, 56
+"""In process, what a batch of this time or size makes is still in the processor's cache when it is judged."""
 _SLOW = 0.001
 """Seconds for a case. With a slower adapter, recording more cases' choices adds little to the time."""
 _STUDIED_A_SECOND = 150
@@ -244,6 +246,8 @@ class CasePicker:
             turn = _BATCH_SECONDS if self._constants is None else _GUIDED_TURN
             fitting = max(self._fewest, int(turn / each))
             most = min(_MAX_BATCH, max(_EARLY_BATCH, int(schedule.cases * _BATCH_SHARE)))
+            if not self._judge.adapter.pipelined:
+                most = min(most, max(_CACHED_BATCH, int(_CACHED_SECONDS / each)))
             pace.size = max(pace.size * 3 // 4, min(most, pace.size * 3 // 2 + 1, fitting))
 
     def broke(self, op: str, seconds: float) -> None:
