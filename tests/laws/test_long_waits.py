@@ -33,6 +33,14 @@ def test_a_waiting_task_is_not_tried_again_on_nodes_that_have_not_changed(case):
 
 
 @patches
+@pytest.mark.parametrize("change", ["finish first", "node n7 gpu=2"])
+def test_room_on_one_node_has_only_that_node_asked_again(case, change):
+    nodes = [f"node n{number} gpu=1" for number in range(10)]
+    before = [*nodes, "submit first gpu=1", *(f"submit t{number} gpu=3" for number in range(20))]
+    assert tries(case(*before, change)) == tries(case(*before)) + 20
+
+
+@patches
 def test_many_nodes_are_asked_once_about_each_size_that_is_too_large(case):
     nodes = [f"node n{number} gpu=1" for number in range(20)]
     tasks = [f"submit t{number} gpu={2 + number % 2}" for number in range(30)]
