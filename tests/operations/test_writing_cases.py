@@ -12,7 +12,7 @@ from fitlaws.domains.cluster import makers
 from fitlaws.domains.cluster.cases import HasResource
 from fitlaws.domains.cluster.contents import Contents
 from fitlaws_models import Constraint, Node, Part, Task
-from fitlaws_models.events import FinishEvent, NodeEvent, SubmitEvent
+from fitlaws_models.events import FinishEvent, NodeEvent, Placement, SubmitEvent
 
 
 def generated(op, count):
@@ -68,6 +68,7 @@ def test_arguments_have_lists_and_whole_numbers_whatever_the_case_has():
         (makers.submit_event, SubmitEvent, (Task("t1"),)),
         (makers.node_event, NodeEvent, (Node("n1", {}),)),
         (makers.finish_event, FinishEvent, ("t1",)),
+        (makers.placement, Placement, ("n1", {"gpu": ["A"]})),
     ],
 )
 def test_a_maker_sets_every_field_as_the_class_does(make, kind, values):

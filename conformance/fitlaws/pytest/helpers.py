@@ -18,6 +18,7 @@ from attrs import define, fields
 
 from fitlaws.core.operation import Case
 from fitlaws.core.verdict import Verdict
+from fitlaws.domains.cluster.history.steps import Steps
 from fitlaws.domains.cluster.ratios import quotient
 from fitlaws.engine.batch import Batch
 from fitlaws.engine.judge import Judge
@@ -144,7 +145,7 @@ def _reducer(kind: type) -> Callable[[Any], tuple[type, tuple[object, ...]]]:
     return (lambda it: (kind, values(it))) if len(names) > 1 else lambda it: (kind, (values(it),))
 
 
-_COMMONEST = Node, Task, Part, NodeEvent, SubmitEvent, FinishEvent, Placement, Observation
+_COMMONEST = Node, Task, Part, NodeEvent, SubmitEvent, FinishEvent, Placement, Observation, Steps
 _REDUCERS = copyreg.dispatch_table | {kind: _reducer(kind) for kind in _COMMONEST}
 """As calls of their classes, these are pickled in half the time that attrs takes."""
 _REDUCERS[Fraction] = lambda it: (quotient, it.as_integer_ratio())

@@ -37,6 +37,17 @@ class Share(tuple[str, ...]):
         return part_of(node, self.task, kind)
 
 
+def shared_devices(holdings: list[Resources]) -> list[tuple[str, str]]:
+    """The kind and id of each, in order."""
+    shared: list[tuple[str, str]] = []
+    for held in holdings:
+        assert isinstance(held, dict)
+        for kind, amount in held.items():
+            if type(amount) is Share and amount:
+                shared.append((kind, amount[0]))
+    return sorted(set(shared)) if shared else shared
+
+
 def asks_fraction(task: Task, kind: str) -> bool:
     reservation = task.reservation
     assert isinstance(reservation, dict)

@@ -1,4 +1,4 @@
-"""The frozen values that a search makes most. Compiled, this is quicker than their own `__init__`."""
+"""The values that a search makes most. Compiled, this is quicker than their own `__init__`."""
 
 from collections.abc import Iterator
 from itertools import repeat, starmap
@@ -7,7 +7,7 @@ from typing import Final, TypeVar
 from fitlaws.core.wire import Data
 from fitlaws_models import Node, Task
 from fitlaws_models.cluster import Part, Phase
-from fitlaws_models.events import FinishEvent, NodeEvent, SubmitEvent
+from fitlaws_models.events import FinishEvent, NodeEvent, Placement, SubmitEvent
 from fitlaws_models.resources import Reservation, Resources
 
 T = TypeVar("T")
@@ -29,6 +29,7 @@ _PARTS: Final = _blanks(Part)
 _SUBMITS: Final = _blanks(SubmitEvent)
 _UPDATES: Final = _blanks(NodeEvent)
 _FINISHES: Final = _blanks(FinishEvent)
+_PLACEMENTS: Final = _blanks(Placement)
 
 
 def task(name: str, reservation: Reservation) -> Task:
@@ -87,4 +88,10 @@ def node_event(node: Node) -> NodeEvent:
 def finish_event(name: str) -> FinishEvent:
     it = _take(_FINISHES)
     object.__setattr__(it, "task", name)
+    return it
+
+
+def placement(node: str, assignment: Resources) -> Placement:
+    it = _take(_PLACEMENTS)
+    it.node, it.assignment = node, assignment
     return it

@@ -8,6 +8,7 @@ from typing import Any
 
 from fitlaws.core.dialect import Dialect
 from fitlaws.core.wire import Data, exact
+from fitlaws.domains.cluster import makers
 from fitlaws.domains.cluster.cases import History
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, NODES
 from fitlaws.domains.cluster.history.steps import Steps
@@ -90,4 +91,4 @@ def _placement(raw: object) -> Placement | None:
             copy[kind] = amount.copy()
         elif type(amount) is not int:
             return None
-    return Placement(node, copy)
+    return makers.placement(node, copy)

@@ -13,6 +13,7 @@ from fitlaws.domains.cluster.arithmetic import (
     is_share,
     load_on,
     numbers_in,
+    shared_devices,
     show_amount,
 )
 from fitlaws.domains.cluster.choices import ASSIGNMENTS, QUEUE
@@ -46,12 +47,7 @@ def _shares_of(device: str, kind: str, holdings: list[Resources]) -> list[Share]
 
 @hooks.overloads
 def _oversubscribed(node: Node, holdings: list[Resources]) -> Misfit | None:
-    shared = set()
-    for held in holdings:
-        for kind, amount in held.items():
-            if type(amount) is Share and amount:
-                shared.add((kind, amount[0]))
-    for kind, device in sorted(shared) if shared else ():
+    for kind, device in shared_devices(holdings):
         if reason := _excess(node, kind, device, _shares_of(device, kind, holdings)):
             return reason
     return None
