@@ -1,8 +1,6 @@
 """The values that a search makes most. Compiled, this is quicker than their own `__init__`."""
 
-from collections.abc import Iterator
-from itertools import repeat, starmap
-from typing import Final, TypeVar
+from typing import Final
 
 from fitlaws.core.wire import Data
 from fitlaws_models import Node, Task
@@ -10,30 +8,11 @@ from fitlaws_models.cluster import Part, Phase
 from fitlaws_models.events import FinishEvent, NodeEvent, Placement, SubmitEvent
 from fitlaws_models.resources import Reservation, Resources
 
-T = TypeVar("T")
-
-
-def _blanks(kind: type[T]) -> Iterator[T]:
-    return starmap(object.__new__, repeat((kind,)))
-
-
-def _take(blanks: Iterator[T]) -> T:
-    for it in blanks:  # mypyc looks `next` up by name.
-        return it
-    raise AssertionError
-
-
-_TASKS: Final = _blanks(Task)
-_NODES: Final = _blanks(Node)
-_PARTS: Final = _blanks(Part)
-_SUBMITS: Final = _blanks(SubmitEvent)
-_UPDATES: Final = _blanks(NodeEvent)
-_FINISHES: Final = _blanks(FinishEvent)
-_PLACEMENTS: Final = _blanks(Placement)
+_new: Final = object.__new__
 
 
 def task(name: str, reservation: Reservation) -> Task:
-    it = _take(_TASKS)
+    it = _new(Task)
     object.__setattr__(it, "id", name)
     object.__setattr__(it, "reservation", reservation)
     object.__setattr__(it, "state", "pending")
@@ -48,7 +27,7 @@ def task(name: str, reservation: Reservation) -> Task:
 
 
 def node(name: str, resources: Resources) -> Node:
-    it = _take(_NODES)
+    it = _new(Node)
     object.__setattr__(it, "id", name)
     object.__setattr__(it, "resources", resources)
     object.__setattr__(it, "labels", {})
@@ -67,31 +46,31 @@ def fill(new: Task | Node, fields: Data) -> None:
 
 
 def part(phase: Phase, reservation: Reservation) -> Part:
-    it = _take(_PARTS)
+    it = _new(Part)
     object.__setattr__(it, "phase", phase)
     object.__setattr__(it, "reservation", reservation)
     return it
 
 
 def submit_event(task: Task) -> SubmitEvent:
-    it = _take(_SUBMITS)
+    it = _new(SubmitEvent)
     object.__setattr__(it, "task", task)
     return it
 
 
 def node_event(node: Node) -> NodeEvent:
-    it = _take(_UPDATES)
+    it = _new(NodeEvent)
     object.__setattr__(it, "node", node)
     return it
 
 
 def finish_event(name: str) -> FinishEvent:
-    it = _take(_FINISHES)
+    it = _new(FinishEvent)
     object.__setattr__(it, "task", name)
     return it
 
 
 def placement(node: str, assignment: Resources) -> Placement:
-    it = _take(_PLACEMENTS)
+    it = _new(Placement)
     it.node, it.assignment = node, assignment
     return it
