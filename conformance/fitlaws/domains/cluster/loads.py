@@ -118,7 +118,7 @@ class Loads:
         self._nowhere: set[str] = set()
         """The waiting tasks that are known to fit on no node, unless on one of `_roomier`."""
         self._roomier: dict[str, None] = {}
-        self._too_large: dict[frozenset[tuple[str, object]], None] = {}
+        self._too_large: set[frozenset[tuple[str, object]]] = set()
         """The demands that are known to be more than any node has left."""
 
     def of(self, node: Node, running: Places) -> Load:
@@ -135,7 +135,7 @@ class Loads:
         return load
 
     def hopeful(self, pending: list[str], running: Places) -> list[str]:
-        """The waiting tasks that may fit somewhere. Ask this in each step before `nodes_for`."""
+        """The waiting tasks that may fit somewhere."""
         if self._roomier:
             stuck = [it for it in pending if it in self._nowhere]
             for home in self._roomier:
@@ -151,8 +151,6 @@ class Loads:
 
     def nodes_for(self, name: str, running: Places) -> list[Node]:
         """Those that have room for a waiting task."""
-        if name in self._nowhere:
-            return []
         if len(self._nodes) > _FEW and self._is_too_large(name, running):
             found = []
         else:
@@ -175,7 +173,7 @@ class Loads:
             for node in self._nodes.values():
                 if self.of(node, running).has_enough(task, wanted):
                     return False
-            self._too_large[size] = None
+            self._too_large.add(size)
         return True
 
     def add(self, task: str, place: Placement) -> None:
@@ -193,11 +191,11 @@ class Loads:
         self.reconsider(node)
 
     def clear(self) -> None:
-        self._loads, self._last, self._nowhere, self._too_large = {}, None, set(), {}
+        self._loads, self._last, self._nowhere, self._too_large = {}, None, set(), set()
 
     def reconsider(self, node: str) -> None:
         """It may have more room than it had."""
         if self._nowhere:
             self._roomier[node] = None
         if self._too_large:
-            self._too_large = {}
+            self._too_large = set()

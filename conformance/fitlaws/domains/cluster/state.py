@@ -131,6 +131,7 @@ class State:
         """Not while a step is being taken in, as anything may still change."""
         self._simple = True
         """Whether every event so far was."""
+        self._ended_before = 0
         self._resized = False
         self._any_fits: bool | None = None
 
@@ -144,31 +145,39 @@ class State:
             yield step
 
     def advance(self, event: Event, seen: Observation) -> None:
-        self.advance_to(event, seen.running, seen.pending, seen)
+        self._begin_step(event, seen.running, seen.pending)
+        self.preempted = seen.preempted
+        if seen.rejected or seen.clamped or not self._apply_if_simple(event):
+            self._take_in(event, seen)
+        self._note_moves()
 
-    def advance_to(self, event: Event, running: Places, pending: list[str], seen: Observation | None) -> None:
-        """`seen` is needed only if it says more than which tasks run and wait."""
+    def advance_to(self, event: Event, running: Places, pending: list[str]) -> None:
+        """As `advance`, for an observation that would say no more than this."""
+        self._begin_step(event, running, pending)
+        if not self._apply_if_simple(event):
+            self._take_in(event, Observation(running, pending))
+        self._note_moves()
+
+    def _begin_step(self, event: Event, running: Places, pending: list[str]) -> None:
         self.event, self.uneventful, self._settled = event, False, False
         if self.changed or self.news:
             self.changed, self.news = {}, {}
         self.before, self.running = self.running, running
         self.was_pending, self.pending = self.pending, pending
-        self.preempted = () if seen is None else seen.preempted
+        self.preempted, self._ended_before = (), len(self.ended)
         if self.arrived:
             self.arrived = []
         for name in self.placed:
             self.used_nodes.add(self.before[name].node)
-        ended = len(self.ended)
-        effect = _SIMPLE.get(type(event)) if self._simple else None
-        if effect is None or (seen is not None and (seen.rejected or seen.clamped)):
-            self._simple = False
-            self._take_in(event, seen or Observation(running, pending))
-        else:
-            effect(self, event)
-        self.has_endings = len(self.ended) > ended
-        self._note_moves()
+
+    def _apply_if_simple(self, event: Event) -> bool:
+        if not self._simple or (effect := _SIMPLE.get(type(event))) is None:
+            return False
+        effect(self, event)
+        return True
 
     def _take_in(self, event: Event, seen: Observation) -> None:
+        self._simple = False
         if self.lags and not self.troubles:
             self.outdated, self.crowded = {}, set()
         self.lags, self.imposed = bool(self.troubles) or type(event) is BurstEvent, []
@@ -186,6 +195,7 @@ class State:
 
     def _note_moves(self) -> None:
         before, running, loads = self.before, self.running, self._loads
+        self.has_endings = len(self.ended) > self._ended_before
         self.placed = new = _NOBODY if running is before else newly_placed(before, running)
         if self.evicted:
             self.evicted = []
@@ -245,11 +255,13 @@ class State:
         """The members of the task's gang, or the task alone."""
         return [it.id for it in self.gangs[name].tasks] if name in self.gangs else [name]
 
-    def put_node(self, node: Node, changed: bool) -> None:
-        """The only way to add or change one, as the waiting tasks must then be tried on it."""
-        self.nodes[name := node.id] = node
-        if changed:
+    def put_node(self, node: Node) -> bool:
+        """The only way to add or change one, as the waiting tasks must then be tried on it. Is it news?"""
+        old = self.nodes.get(name := node.id)
+        self.nodes[name] = node
+        if is_news := old is None or old.resources != node.resources or old != node:
             self._loads.reconsider(name)
+        return is_news
 
     def add_task(self, task: Task, place: str) -> None:
         if (name := task.id) in self.tasks:
@@ -321,11 +333,13 @@ def _set_node(state: State, event: NodeEvent) -> None:
         ]
         node = evolve(node, resources=sizes(node.resources))
     for field, default in _OPTIONAL:
-        if (value := getattr(node, field)) and value != default and field not in state.fields:
+        if getattr(node, field) != default and field not in state.fields:
             state.fields |= {field}
-    if (old := state.nodes.get(name := node.id)) is not None:
-        state.uneventful = old.resources == node.resources and old == node
-        if not state.uneventful:
+    old = state.nodes.get(name := node.id)
+    is_news = state.put_node(node)
+    if old is not None:
+        state.uneventful = not is_news
+        if is_news:
             state.outdate(old)
         state.updates.append((old, node))
         state.versions[name].append(node)
@@ -333,7 +347,6 @@ def _set_node(state: State, event: NodeEvent) -> None:
         if state.versions:
             state.happened.add("node-returns" if name in state.versions else "several-nodes")
         state.versions[name] = [node]
-    state.put_node(node, changed=old is None or not state.uneventful)
 
 
 @applies(SubmitEvent, simple=True)

@@ -97,12 +97,14 @@ class Played(Exchange[History, Sequence[Observation]]):
         now = State(dialect)
         self.tasks, results, breached = now.tasks, self.results, False
         book, fields, held = _rulebook(dialect, now.fields), now.fields, 0
-        running, pending = (answer.running, answer.pending) if type(answer) is Steps else ([], [])
-        observations = None if running else iter(answer)
+        if type(answer) is Steps:
+            running, pending, observations = answer.running, answer.pending, None
+        else:
+            running, pending, observations = [], [], iter(answer)
         assert len(case.events) == len(running or answer)
         for step, event in enumerate(case.events):
             if observations is None:
-                now.advance_to(event, running[step], pending[step], None)
+                now.advance_to(event, running[step], pending[step])
             else:
                 now.advance(event, next(observations))
             if now.fields is not fields:
