@@ -26,6 +26,14 @@ def test_a_sum_in_resource_code_comes_before_an_assertion_and_other_code(tmp_pat
     assert order(tmp_path) == [7, 8, 6, 2]
 
 
+@pytest.mark.parametrize("method", ["Add", "Sub", "SubFrom", "add", "subtract", "update"])
+def test_a_sum_by_a_method_counts_as_one_by_an_operator(tmp_path, method):
+    lines = ["seen.add(task)", "log(node.available)", f"node.available.{method}(held)"]
+    (path := tmp_path / "system.py").write_text("\n    ".join(["def finish():", *lines]))
+    ran = {str(path): dict.fromkeys([2, 3, 4], 1)}
+    assert [it.line for it in rank([ran], [{}], Sources({}))] == [4, 2, 3]
+
+
 def test_the_line_that_raised_comes_first(tmp_path):
     assert order(tmp_path, "crashed: IndexError: out of range (in charge, system.py:8)")[:2] == [8, 7]
 

@@ -23,6 +23,7 @@ _CHECKS = re.compile(r"\s*(?:assert\b|if err != nil \{)")
 _HAS_EFFECT = re.compile(r"\breturn \S|^\s*\w+\.\S+ [-+]?= ")
 _LEAVES = re.compile(r"\s*(?:return|continue|break|raise)\b")
 _CHARGES = re.compile(r"[-+]= ")
+_SUM_BY_METHOD = re.compile(r"\.(?:add|sub|subtract|update)(?:to|from)?\(", re.IGNORECASE)
 _TOPIC = re.compile(
     "resource|reserv|capacit|availab|allocat|quota|cpu|gpu|device|constrain|restrict|enough|fits?\\b|claim"
     "|acquire|release|decide|candidate|valid(?!at)|filter|assign|place|bind|evict|preempt|steal|amount|free\\b",
@@ -137,6 +138,8 @@ def weigh_up(
         text, function = source.code.get(line, ""), source.functions.get(line, [line])
         if _CHOICE.search(text):
             text = source.unwrapped[line]
+        if _TOPIC.search(text):
+            text = _SUM_BY_METHOD.sub(" += ", text)
         best, on_topic, only_checks, cut_off = about_function(file, function[0])
         return Clues(
             score=log(lent[file, line]),
