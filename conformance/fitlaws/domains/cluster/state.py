@@ -116,8 +116,6 @@ class State:
         self.pending: list[str] = []
         self.arrived: list[str] = []
         """Tasks that this step has brought."""
-        self.has_endings = False
-        """Whether this step has added to `ended`."""
         self.placed: list[str] = []
         """Tasks that run now, and did not run there with these devices before."""
         self.starts: list[tuple[Task, list[Node]]] = []
@@ -193,9 +191,13 @@ class State:
         """Did the adapter stop waiting after so many preemptions of a task that each may have had a cause?"""
         return self.backlog >= RESTLESS and restless(self.preempted)
 
+    @property
+    def has_endings(self) -> bool:
+        """Whether this step has added to `ended`."""
+        return len(self.ended) > self._ended_before
+
     def _note_moves(self) -> None:
         before, running, loads = self.before, self.running, self._loads
-        self.has_endings = len(self.ended) > self._ended_before
         self.placed = new = _NOBODY if running is before else newly_placed(before, running)
         if self.evicted:
             self.evicted = []
